@@ -18,7 +18,7 @@ from tokenizers import Tokenizer
 
 from hoptrace import Workspace
 from hoptrace.models.hub import model_file
-from hoptrace.tools.text.words import STOP_WORDS
+from hoptrace.text.words import STOP_WORDS
 from tests.support.chat_server import ChatServer
 from tests.support.scripted_builder import scripted_builder
 

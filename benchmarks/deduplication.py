@@ -15,19 +15,19 @@ from contextlib import closing, contextmanager
 from itertools import accumulate, combinations
 from pathlib import Path
 
-from hoptrace.agents.deduplicator import ChatDeduplicator
+from hoptrace.agents.construction.deduplicator import ChatDeduplicator
 from hoptrace.domain.documents import Document
 from hoptrace.domain.extraction import EntityMention, Excerpt, Extraction
 from hoptrace.models.chat import Chat, connect
 from hoptrace.models.embedder import OnnxEmbedder
-from hoptrace.prompts.extraction import Findings
+from hoptrace.prompts.extractor import Findings
 from hoptrace.settings import load_settings
 from hoptrace.stores.ledger import Ledger
+from hoptrace.text.passages import split_document
 from hoptrace.tools.extraction.checks import check_findings
 from hoptrace.tools.resolution.keys import name_key
 from hoptrace.tools.resolution.resolver import Resolver
 from hoptrace.tools.schemas.loader import load_schema
-from hoptrace.tools.text.passages import split_document
 
 LABELLED = Path(__file__).with_name("duplicates.txt")
 GENERAL = load_schema("general")

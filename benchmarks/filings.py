@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hoptrace import Workspace
-from hoptrace.tools.reading.records import read_records
+from hoptrace.ingest.records import read_records
 
 
 def main(data: Path, folder: str) -> None:

@@ -12,11 +12,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hoptrace import Workspace
-from hoptrace.agents.explorer import Hints, LocalExplorer
+from hoptrace.agents.retrieval.explorer import Hints, LocalExplorer
 from hoptrace.evaluation.metrics import hits_at_1
+from hoptrace.ingest.records import read_records
 from hoptrace.models.tokens import estimate_tokens
-from hoptrace.tools.graph.anchoring import find_anchors
-from hoptrace.tools.reading.records import read_records
+from hoptrace.tools.cypher.anchors import find_anchors
 
 
 def main(data: Path, folder: str) -> None:
@@ -26,11 +26,11 @@ def main(data: Path, folder: str) -> None:
         started = time.perf_counter()
         facts = workspace.import_graph(data / "triples.tsv").facts
         print(f"{facts:,} triples imported in {time.perf_counter() - started:.0f} s")
-        graph, likeness = workspace._parts.graph_source, workspace._parts.likeness
+        graph, similarity = workspace._parts.graph_source, workspace._parts.similarity
         for record in read_records(data / "questions.jsonl"):
             question, kind = record.text("question"), record.text("type")
-            interface = LocalExplorer(graph, likeness).explore(
-                question, Hints(find_anchors(question, graph, likeness))
+            interface = LocalExplorer(graph, similarity).explore(
+                question, Hints(find_anchors(question, graph, similarity))
             )
             paths = [
                 [("" if link.forward else "^") + link.relations[0] for link in branch.links]

@@ -14,9 +14,9 @@ from pathlib import Path
 
 from hoptrace.domain.errors import HoptraceError
 from hoptrace.domain.usage import total_usage
+from hoptrace.evaluation.examiner import OURS
 from hoptrace.evaluation.native import read_dataset
 from hoptrace.evaluation.run import Run, within_limits
-from hoptrace.evaluation.scoring import OURS
 from hoptrace.evaluation.subject import index_id
 from hoptrace.evaluation.variants import ABLATIONS, variants
 from hoptrace.settings import load_settings

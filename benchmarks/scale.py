@@ -18,7 +18,7 @@ from benchmarks.timing import alone, seconds
 from hoptrace import Workspace
 from hoptrace.evaluation.metrics import recall
 from hoptrace.evaluation.native import read_dataset
-from hoptrace.tools.text.words import STOP_WORDS
+from hoptrace.text.words import STOP_WORDS
 
 COPIES = (1, 10)
 RELATIONS = ("supplies", "owns", "audits", "advises", "employs")

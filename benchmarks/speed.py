@@ -15,8 +15,8 @@ from hoptrace import Workspace
 from hoptrace.domain.names import embedded_text
 from hoptrace.evaluation.baselines import Baselines
 from hoptrace.evaluation.native import read_dataset
+from hoptrace.text.passages import split_document
 from hoptrace.tools.search.lexicon import Lexicon
-from hoptrace.tools.text.passages import split_document
 
 RUNS = 5
 

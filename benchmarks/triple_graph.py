@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from hoptrace.domain.imports import Triple
+from hoptrace.ingest.graph_files.files import read_graph_files
 from hoptrace.models.embedder import OnnxEmbedder
 from hoptrace.tools.communities.dual_perception import dual_perception
 from hoptrace.tools.communities.graph import EntityGraph, node_vectors_from_triples
 from hoptrace.tools.communities.leiden import hierarchical_leiden
-from hoptrace.tools.reading.graphs import read_graph_files
 
 METHODS = {
     "dual perception, neighbours": partial(dual_perception, overlap="neighbours"),

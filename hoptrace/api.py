@@ -19,18 +19,18 @@ from hoptrace.domain.reports import (
     Estimate,
     ImportReport,
     IndexReport,
+    OnProgress,
     RebuildReport,
     RemoveReport,
     Replay,
-    Tell,
-    tell_nobody,
+    ignore_progress,
 )
 from hoptrace.domain.schema import NewTypes, Proposal, SchemaReport
-from hoptrace.models.metering import cancelled_by_ctrl_c
+from hoptrace.ingest.given_documents import paths_and_documents
+from hoptrace.models.budget import cancelled_by_ctrl_c
+from hoptrace.operations.replay import replay
 from hoptrace.settings import default_workspace, load_settings
 from hoptrace.stores.ledger.documents import Listing
-from hoptrace.tools.answering.replay import replay
-from hoptrace.tools.given_documents import paths_and_documents
 from hoptrace.wiring import Parts, Supplied, health, tree, upkeep
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class Workspace:
         sources: "Source | Document | Iterable[Source | Document]",
         *,
         sync: bool = False,
-        on_progress: Tell | None = None,
+        on_progress: OnProgress | None = None,
         approve: Callable[[Proposal], bool | None] | None = None,
     ) -> IndexReport:
         """Adds files, folders or LangChain documents. What cannot be read is listed in the report.
@@ -104,9 +104,9 @@ class Workspace:
         `sync` also drops the documents under those folders whose files are gone.
         With `new_types="ask"`, `approve` rules on each new type; None leaves it waiting.
         """
-        from hoptrace.graphs.running import run_index, run_index_with_approval
+        from hoptrace.graphs.run import run_index, run_index_with_approval
 
-        parts, tell = self._parts, on_progress or tell_nobody
+        parts, on_progress = self._parts, on_progress or ignore_progress
         paths, documents = paths_and_documents(sources)
         parts.stores.check_writable()
         graph = parts.index_graph
@@ -114,10 +114,10 @@ class Workspace:
             unchanged = parts.ledger.documents.receive(documents)
             if (parts.settings.new_types or parts.ledger.schemas.growth().new_types) == "ask":
                 report = run_index_with_approval(
-                    graph, {"paths": paths, "sync": sync}, tell, approve or (lambda _: None)
+                    graph, {"paths": paths, "sync": sync}, on_progress, approve or (lambda _: None)
                 )
             else:
-                report = run_index(graph, {"paths": paths, "sync": sync}, tell)
+                report = run_index(graph, {"paths": paths, "sync": sync}, on_progress)
         return replace(report, unchanged=report.unchanged + unchanged)
 
     def remove(self, document_ids: Source | Iterable[Source], *, purge: bool = False) -> RemoveReport:
@@ -132,15 +132,15 @@ class Workspace:
         with self._parts.writing():
             return upkeep.remove(self._parts, given, purge)
 
-    def rebuild(self, *, on_progress: Tell | None = None) -> RebuildReport:
+    def rebuild(self, *, on_progress: OnProgress | None = None) -> RebuildReport:
         """Makes the stores again from the ledger, and switches to the embedder that this was opened with."""
         self._parts.stores.check_writable()
         with self._parts.writing():
-            return upkeep.rebuild(self._parts, on_progress or tell_nobody)
+            return upkeep.rebuild(self._parts, on_progress or ignore_progress)
 
     def estimate(self, sources: "Source | Document | Iterable[Source | Document]") -> Estimate:
         """What `index` would likely spend on them. Makes no call, and adds nothing."""
-        from hoptrace.wiring.indexing import estimate
+        from hoptrace.wiring.index import estimate
 
         return estimate(self._parts, *paths_and_documents(sources))
 
@@ -172,15 +172,15 @@ class Workspace:
             upkeep.undo_merge(self._parts, merge_id)
 
     def import_graph(
-        self, files: Source | Iterable[Source], *, on_progress: Tell | None = None
+        self, files: Source | Iterable[Source], *, on_progress: OnProgress | None = None
     ) -> ImportReport:
         """Adds triples (TSV, CSV, JSONL), or nodes and relationships (CSV)."""
         self._parts.stores.check_writable()
         with self._parts.writing():
-            return upkeep.add_graph(self._parts, _listed(files), on_progress or tell_nobody)
+            return upkeep.add_graph(self._parts, _listed(files), on_progress or ignore_progress)
 
     def attach(
-        self, url: str | None = None, *, sample: int = 10_000, on_progress: Tell | None = None
+        self, url: str | None = None, *, sample: int = 10_000, on_progress: OnProgress | None = None
     ) -> AttachReport:
         """Points this workspace at an existing Neo4j database, read-only. Call it again to refresh.
 
@@ -189,7 +189,7 @@ class Workspace:
         if sample < 1:
             raise UsageError(f"sample must be at least 1, not {sample}.")
         with self._parts.writing():
-            return upkeep.attach(self._parts, url, sample, on_progress or tell_nobody)
+            return upkeep.attach(self._parts, url, sample, on_progress or ignore_progress)
 
     def drop_tenant(self) -> None:
         """Removes this tenant's folder, and all that it keeps on servers. The Workspace is then closed."""
@@ -207,14 +207,16 @@ class Workspace:
         scope: Scope = "auto",
         as_of: str | date | None = None,
         thread: str | None = None,
-        on_progress: Tell | None = None,
+        on_progress: OnProgress | None = None,
     ) -> Answer:
         """Questions on one `thread` can refer to each other."""
-        from hoptrace.graphs.running import run_ask
+        from hoptrace.graphs.run import run_ask
 
         options = check_question(question, mode, effort, as_of, scope)
         with cancelled_by_ctrl_c():
-            return run_ask(self.ask_graph, [("user", question)], options, thread, on_progress or tell_nobody)
+            return run_ask(
+                self.ask_graph, [("user", question)], options, thread, on_progress or ignore_progress
+            )
 
     def replay(self, answer: Answer | Mapping[str, Json]) -> Replay:
         """Runs an answer's witness again, and checks its quotes. It takes the answer's JSON too."""
@@ -244,12 +246,12 @@ class Workspace:
         return self._parts.search.chains(query, k, day).passages
 
     def as_retriever(self, k: int = 5) -> "BaseRetriever":
-        from hoptrace.tools.langchain_adapters import make_retriever
+        from hoptrace.operations.langchain_adapters import make_retriever
 
         return make_retriever(self.search, k)
 
     def as_tool(self) -> "BaseTool":
-        from hoptrace.tools.langchain_adapters import make_tool
+        from hoptrace.operations.langchain_adapters import make_tool
 
         return make_tool(self.ask)
 

@@ -6,8 +6,8 @@ HOPTRACE_TENANT. The server's threads are its own, so run one server for each te
 
 from hoptrace.settings import default_workspace, load_settings
 from hoptrace.wiring import Parts, Supplied
-from hoptrace.wiring.asking import ask_builder
-from hoptrace.wiring.indexing import index_builder
+from hoptrace.wiring.ask import ask_builder
+from hoptrace.wiring.index import index_builder
 
 _parts = Parts(default_workspace().resolve(), load_settings({}), Supplied())
 

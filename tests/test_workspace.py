@@ -10,7 +10,7 @@ import pytest
 from langchain_core.documents import Document
 
 from hoptrace import HoptraceError, Workspace
-from hoptrace.tools.graph.source import GraphSource
+from hoptrace.tools.cypher.source import GraphSource
 from tests.support.chat_server import ChatServer
 from tests.support.library import write_triples
 from tests.support.needs import PATIENCE_SECONDS

@@ -66,7 +66,7 @@ class Branch:
     links: tuple[Link, ...]
     count: int  # edges in its last hop, from the nodes that were sampled
     examples: tuple[str, ...]
-    likeness: float  # to the question
+    similarity: float  # to the question
 
 
 @dataclass(frozen=True, slots=True)

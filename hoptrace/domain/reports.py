@@ -17,10 +17,10 @@ class Progress:
     detail: str = ""
 
 
-Tell = Callable[[Progress], None]
+OnProgress = Callable[[Progress], None]
 
 
-def tell_nobody(_: Progress) -> None:
+def ignore_progress(_: Progress) -> None:
     """For work whose progress no one watches."""
 
 

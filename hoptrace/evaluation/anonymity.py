@@ -13,9 +13,9 @@ from hoptrace.domain.errors import InputError
 from hoptrace.domain.hashing import content_id
 from hoptrace.evaluation.datasets import Dataset, Example, read_documents
 from hoptrace.evaluation.placeholders import PLACEHOLDER, Disguise, disguise_for
-from hoptrace.tools.reading.discovery import find_files
-from hoptrace.tools.text.passages import split_document
-from hoptrace.tools.text.words import UNSPACED_RUN, size
+from hoptrace.ingest.discovery import find_files
+from hoptrace.text.passages import split_document
+from hoptrace.text.words import UNSPACED_RUN, size
 
 OPTIONS = 4
 SENTENCE_SIZES = range(70, 240)

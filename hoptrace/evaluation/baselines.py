@@ -7,9 +7,9 @@ from hoptrace.domain.documents import Passage
 from hoptrace.models.embedder import Embedder
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
+from hoptrace.text.words import terms
 from hoptrace.tools.search.lexicon import Lexicon
 from hoptrace.tools.search.search import SEEDS, ranked
-from hoptrace.tools.text.words import terms
 
 RANK_FUSION_OFFSET = 60
 

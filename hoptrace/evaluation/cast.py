@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from hoptrace.tools.text.names import CALENDAR, CONNECTORS, TITLES, find_names
-from hoptrace.tools.text.words import UNSPACED_RUN
+from hoptrace.text.names import CALENDAR, CONNECTORS, TITLES, find_names
+from hoptrace.text.words import UNSPACED_RUN
 
 Kind = Literal["Person", "Place", "Name"]
 

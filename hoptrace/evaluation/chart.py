@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from html import escape
 
-from hoptrace.evaluation.scoring import OURS
+from hoptrace.evaluation.examiner import OURS
 from hoptrace.evaluation.summary import Summary
 
 WIDTH, HEIGHT, MARGIN, LABEL_ROOM, LINE = 800, 460, 56, 220, 16

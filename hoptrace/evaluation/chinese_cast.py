@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from hoptrace.evaluation.cast import FEWEST_USES, Character
-from hoptrace.tools.text.names import unspaced_tags
-from hoptrace.tools.text.words import UNSPACED, UNSPACED_RUN
+from hoptrace.text.names import unspaced_tags
+from hoptrace.text.words import UNSPACED, UNSPACED_RUN
 
 _SURNAME = (
     "(?:公孙|呼延|欧阳|司马|诸葛|上官|夏侯|皇甫|西门|慕容|令狐|司徒|尉迟|宇文|["

@@ -8,8 +8,8 @@ from pathlib import Path
 from hoptrace.domain.documents import Document, Failure
 from hoptrace.domain.errors import InputError
 from hoptrace.domain.hashing import content_id
-from hoptrace.tools.reading.files import read_file
-from hoptrace.tools.reading.records import Record, read_records
+from hoptrace.ingest.files import read_file
+from hoptrace.ingest.records import Record, read_records
 
 GRAPH_FILES = ("triples.tsv", "triples.csv", "triples.jsonl", "nodes.csv", "relationships.csv")
 

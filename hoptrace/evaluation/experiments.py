@@ -7,7 +7,7 @@ from uuid import NAMESPACE_URL, uuid4, uuid5
 from hoptrace.domain.errors import HoptraceError
 from hoptrace.domain.hashing import content_id
 from hoptrace.evaluation.datasets import Dataset
-from hoptrace.evaluation.scoring import OURS, Scored
+from hoptrace.evaluation.examiner import OURS, Scored
 
 
 def is_langsmith_on() -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hoptrace.domain.usage import Usage, total_usage
 from hoptrace.evaluation.datasets import Example
 from hoptrace.models.chat import Chat
-from hoptrace.prompts import grading
+from hoptrace.prompts import grader
 
 # Calls and tokens of one MuSiQue question, as measured in docs/figures.md.
 FAST, THOROUGH = (1.0, 2300), (5.8, 10_100)
@@ -23,10 +23,10 @@ def asking_cost(chat: Chat, questions: int, is_fast: bool) -> Usage:
 
 def judging_cost(chat: Chat, examples: Sequence[Example]) -> Usage:
     """An answer is taken to be as long as its question."""
-    prompts = (grading.grade(e.question, e.answers, e.question) for e in examples if e.answers)
-    return total_usage(chat.estimate(prompt, grading.Grade, VERDICT_TOKENS) for prompt in prompts)
+    prompts = (grader.grade(e.question, e.answers, e.question) for e in examples if e.answers)
+    return total_usage(chat.estimate(prompt, grader.Grade, VERDICT_TOKENS) for prompt in prompts)
 
 
 def guessing_cost(chat: Chat, examples: Sequence[Example]) -> Usage:
-    prompts = (grading.recall(example.question) for example in examples)
-    return total_usage(chat.estimate(prompt, grading.Guess, VERDICT_TOKENS) for prompt in prompts)
+    prompts = (grader.recall(example.question) for example in examples)
+    return total_usage(chat.estimate(prompt, grader.Guess, VERDICT_TOKENS) for prompt in prompts)

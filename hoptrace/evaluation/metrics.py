@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hoptrace.tools.text.words import UNSPACED, padded
+from hoptrace.text.words import UNSPACED, padded
 
 RESAMPLES = 1000
 

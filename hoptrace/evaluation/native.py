@@ -9,8 +9,8 @@ from hoptrace.domain.documents import Document
 from hoptrace.domain.errors import InputError
 from hoptrace.domain.hashing import content_id
 from hoptrace.evaluation.datasets import Dataset, Example, read_folder
-from hoptrace.tools.reading.decoding import read_text
-from hoptrace.tools.reading.records import Record, read_records
+from hoptrace.ingest.records import Record, read_records
+from hoptrace.ingest.text_file import read_text
 
 _HOPS = re.compile(r"\dhop")  # MuSiQue has no types, but its ids begin with their length
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from hoptrace.domain.errors import InputError
 from hoptrace.domain.hashing import content_id
 from hoptrace.evaluation.datasets import Example
-from hoptrace.evaluation.scoring import Scored
+from hoptrace.evaluation.examiner import Scored
 
 
 class Results:
@@ -33,7 +33,7 @@ class Results:
         examples: Sequence[Example],
         score: Callable[[Example], Scored],
         jobs: int,
-        tell: Callable[[int, int], None],
+        on_progress: Callable[[int, int], None],
     ) -> list[Scored]:
         def work(example: Example) -> None:
             self._keep(example, score(example))
@@ -44,7 +44,7 @@ class Results:
         try:
             for done, future in enumerate(as_completed(futures), start=1):
                 future.result()
-                tell(done, len(futures))
+                on_progress(done, len(futures))
         except Exception:
             pool.shutdown(cancel_futures=True)  # those in flight are paid for, so they finish and are kept
             raise

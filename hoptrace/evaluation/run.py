@@ -11,19 +11,19 @@ from typing import Any
 
 from hoptrace.domain.errors import InputError, UsageError
 from hoptrace.domain.hashing import content_id
-from hoptrace.domain.reports import Progress, Tell
+from hoptrace.domain.reports import OnProgress, Progress
 from hoptrace.domain.usage import Usage
 from hoptrace.evaluation.chart import accuracy_against_cost
 from hoptrace.evaluation.datasets import Dataset, Example, write_folder
+from hoptrace.evaluation.examiner import CLOSED_BOOK, Examiner, guessed
 from hoptrace.evaluation.experiments import is_langsmith_on, record_experiment
 from hoptrace.evaluation.forecast import asking_cost, guessing_cost, judging_cost
 from hoptrace.evaluation.results import Results
-from hoptrace.evaluation.scoring import CLOSED_BOOK, Examiner, guessed
 from hoptrace.evaluation.subject import Subject, index_id
 from hoptrace.evaluation.summary import Summary, summarise
 from hoptrace.evaluation.variants import FULL, NO_SCHEMA, OPEN_VOCABULARY, Variant
+from hoptrace.models.budget import Budget, BudgetSpent, metered
 from hoptrace.models.chat import Chat
-from hoptrace.models.metering import Budget, BudgetSpent, metered
 from hoptrace.settings import NO_MODEL, Settings, load_settings
 from hoptrace.stores.ledger import LEDGER_FILE
 from hoptrace.stores.tenants import tenant_folder
@@ -72,7 +72,7 @@ class Run:
                         usage += judging_cost(chat, left if self.judge else ())
         return usage
 
-    def execute(self, show: Tell, note: Note) -> list[Summary]:
+    def execute(self, show: OnProgress, note: Note) -> list[Summary]:
         if self.out:
             self.out.mkdir(parents=True, exist_ok=True)
         dataset, summaries = self.dataset, []
@@ -93,7 +93,7 @@ class Run:
         return summaries
 
     def _examine(
-        self, subject: Subject, dataset: Dataset, variant: Variant, show: Tell, note: Note
+        self, subject: Subject, dataset: Dataset, variant: Variant, show: OnProgress, note: Note
     ) -> Summary:
         subject.forget_answers()
         if dataset.documents:
@@ -113,15 +113,15 @@ class Run:
             note(f"LangSmith experiment: {record_experiment(dataset, variant.name, results)}")
         return summarise(dataset.name, variant.name, len(dataset.documents), results)
 
-    def _unguessable(self, chat: Chat | None, show: Tell, note: Note) -> Dataset:
+    def _unguessable(self, chat: Chat | None, show: OnProgress, note: Note) -> Dataset:
         """The anonymised data set, less each question that the model answers with no corpus."""
         dataset, examples = self.dataset, self.dataset.examples
         if chat is None:
             note("With no chat model, no question is tried without the corpus.")
         else:
-            tell = _counting(show, "questions, without the corpus")
+            on_progress = _counting(show, "questions, without the corpus")
             guesses = self._guesses()
-            guesses.complete(examples, partial(guessed, chat), self.jobs, tell)
+            guesses.complete(examples, partial(guessed, chat), self.jobs, on_progress)
             kept = self._not_guessed(guesses)
             if not kept:
                 raise InputError("The model answered every question without the corpus. Make more of them.")
@@ -198,5 +198,5 @@ def within_limits(settings: Settings) -> Iterator[None]:
             ) from None
 
 
-def _counting(show: Tell, step: str) -> Callable[[int, int], None]:
+def _counting(show: OnProgress, step: str) -> Callable[[int, int], None]:
     return lambda done, total: show(Progress(step, done, total))

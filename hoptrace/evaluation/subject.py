@@ -7,13 +7,13 @@ from typing import Any
 from hoptrace.api import Workspace
 from hoptrace.domain.errors import HoptraceError, UsageError
 from hoptrace.domain.hashing import content_id
-from hoptrace.domain.reports import Tell
+from hoptrace.domain.reports import OnProgress
 from hoptrace.domain.usage import Usage
 from hoptrace.evaluation.baselines import Baselines
 from hoptrace.evaluation.datasets import Dataset
-from hoptrace.evaluation.scoring import OURS, Search
+from hoptrace.evaluation.examiner import OURS, Search
+from hoptrace.models.budget import BudgetSpent
 from hoptrace.models.chat import Chat
-from hoptrace.models.metering import BudgetSpent
 from hoptrace.settings import NO_MODEL, Settings
 from hoptrace.tools.search.lexicon import Lexicon
 
@@ -44,7 +44,7 @@ class Subject(Workspace):
         cost = estimate.cost if estimate.calls else None
         return Usage(estimate.calls, estimate.input_tokens, estimate.output_tokens, cost=cost)
 
-    def load(self, dataset: Dataset, show: Tell, note: Callable[[str], None]) -> None:
+    def load(self, dataset: Dataset, show: OnProgress, note: Callable[[str], None]) -> None:
         if foreign := {held.id for held in self.documents()} - {item.id for item in dataset.documents}:
             raise UsageError(
                 f"{self.path} holds {min(foreign)}, which is not in this corpus. Use an empty workspace."

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hoptrace.evaluation.examiner import OURS, Scored
 from hoptrace.evaluation.metrics import bootstrap_interval
-from hoptrace.evaluation.scoring import OURS, Scored
 
 # Measures that are shares, and are reported in percent.
 SHARES = (

@@ -6,10 +6,10 @@ from typing import Any, Literal
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Send
 
-from hoptrace.agents.decomposer import REFERENCE
+from hoptrace.agents.retrieval.decomposer import REFERENCE
 from hoptrace.domain.plans import SubQuestion
 from hoptrace.graphs.nodes.asking import Asking
-from hoptrace.state.ask import AskInput, AskOutput, AskState, Errand
+from hoptrace.state.ask import AskInput, AskOutput, AskState, RetrievalTask
 
 
 def build_ask_graph(
@@ -51,8 +51,8 @@ def next_wave(state: AskState) -> list[Send] | str:
     }
     parts = [*state["parts"], *([SubQuestion(0, state["asking"] or "")] if state["parts"][1:] else [])]
     needed = {number for part in parts for number in part.needs}
-    errands = [
-        Errand(
+    tasks = [
+        RetrievalTask(
             part=replace(
                 part, text=REFERENCE.sub(lambda found: known.get(int(found[1]), found[0]), part.text)
             )
@@ -68,4 +68,4 @@ def next_wave(state: AskState) -> list[Send] | str:
         for part in parts
         if part.number not in done and known.keys() >= set(part.needs)
     ]
-    return [Send("retrieve", errand) for errand in errands] or "answerer"
+    return [Send("retrieve", task) for task in tasks] or "answerer"

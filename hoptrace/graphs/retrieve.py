@@ -7,7 +7,7 @@ from langgraph.graph import END, START, StateGraph
 from hoptrace.graphs.nodes.querying import MOST_PLANNINGS, Querying
 from hoptrace.graphs.nodes.retrieving import Retrieving
 from hoptrace.graphs.nodes.surveying import Surveying
-from hoptrace.state.ask import Errand, ErrandState, Gathered
+from hoptrace.state.ask import Gathered, RetrievalState, RetrievalTask
 
 ROUTES = {
     "entity": "entity_match",
@@ -19,13 +19,13 @@ ROUTES = {
 
 def build_retrieve_graph(
     retrieving: Retrieving, querying: Querying, surveying: Surveying
-) -> StateGraph[ErrandState, None, Errand, Gathered]:
-    def route(state: ErrandState) -> str:
+) -> StateGraph[RetrievalState, None, RetrievalTask, Gathered]:
+    def route(state: RetrievalState) -> str:
         if state["part"].route == "community":
             return ROUTES["community"]
         return ROUTES[state["part"].route] if state["part"].number and retrieving.has_facts() else "report"
 
-    graph = StateGraph(ErrandState, input_schema=Errand, output_schema=Gathered)
+    graph = StateGraph(RetrievalState, input_schema=RetrievalTask, output_schema=Gathered)
     graph.add_node("chain_search", retrieving.chain_search)
     graph.add_node("entity_match", retrieving.entity_match)
     graph.add_node("triple_match", retrieving.triple_match)
@@ -53,19 +53,19 @@ def build_retrieve_graph(
     return graph
 
 
-def after_path_search(state: ErrandState) -> Literal["explorer", "report"]:
+def after_path_search(state: RetrievalState) -> Literal["explorer", "report"]:
     return "report" if state["results"] else "explorer"
 
 
-def after_planner(state: ErrandState) -> Literal["cypher_generator", "report"]:
+def after_planner(state: RetrievalState) -> Literal["cypher_generator", "report"]:
     return "cypher_generator" if state["plans"] else "report"
 
 
-def after_query(state: ErrandState) -> Literal["repair", "cypher_generator", "report"]:
+def after_query(state: RetrievalState) -> Literal["repair", "cypher_generator", "report"]:
     return "repair" if state["query"] else after_planner(state)
 
 
-def after_repair(state: ErrandState) -> Literal["run_query", "cypher_generator", "planner", "report"]:
+def after_repair(state: RetrievalState) -> Literal["run_query", "cypher_generator", "planner", "report"]:
     if state["query"]:
         return "run_query"
     answered = any(result.answer_type for result in state["results"])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from pydantic import BaseModel, SecretStr
 
 from hoptrace.domain.usage import Usage
-from hoptrace.models import metering
+from hoptrace.models import budget
 from hoptrace.models.prices import Price
 from hoptrace.models.replies import BadReply, CutOff, PromptTooLong, R, outline, parse_reply
 from hoptrace.models.service import Service
@@ -83,7 +83,7 @@ class Chat:
                 return self._ask_once(attempt, reply_model)
             except BadReply as problem:
                 if not isinstance(problem, PromptTooLong):
-                    metering.record(prompt.agent, Usage(bad_replies=1))
+                    budget.record(prompt.agent, Usage(bad_replies=1))
                 tries -= 1
                 if tries <= 0 or isinstance(problem, PromptTooLong):
                     raise type(problem)(f"The model {self.name} gave no usable reply: {problem}.") from None
@@ -98,7 +98,7 @@ class Chat:
         stored = self._cache.get(self._key(prompt, reply_model), prompt.documents) if self._cache else None
         if stored is None:
             return None
-        metering.record(prompt.agent, Usage(cache_hits=1))
+        budget.record(prompt.agent, Usage(cache_hits=1))
         return reply_model.model_validate_json(stored)
 
     def remember(self, prompt: Prompt, reply: BaseModel) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from langchain_core.outputs import ChatResult
 from langchain_openai import ChatOpenAI
 
-from hoptrace.models.faults import Diagnosed, diagnose
+from hoptrace.models.service_errors import Diagnosed, diagnose
 
 
 class DiscreetChatOpenAI(ChatOpenAI):

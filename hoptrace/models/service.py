@@ -15,11 +15,11 @@ from pydantic import BaseModel
 
 from hoptrace.domain.errors import ModelError, UsageError
 from hoptrace.domain.usage import Usage
-from hoptrace.models import metering
-from hoptrace.models.dialect import Completion, Dialect
-from hoptrace.models.faults import Fault, Kind, diagnose, without_keys
+from hoptrace.models import budget
 from hoptrace.models.prices import Price
 from hoptrace.models.replies import BadReply, PromptTooLong, json_schema, outline
+from hoptrace.models.request import Completion, Dialect
+from hoptrace.models.service_errors import Fault, Kind, diagnose, without_keys
 from hoptrace.models.tokens import estimate_tokens, most_tokens
 from hoptrace.prompts.prompt import Prompt
 
@@ -65,17 +65,17 @@ class Service:
         failures: list[Kind] = []
         while True:
             self._check_limits_can_hold(dialect)
-            with metering.reserved(worst):
+            with budget.reserved(worst):
                 while (quiet := self._quiet_until - time.monotonic()) > 0:
-                    metering.pause(quiet)
+                    budget.pause(quiet)
                 outcome = self._try(dialect, prompt, form)
                 if isinstance(outcome, Completion):
                     # Only a dialect that worked is remembered: a rejection may have had another cause.
                     self._dialect, self._has_answered = dialect, True
-                    metering.record(prompt.agent, self._usage(prompt, form, outcome))
+                    budget.record(prompt.agent, self._usage(prompt, form, outcome))
                     return outcome
                 if outcome.kind is Kind.TIMEOUT:
-                    metering.record_lost(worst)
+                    budget.record_lost(worst)
             if outcome.kind is Kind.REJECTED and (simpler := dialect.after_rejection(outcome.detail)):
                 dialect = simpler
             else:
@@ -97,7 +97,7 @@ class Service:
         return self._connect()
 
     def _try(self, dialect: Dialect, prompt: Prompt, form: type[BaseModel]) -> Completion | Fault:
-        metering.raise_if_cancelled()
+        budget.raise_if_cancelled()
         system = f"{prompt.instructions}\n\n{outline(form)}"
         model = self._model
         send = partial(dialect.send, model, prompt.agent, system, prompt.material, form)
@@ -113,8 +113,8 @@ class Service:
 
         # On a thread that can be abandoned, so that a cancelled run does not wait for a slow reply.
         threading.Thread(target=copy_context().run, args=(call,), daemon=True).start()
-        while not wait([future], metering.POLL_SECONDS).done:
-            metering.raise_if_cancelled()
+        while not wait([future], budget.POLL_SECONDS).done:
+            budget.raise_if_cancelled()
         return future.result()
 
     def _wait_or_give_up(self, fault: Fault, failures: int) -> None:
@@ -133,11 +133,11 @@ class Service:
         if fault.kind is Kind.RATE:
             self._quiet_until = max(self._quiet_until, time.monotonic() + delay)
         else:
-            metering.pause(delay)
+            budget.pause(delay)
 
     def _check_limits_can_hold(self, dialect: Dialect) -> None:
-        budgets = metering.budgets()
-        if self._price is None and any(budget.cost is not None for budget in budgets):
+        budgets = budget.budgets()
+        if self._price is None and any(limit.cost is not None for limit in budgets):
             raise unknown_price(self._name)
         if budgets and not dialect.can_cap(self._model):
             raise ModelError(

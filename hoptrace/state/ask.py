@@ -49,7 +49,7 @@ class AskState(AskInput, Gathered):
     breadth: Scope  # `scope`, or what "auto" came to
 
 
-class Errand(TypedDict):
+class RetrievalTask(TypedDict):
     part: SubQuestion
     is_needed: bool  # another sub-question waits for its answer
     is_thorough: bool
@@ -59,7 +59,7 @@ class Errand(TypedDict):
     on_date: str | None
 
 
-class ErrandState(Errand, Gathered):
+class RetrievalState(RetrievalTask, Gathered):
     passage_ids: list[str]
     chain: Chain | None
     compared: list[str]

@@ -8,7 +8,7 @@ import numpy as np
 
 from hoptrace.domain.graph import ValueType
 from hoptrace.models.embedder import unit_rows
-from hoptrace.stores.graph.guard import quote_name
+from hoptrace.stores.cypher_guard.check import quote_name
 from hoptrace.stores.graph.store import GraphStore, Limits, typed
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.changes import EdgeTable, NodeTable

@@ -20,7 +20,7 @@ from hoptrace.domain.hashing import content_id
 from hoptrace.domain.reports import Check
 from hoptrace.models.embedder import Vectors
 from hoptrace.stores.comparison import graph_differences, vector_differences
-from hoptrace.stores.graph.guard import check_read_only
+from hoptrace.stores.cypher_guard.check import check_read_only
 from hoptrace.stores.graph.shape import knowledge_shape
 from hoptrace.stores.graph.store import GraphStore, Limits, Load
 from hoptrace.stores.ledger import Ledger

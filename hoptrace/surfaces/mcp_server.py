@@ -13,8 +13,8 @@ from mcp.types import ToolAnnotations
 from hoptrace.api import Workspace
 from hoptrace.domain.answers import Effort, Mode
 from hoptrace.domain.errors import HoptraceError
-from hoptrace.models.metering import metered
-from hoptrace.tools.graph.describing import describe_shape
+from hoptrace.models.budget import metered
+from hoptrace.tools.cypher.interface import describe_shape
 
 _Result = TypeVar("_Result")
 

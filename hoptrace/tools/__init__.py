@@ -1,1 +1,1 @@
-"""What agents do without judgement."""
+"""What agents call."""

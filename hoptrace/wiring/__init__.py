@@ -16,13 +16,13 @@ from hoptrace.models.chat import Chat
 from hoptrace.models.embedder import Embedder
 from hoptrace.settings import NO_MODEL, Settings
 from hoptrace.stores.anchors import AnchorIndex
+from hoptrace.stores.embedder_guard import GuardedEmbedder
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
 from hoptrace.stores.tenants import tenant_folder
 from hoptrace.stores.write_lock import WriteLock
-from hoptrace.tools.graph.likeness import Likeness
-from hoptrace.tools.graph.source import GraphSource
-from hoptrace.tools.matching_embedder import MatchingEmbedder
+from hoptrace.tools.cypher.similarity import Similarity
+from hoptrace.tools.cypher.source import GraphSource
 from hoptrace.tools.search.search import Search
 from hoptrace.wiring.cluster import Cluster
 from hoptrace.wiring.models import make_chat, make_embedder
@@ -79,7 +79,7 @@ class Parts:
 
     @once
     def embedder(self) -> Embedder:
-        embedder = MatchingEmbedder(self.chosen_embedder(), self.ledger, self.folder)
+        embedder = GuardedEmbedder(self.chosen_embedder(), self.ledger, self.folder)
         embedder.check()
         return embedder
 
@@ -135,8 +135,8 @@ class Parts:
         return address
 
     @once
-    def likeness(self) -> Likeness:
-        return Likeness(self.embedder)
+    def similarity(self) -> Similarity:
+        return Similarity(self.embedder)
 
     def check_not_empty(self) -> None:
         if not self.ledger.documents.any() and not self.graph_source.shape().labels:
@@ -145,14 +145,14 @@ class Parts:
     @once
     def ask_graph(self) -> "Graph":
         from hoptrace.graphs.threads import compile_graph
-        from hoptrace.wiring.asking import ask_builder
+        from hoptrace.wiring.ask import ask_builder
 
         return compile_graph(ask_builder(self), "ask", self.checkpointer)
 
     @once
     def index_graph(self) -> "Graph":
         from hoptrace.graphs.threads import compile_graph
-        from hoptrace.wiring.indexing import index_builder
+        from hoptrace.wiring.index import index_builder
 
         graph = compile_graph(index_builder(self), "index", self.checkpointer)
         # LangGraph sizes its pool by the machine's cores, and keeps one thread for streaming.

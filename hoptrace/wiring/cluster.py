@@ -6,12 +6,12 @@ from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from hoptrace.agents.remote_extractor import RemoteExtractor
+from hoptrace.agents.construction.remote_extractor import RemoteExtractor
 from hoptrace.domain.errors import UsageError
+from hoptrace.ingest.workers import PerWorker, Workers
 from hoptrace.models.chat import ReplyCache
 from hoptrace.models.embedder import Embedder, Vectors
 from hoptrace.settings import Settings
-from hoptrace.tools.workers import PerWorker, Workers
 from hoptrace.wiring.models import make_embedder, make_extractor
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Cluster:
     def __init__(self, address: str, settings: Settings) -> None:
         if find_spec("ray") is None:
             raise UsageError('Indexing on Ray needs an extra: pip install ".[ray]".')
-        from hoptrace.tools.ray_workers import RayWorkers
+        from hoptrace.ingest.ray_workers import RayWorkers
 
         self.workers: Workers = RayWorkers(address)
         # Workers write to no store, so they get no store's password.

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from hoptrace.domain.graph import Json
 from hoptrace.domain.reports import Check
-from hoptrace.tools.status import Thresholds, figures
+from hoptrace.operations.status import Thresholds, figures
 from hoptrace.wiring import Parts
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hoptrace.agents.extractor import ChatExtractor
+from hoptrace.agents.construction.extractor import ChatExtractor
 from hoptrace.models.chat import Chat, ReplyCache, connect
 from hoptrace.models.embedder import Embedder, LangChainEmbedder, OnnxEmbedder
 from hoptrace.models.prices import Price, listed_price

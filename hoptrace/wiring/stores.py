@@ -16,10 +16,10 @@ from hoptrace.stores.graph.embedded import EmbeddedGraph
 from hoptrace.stores.graph.store import GraphStore, Limits
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
-from hoptrace.stores.scrubbing import scrub
 from hoptrace.stores.stamped import Stamped
+from hoptrace.stores.vacuum import scrub
 from hoptrace.stores.vectors import EmbeddedVectors, ServerVectors, VectorIndex
-from hoptrace.tools.graph.source import Queryable
+from hoptrace.tools.cypher.source import Queryable
 from hoptrace.wiring import addresses
 from hoptrace.wiring.addresses import EMBEDDED
 from hoptrace.wiring.once import once

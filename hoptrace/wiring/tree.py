@@ -2,20 +2,22 @@
 
 from typing import TYPE_CHECKING
 
-from hoptrace.agents.summarizer import ChatSummarizer, LocalSummarizer, Summarizer
+from hoptrace.agents.construction.summarizer import ChatSummarizer, LocalSummarizer, Summarizer
 from hoptrace.domain.communities import OpenCommunity
 from hoptrace.domain.errors import UsageError
+from hoptrace.models.budget import metered
 from hoptrace.models.chat import Chat
-from hoptrace.models.metering import metered
-from hoptrace.tools.tree.briefing import Briefer
-from hoptrace.tools.tree.growing import Gardener
+from hoptrace.tools.communities.summary_input import SummaryInputs
+from hoptrace.tools.communities.updater import CommunityUpdater
 
 if TYPE_CHECKING:
     from hoptrace.wiring import Parts
 
 
-def make_gardener(parts: "Parts") -> Gardener:
-    return Gardener(parts.ledger, parts.embedder, parts.settings.communities, parts.settings.rebuild_share)
+def make_community_updater(parts: "Parts") -> CommunityUpdater:
+    return CommunityUpdater(
+        parts.ledger, parts.embedder, parts.settings.communities, parts.settings.rebuild_share
+    )
 
 
 def make_summarizer(parts: "Parts", chat: Chat | None) -> Summarizer:
@@ -27,7 +29,7 @@ def open_community(parts: "Parts", community_id: str) -> OpenCommunity:
     if not (found := ledger.communities.get([community_id])):
         raise UsageError(f"There is no community {community_id}. See `hoptrace communities`.")
     with metered() as meter:
-        [summary] = make_summarizer(parts, parts.chat).summarise(found, Briefer(ledger, parts.search))
+        [summary] = make_summarizer(parts, parts.chat).summarise(found, SummaryInputs(ledger, parts.search))
     ledger.runs.add_indexing(meter.usage)
     children = ledger.communities.children(community_id)
     members = [] if children else ledger.communities.members(community_id, found[0].size)

@@ -4,20 +4,27 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from hoptrace.agents.schema_expander import LocalSchemaExpander
+from hoptrace.agents.construction.schema_expander import LocalSchemaExpander
 from hoptrace.domain.errors import UsageError
-from hoptrace.domain.reports import AttachReport, ImportReport, Progress, RebuildReport, RemoveReport, Tell
+from hoptrace.domain.reports import (
+    AttachReport,
+    ImportReport,
+    OnProgress,
+    Progress,
+    RebuildReport,
+    RemoveReport,
+)
 from hoptrace.domain.schema import NewTypes
-from hoptrace.stores.scrubbing import scrub
-from hoptrace.tools.reembedding import stage_vectors
-from hoptrace.tools.removal import Leaving, find_leaving, take_out
+from hoptrace.operations.rebuild import stage_vectors
+from hoptrace.operations.remove import Removal, find_removal, take_out
+from hoptrace.stores.vacuum import scrub
 from hoptrace.tools.resolution.resolver import Resolver
 from hoptrace.wiring import Parts
-from hoptrace.wiring.tree import make_gardener
+from hoptrace.wiring.tree import make_community_updater
 
 
 def remove(parts: Parts, names: Sequence[str], purge: bool) -> RemoveReport:
-    leaving = find_leaving(parts.ledger, names)
+    leaving = find_removal(parts.ledger, names)
     if names:
         take_out_and_settle(parts, leaving)
     if purge:
@@ -27,29 +34,29 @@ def remove(parts: Parts, names: Sequence[str], purge: bool) -> RemoveReport:
     return RemoveReport(leaving.documents, leaving.imports, purge)
 
 
-def take_out_and_settle(parts: Parts, leaving: Leaving) -> None:
+def take_out_and_settle(parts: Parts, leaving: Removal) -> None:
     """In one transaction, so that a kill leaves all of it or none."""
     with parts.ledger.write():
         take_out(parts.ledger, leaving)
         _settle(parts)
 
 
-def add_graph(parts: Parts, paths: Sequence[str], tell: Tell) -> ImportReport:
-    from hoptrace.tools.importing import import_graph
+def add_graph(parts: Parts, paths: Sequence[str], on_progress: OnProgress) -> ImportReport:
+    from hoptrace.operations.import_graph import import_graph
 
-    tell(Progress("import"))
+    on_progress(Progress("import"))
     report = import_graph(parts.ledger, paths)
-    tell(Progress("communities"))
-    make_gardener(parts).update()
-    tell(Progress("update the stores"))
+    on_progress(Progress("communities"))
+    make_community_updater(parts).update()
+    on_progress(Progress("update the stores"))
     parts.projections.catch_up()
     parts.graph_source.anchor_index()
     return report
 
 
-def attach(parts: Parts, url: str | None, sample: int, tell: Tell) -> AttachReport:
+def attach(parts: Parts, url: str | None, sample: int, on_progress: OnProgress) -> AttachReport:
     database = parts.attach(url, sample)
-    tell(Progress("index the names"))
+    on_progress(Progress("index the names"))
     parts.graph_source.anchor_index()
     shape = parts.graph_source.shape()
     return AttachReport(
@@ -75,20 +82,20 @@ def undo_merge(parts: Parts, merge_id: str) -> None:
 
 
 def rebuild_communities(parts: Parts) -> None:
-    make_gardener(parts).update(anew=True)
+    make_community_updater(parts).update(anew=True)
     parts.projections.catch_up()
 
 
-def rebuild(parts: Parts, tell: Tell) -> RebuildReport:
+def rebuild(parts: Parts, on_progress: OnProgress) -> RebuildReport:
     ledger, embedder, embedded = parts.ledger, parts.chosen_embedder(), 0
     if embedder.name != ledger.recall("embedder"):
         embedder.embed_query("a")  # one that does not work is not remembered, even with no passage to embed
-        embedded = stage_vectors(ledger, embedder, tell)
+        embedded = stage_vectors(ledger, embedder, on_progress)
         with ledger.write():
             ledger.upkeep.adopt_staged(embedder.name)
             ledger.remember("embedder", embedder.name)
             _settle(parts)
-    tell(Progress("rebuild the stores"))
+    on_progress(Progress("rebuild the stores"))
     _remake_projections(parts)
     return RebuildReport(embedder.name, embedded)
 
@@ -97,7 +104,7 @@ def _settle(parts: Parts) -> None:
     """Derives the typed graph and its tree again. Call it inside a write."""
     LocalSchemaExpander().expand(parts.ledger.schemas)
     Resolver(parts.ledger, parts.embedder).settle()
-    make_gardener(parts).update()
+    make_community_updater(parts).update()
 
 
 @contextmanager

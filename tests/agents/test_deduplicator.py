@@ -4,17 +4,17 @@ from contextlib import closing
 
 import pytest
 
-from hoptrace.agents.deduplicator import ChatDeduplicator, LocalDeduplicator
+from hoptrace.agents.construction.deduplicator import ChatDeduplicator, LocalDeduplicator
 from hoptrace.domain.documents import Document
 from hoptrace.domain.extraction import Excerpt
 from hoptrace.models.chat import Chat, connect
 from hoptrace.models.embedder import OnnxEmbedder
-from hoptrace.prompts.extraction import Findings
+from hoptrace.prompts.extractor import Findings
 from hoptrace.stores.ledger import Ledger
+from hoptrace.text.passages import split_document
 from hoptrace.tools.extraction.checks import check_findings
 from hoptrace.tools.resolution.resolver import Resolver
 from hoptrace.tools.schemas.loader import load_schema
-from hoptrace.tools.text.passages import split_document
 from tests.support.chat_server import ChatServer
 from tests.support.scripted_builder import scripted_builder
 

@@ -15,9 +15,9 @@ from unittest.mock import patch
 from pydantic import BaseModel
 
 from hoptrace import Workspace
+from hoptrace.ingest.files import read_file
 from hoptrace.prompts.prompt import Prompt
 from hoptrace.stores.ledger.database import FORMAT_VERSION
-from hoptrace.tools.reading.files import read_file
 from tests.support import harbour, library
 from tests.support.chat_server import ChatServer
 from tests.support.needs import ROOT
@@ -65,7 +65,7 @@ def documents_in(scratch):
 def fill(folder, scratch):
     with ChatServer(model) as server, Workspace(folder, model="scripted", base_url=server.url) as kb:
         kb.index(documents_in(scratch))
-        with patch("hoptrace.tools.reading.graphs._name", shelved):
+        with patch("hoptrace.ingest.graph_files.files._name", shelved):
             kb.import_graph([*library.write_labelled(scratch), *library.write_triples(scratch)])
         kb.community(kb.communities()[0].id)
         kb._parts.chat.ask(ASKED_ONCE, Town)

@@ -15,8 +15,8 @@ from langchain_core.tracers.context import collect_runs
 from pydantic import BaseModel
 
 from hoptrace.domain.errors import ModelError, UsageError
+from hoptrace.models.budget import Budget, BudgetSpent, Cancelled, metered
 from hoptrace.models.chat import BadReply, Chat, connect
-from hoptrace.models.metering import Budget, BudgetSpent, Cancelled, metered
 from hoptrace.models.prices import Price, listed_price
 from hoptrace.models.replies import parse_reply
 from hoptrace.prompts.prompt import OrNone, Prompt

@@ -24,12 +24,12 @@ import hoptrace
 from hoptrace import Workspace
 from hoptrace.evaluation.summary import Summary
 from hoptrace.graphs.threads import Graph
+from hoptrace.operations.export.files import ExportReport
 from hoptrace.settings import NAMES, Settings, variable_of
 from hoptrace.surfaces.cli.arguments import build_parser
 from hoptrace.surfaces.mcp_server import build_server
 from hoptrace.surfaces.web.access import Access
 from hoptrace.surfaces.web.app import Capacity, build_app
-from hoptrace.tools.export.files import ExportReport
 from tests.support.needs import ROOT
 
 SNAPSHOT = ROOT / "tests" / "public_surface.txt"

@@ -9,7 +9,7 @@ import httpx
 
 from hoptrace.surfaces.web.access import Access
 from hoptrace.surfaces.web.app import Capacity, build_app
-from hoptrace.surfaces.web.listening import address_of, listen, server_for
+from hoptrace.surfaces.web.server import address_of, listen, server_for
 from tests.support.needs import PATIENCE_SECONDS
 
 THREE_HOPS = "Where did the father of the author of Note G die?"

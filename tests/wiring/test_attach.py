@@ -10,7 +10,7 @@ import pytest
 from hoptrace import Workspace
 from hoptrace.domain.errors import QueryError, WorkspaceError
 from hoptrace.surfaces.cli import main
-from hoptrace.tools.graph.pasting import with_values
+from hoptrace.surfaces.inline_cypher import with_values
 from tests.support.chat_server import ChatServer
 from tests.support.typed_graph import notes
 

@@ -25,7 +25,7 @@ from tests.support.typed_graph import WordEmbeddings, notes
 FOUNDERS = {"north": "Quillon", "North": "Zebedee"}
 QUESTIONS = [
     "Who founded Acme?",
-    "Tell me about Acme",
+    "OnProgress me about Acme",
     "How is Bob connected to Acme?",
     "What are the main themes?",
 ]

@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, AnyMessage
 from langgraph.config import get_stream_writer
 from langgraph.types import Overwrite
 
-from hoptrace.agents.team import Teams
+from hoptrace.agents.retrieval.team import Teams
 from hoptrace.domain.answers import Answer, Claim, Draft, Scope, Verdict
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.plans import Decomposition, SubQuestion, Turn
@@ -18,12 +18,12 @@ from hoptrace.domain.usage import Usage
 from hoptrace.graphs.nodes.metering import Update, counted
 from hoptrace.state.ask import AskState
 from hoptrace.stores.ledger import Ledger
-from hoptrace.tools.answering.evidence import Evidence, Gatherer
-from hoptrace.tools.answering.proof import Prover
-from hoptrace.tools.text.breadth import breadth_of
-from hoptrace.tools.text.follow_ups import standing_alone
-from hoptrace.tools.text.phrasing import is_small_talk
-from hoptrace.tools.text.words import UNSPACED_RUN, words
+from hoptrace.text.breadth import breadth_of
+from hoptrace.text.follow_ups import standing_alone
+from hoptrace.text.phrasing import is_small_talk
+from hoptrace.text.words import UNSPACED_RUN, words
+from hoptrace.tools.evidence.citations import Prover
+from hoptrace.tools.evidence.gather import Evidence, EvidenceCache
 
 TURNS_REMEMBERED = 4
 GREETING = "Hello. Ask a question about the indexed material, and I will answer it with my sources."
@@ -35,7 +35,7 @@ CANNOT_ANSWER_IN_CHINESE = "现有资料不足以回答这个问题。"
 class Asking:
     ledger: Ledger
     teams: Teams
-    gatherer: Gatherer
+    gatherer: EvidenceCache
     prover: Prover
     most_rounds: int
     uses_communities: bool

@@ -9,13 +9,13 @@ from typing import Literal
 from langgraph.config import get_stream_writer
 from langgraph.types import Overwrite, Send, interrupt
 
-from hoptrace.agents.builders import Builders
+from hoptrace.agents.construction.builders import Builders
 from hoptrace.domain.documents import Failure
 from hoptrace.domain.extraction import Batch, Wave
 from hoptrace.domain.reports import Progress
 from hoptrace.domain.schema import Schema
 from hoptrace.domain.usage import Usage
-from hoptrace.models.metering import UNLIMITED, Budget, BudgetSpent, Meter, metered
+from hoptrace.models.budget import UNLIMITED, Budget, BudgetSpent, Meter, metered
 from hoptrace.state.index import IndexState, IndexUpdate
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.write_lock import WriteLock

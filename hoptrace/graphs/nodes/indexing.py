@@ -8,23 +8,23 @@ from langgraph.config import get_stream_writer
 
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.reports import Progress
+from hoptrace.ingest.link import link_passages
+from hoptrace.ingest.pipeline import Pipeline
+from hoptrace.operations.remove import Removal
 from hoptrace.state.index import IndexInput, IndexOutput, IndexState, IndexUpdate
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
 from hoptrace.stores.write_lock import WriteLock
-from hoptrace.tools.intake import Intake
-from hoptrace.tools.linking import link_passages
-from hoptrace.tools.removal import Leaving
 
 
 @dataclass(frozen=True)
 class Indexing:
     ledger: Ledger
-    intake: Intake
+    pipeline: Pipeline
     projections: Projections
     lock: WriteLock
     check_writable: Callable[[], None]
-    take_out: Callable[[Leaving], None]
+    take_out: Callable[[Removal], None]
 
     def read(self, state: IndexInput) -> IndexUpdate:
         if (paths := state.get("paths")) is None:
@@ -32,14 +32,14 @@ class Indexing:
         listed = [paths] if isinstance(paths, str | Path) else paths
         self.check_writable()
         with self.lock.held():
-            report, gone = self.intake.read(
+            report, gone = self.pipeline.read(
                 [str(path) for path in listed], bool(state.get("sync")), get_stream_writer()
             )
         return {"report": report, "gone": gone, "sync": False}  # `sync` must not stay on the thread
 
     def split(self, state: IndexState) -> IndexOutput:
         with self.lock.held():
-            return {"report": self.intake.split(state["report"], get_stream_writer())}
+            return {"report": self.pipeline.split(state["report"], get_stream_writer())}
 
     def link(self, state: IndexState) -> None:
         with self.lock.held():
@@ -52,17 +52,17 @@ class Indexing:
             return {"report": report}
         get_stream_writer()(Progress("remove"))
         with self.lock.held():
-            self.take_out(Leaving(tuple(state["gone"])))
+            self.take_out(Removal(tuple(state["gone"])))
         if report.entities or report.facts:
             report = replace(report, entities=self.ledger.entities.count(), facts=self.ledger.facts.count())
         return {"report": replace(report, removed=len(state["gone"]))}
 
     def project(self, state: IndexState) -> None:
-        tell = get_stream_writer()
-        tell(Progress("update the stores", 0, 1))
+        on_progress = get_stream_writer()
+        on_progress(Progress("update the stores", 0, 1))
         with self.lock.held():
             if state["report"].changed:
                 self.ledger.passages.drop_unused_vectors()
             self.ledger.runs.add_indexing(state["report"].usage)
             self.projections.catch_up()
-        tell(Progress("update the stores", 1, 1))
+        on_progress(Progress("update the stores", 1, 1))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
-from hoptrace.models.metering import metered, raise_if_cancelled
+from hoptrace.models.budget import metered, raise_if_cancelled
 
 Update = dict[str, Any]
 _Node = TypeVar("_Node", bound=Callable[..., Update])

@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 
 from langgraph.config import get_stream_writer
 
-from hoptrace.agents.cypher_generator import Task
-from hoptrace.agents.explorer import Hints
-from hoptrace.agents.team import Team, Teams
+from hoptrace.agents.retrieval.cypher_generator import Task
+from hoptrace.agents.retrieval.explorer import Hints
+from hoptrace.agents.retrieval.team import Team, Teams
 from hoptrace.domain.answers import Attempt, Hop, Result
 from hoptrace.domain.errors import QueryError
 from hoptrace.domain.plans import Query
 from hoptrace.domain.reports import Progress
 from hoptrace.graphs.nodes.metering import Update, counted
-from hoptrace.state.ask import ErrandState
-from hoptrace.tools.graph.routes import run_query
-from hoptrace.tools.graph.source import GraphSource
+from hoptrace.state.ask import RetrievalState
+from hoptrace.tools.cypher.routes import run_query
+from hoptrace.tools.cypher.source import GraphSource
 
 MOST_PLANNINGS = 2
 _NEXT_HOP: Update = {"query": None, "attempts": [], "last_try": None}
@@ -27,7 +27,7 @@ class Querying:
     most_repairs: int
 
     @counted
-    def explore(self, state: ErrandState) -> Update:
+    def explore(self, state: RetrievalState) -> Update:
         seen = {row.get("relation") for result in state["results"] for hop in result.hops for row in hop.rows}
         hints = Hints(state["anchors"], frozenset(filter(None, seen)), state["on_date"])
         interface = self._team(state).explorer.explore(state["part"].text, hints)
@@ -38,19 +38,19 @@ class Querying:
         return {"interface": interface}
 
     @counted
-    def plan(self, state: ErrandState) -> Update:
+    def plan(self, state: RetrievalState) -> Update:
         plans = self._team(state).planner.plan(state["part"].text, state["interface"], state["failures"])
         described = (" ".join([*(link.name for link in plan.links), *plan.goals]) for plan in plans)
         get_stream_writer()(Progress("planner", detail=" | ".join(described)))
         return _NEXT_HOP | {"plans": plans, "plannings": state["plannings"] + 1, "failures": [], "hops": []}
 
     @counted
-    def write(self, state: ErrandState) -> Update:
+    def write(self, state: RetrievalState) -> Update:
         query = self._team(state).cypher_generator.write(_task(state))
         get_stream_writer()(Progress("cypher_generator", detail=query.description))
         return {"query": query}
 
-    def run(self, state: ErrandState) -> Update:
+    def run(self, state: RetrievalState) -> Update:
         query, hop = state["query"], None
         assert query is not None
         try:
@@ -67,7 +67,7 @@ class Querying:
         return {"attempts": [*state["attempts"], Attempt(query.cypher, problem)], "last_try": hop}
 
     @counted
-    def repair(self, state: ErrandState) -> Update:
+    def repair(self, state: RetrievalState) -> Update:
         query, attempts, hop = state["query"], state["attempts"], state["last_try"]
         assert query is not None
         has_tries = len(attempts) <= self.most_repairs
@@ -83,15 +83,15 @@ class Querying:
             "failures": [*state["failures"], failure],
         }
 
-    def _team(self, state: ErrandState) -> Team:
+    def _team(self, state: RetrievalState) -> Team:
         return self.teams.at(state["is_thorough"])
 
 
-def _task(state: ErrandState) -> Task:
+def _task(state: RetrievalState) -> Task:
     return Task(state["part"].text, state["interface"], state["plans"][0], state["hops"], state["on_date"])
 
 
-def _accepted(state: ErrandState, query: Query, hop: Hop, repairs: list[Attempt]) -> Update:
+def _accepted(state: RetrievalState, query: Query, hop: Hop, repairs: list[Attempt]) -> Update:
     plan, hops = state["plans"][0], [*state["hops"], replace(hop, repairs=repairs)]
     if len(hops) < plan.hop_count() and hop.rows:
         return _NEXT_HOP | {"hops": hops}

@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 
 from langgraph.config import get_stream_writer
 
-from hoptrace.agents.team import Teams
+from hoptrace.agents.retrieval.team import Teams
 from hoptrace.domain.answers import Finding
 from hoptrace.domain.reports import Progress
 from hoptrace.graphs.nodes.metering import Update, counted
-from hoptrace.state.ask import ErrandState
+from hoptrace.state.ask import RetrievalState
 from hoptrace.stores.ledger import Ledger
-from hoptrace.tools.answering.evidence import gather
-from hoptrace.tools.graph.anchoring import find_anchors
-from hoptrace.tools.graph.likeness import Likeness
-from hoptrace.tools.graph.routes import Routes
-from hoptrace.tools.graph.source import GraphSource
+from hoptrace.text.phrasing import term_to_define
+from hoptrace.tools.cypher.anchors import find_anchors
+from hoptrace.tools.cypher.routes import Routes
+from hoptrace.tools.cypher.similarity import Similarity
+from hoptrace.tools.cypher.source import GraphSource
+from hoptrace.tools.evidence.gather import gather
 from hoptrace.tools.search.search import Search
-from hoptrace.tools.text.phrasing import term_to_define
 
 PASSAGES = 10
 PASSAGES_THAT_BOUND = 3
@@ -29,11 +29,11 @@ class Retrieving:
     ledger: Ledger
     search: Search
     graph: GraphSource
-    likeness: Likeness
+    similarity: Similarity
     teams: Teams
     without: Set[str]
 
-    def chain_search(self, state: ErrandState) -> Update:
+    def chain_search(self, state: RetrievalState) -> Update:
         update: Update = {
             "passage_ids": [],
             "chain": None,
@@ -64,21 +64,21 @@ class Retrieving:
     def has_facts(self) -> bool:
         return bool(self.graph.shape().labels)
 
-    def entity_match(self, state: ErrandState) -> Update:
+    def entity_match(self, state: RetrievalState) -> Update:
         routes, update = self._anchored("entity_match", state)
         return update | {"results": routes.entity_match(state["part"].text, update["anchors"])}
 
-    def triple_match(self, state: ErrandState) -> Update:
+    def triple_match(self, state: RetrievalState) -> Update:
         routes, update = self._anchored("triple_match", state)
         seeds = routes.stated_in(state["passage_ids"][:PASSAGES_THAT_BOUND])
         return update | {"results": routes.triple_match(state["part"].text, update["anchors"], seeds)}
 
-    def path_search(self, state: ErrandState) -> Update:
+    def path_search(self, state: RetrievalState) -> Update:
         routes, update = self._anchored("path_search", state)
         return update | {"results": routes.path_search(state["part"].text, update["anchors"])}
 
     @counted
-    def report(self, state: ErrandState) -> Update:
+    def report(self, state: RetrievalState) -> Update:
         finding = Finding(
             state["part"],
             tuple(state["passage_ids"]),
@@ -97,9 +97,9 @@ class Retrieving:
             finding = replace(finding, draft=replace(draft, short=short))
         return {"findings": [finding]}
 
-    def _anchored(self, step: str, state: ErrandState) -> tuple[Routes, Update]:
+    def _anchored(self, step: str, state: RetrievalState) -> tuple[Routes, Update]:
         anchors = (
-            [] if "routes" in self.without else find_anchors(state["part"].text, self.graph, self.likeness)
+            [] if "routes" in self.without else find_anchors(state["part"].text, self.graph, self.similarity)
         )
         get_stream_writer()(Progress(step, detail=", ".join(anchor.value for anchor in anchors[:3])))
-        return Routes(self.graph, self.likeness, state["on_date"]), {"anchors": anchors}
+        return Routes(self.graph, self.similarity, state["on_date"]), {"anchors": anchors}

@@ -6,23 +6,23 @@ from pathlib import PurePath
 
 from langgraph.config import get_stream_writer
 
-from hoptrace.agents.team import Teams
+from hoptrace.agents.retrieval.team import Teams
 from hoptrace.domain.answers import Result
 from hoptrace.domain.communities import Community, Summary
 from hoptrace.domain.plans import Query
 from hoptrace.domain.reports import Progress
 from hoptrace.graphs.nodes.metering import Update, counted
-from hoptrace.state.ask import ErrandState
+from hoptrace.state.ask import RetrievalState
 from hoptrace.stores.ledger import Ledger
-from hoptrace.tools.graph.anchoring import STRONG, find_anchors
-from hoptrace.tools.graph.likeness import Likeness
-from hoptrace.tools.graph.routes import run_query
-from hoptrace.tools.graph.source import GraphSource
+from hoptrace.text.breadth import is_about_everything, topic_of
+from hoptrace.tools.communities import selection
+from hoptrace.tools.communities.summary_input import SummaryInputs
+from hoptrace.tools.communities.updater import CommunityUpdater
+from hoptrace.tools.cypher.anchors import STRONG, find_anchors
+from hoptrace.tools.cypher.routes import run_query
+from hoptrace.tools.cypher.similarity import Similarity
+from hoptrace.tools.cypher.source import GraphSource
 from hoptrace.tools.search.search import Search
-from hoptrace.tools.text.breadth import is_about_everything, topic_of
-from hoptrace.tools.tree import filtering
-from hoptrace.tools.tree.briefing import Briefer
-from hoptrace.tools.tree.growing import Gardener
 
 POINTS_SHOWN = 3
 DOCUMENTS_NAMED = 6
@@ -42,31 +42,31 @@ class Surveying:
     ledger: Ledger
     search: Search
     graph: GraphSource
-    likeness: Likeness
-    gardener: Gardener
+    similarity: Similarity
+    community_updater: CommunityUpdater
     teams: Teams
 
     @counted
-    def community_filter(self, state: ErrandState) -> Update:
+    def community_filter(self, state: RetrievalState) -> Update:
         question, as_of = state["part"].text, state["on_date"] or ""
-        self.gardener.ensure(as_of)
+        self.community_updater.ensure(as_of)
         passage_ids = list(state["passage_ids"])
         if is_about_everything(question):
-            chosen, passage_ids = filtering.top_level(self.ledger, as_of), []
+            chosen, passage_ids = selection.top_level(self.ledger, as_of), []
         else:
             chosen = (
-                filtering.bottom_up(self.ledger, as_of, self._named(question))
+                selection.bottom_up(self.ledger, as_of, self._named(question))
                 if state["in_scope"] == "hybrid"
                 else []
             )
             topic = topic_of(question)
-            chosen = chosen or filtering.top_down(self.ledger, as_of, topic, self.likeness.vector(topic))
+            chosen = chosen or selection.top_down(self.ledger, as_of, topic, self.similarity.vector(topic))
             passage_ids = list(dict.fromkeys([*passage_ids, *self._best_passages(topic, chosen, as_of)]))
         get_stream_writer()(
             Progress("community_filter", detail=" | ".join(community.name for community in chosen))
         )
         summarizer = self.teams.at(state["is_thorough"], state["at_effort"]).summarizer
-        written = summarizer.summarise(chosen, Briefer(self.ledger, self.search, as_of))
+        written = summarizer.summarise(chosen, SummaryInputs(self.ledger, self.search, as_of))
         summaries = [replace(summary, points=summary.points[:POINTS_SHOWN]) for summary in written]
         if is_about_everything(question) and not as_of:
             summaries.insert(0, self._whole())
@@ -94,7 +94,7 @@ class Surveying:
         if self.ledger.memberships.basis() == "names":
             return self.search.lexicon.anchor_keys(question)
         return [
-            a.key for a in find_anchors(question, self.graph, self.likeness) if a.key and a.score >= STRONG
+            a.key for a in find_anchors(question, self.graph, self.similarity) if a.key and a.score >= STRONG
         ]
 
     def _best_passages(self, topic: str, communities: Sequence[Community], as_of: str) -> Iterator[str]:

@@ -5,19 +5,19 @@ from itertools import groupby
 
 from langgraph.config import get_stream_writer
 
-from hoptrace.agents.summarizer import GROUPS_PER_CALL, Summarizer
+from hoptrace.agents.construction.summarizer import GROUPS_PER_CALL, Summarizer
 from hoptrace.domain.reports import Progress
-from hoptrace.models.metering import Budget, BudgetSpent, metered
+from hoptrace.models.budget import Budget, BudgetSpent, metered
 from hoptrace.state.index import IndexOutput, IndexState
 from hoptrace.stores.write_lock import WriteLock
-from hoptrace.tools.tree.briefing import Briefer
-from hoptrace.tools.tree.growing import Gardener
+from hoptrace.tools.communities.summary_input import SummaryInputs
+from hoptrace.tools.communities.updater import CommunityUpdater
 
 
 @dataclass(frozen=True)
 class TreeGrowing:
-    gardener: Gardener
-    briefer: Briefer
+    community_updater: CommunityUpdater
+    inputs: SummaryInputs
     summarizer: Summarizer | None  # None leaves each summary until a question needs it
     budget: Budget
     lock: WriteLock
@@ -25,7 +25,7 @@ class TreeGrowing:
     def grow(self, state: IndexState) -> None:
         get_stream_writer()(Progress("communities", 0, 1))
         with self.lock.held():
-            self.gardener.update()
+            self.community_updater.update()
         get_stream_writer()(Progress("communities", 1, 1))
 
     def summarise(self, state: IndexState) -> IndexOutput:
@@ -33,13 +33,13 @@ class TreeGrowing:
         report, done = state["report"], 0
         if self.summarizer is None:
             return {"report": report}
-        communities = sorted(self.briefer.ledger.communities.all(), key=lambda community: -community.depth)
+        communities = sorted(self.inputs.ledger.communities.all(), key=lambda community: -community.depth)
         with self.lock.held(), metered(self.budget.less(report.usage)) as meter:
             try:
                 for _, group in groupby(communities, key=lambda community: community.depth):
                     level = list(group)
                     for at in range(0, len(level), GROUPS_PER_CALL):
-                        done += len(self.summarizer.summarise(level[at : at + GROUPS_PER_CALL], self.briefer))
+                        done += len(self.summarizer.summarise(level[at : at + GROUPS_PER_CALL], self.inputs))
                         get_stream_writer()(Progress("summarise", done, len(communities)))
             except BudgetSpent:
                 report = replace(report, stopped_at_limit=True)

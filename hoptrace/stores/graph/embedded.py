@@ -15,7 +15,7 @@ import ladybug
 
 from hoptrace.domain.errors import QueryError, WorkspaceError
 from hoptrace.domain.graph import Dialect, Json, Rows, ValueType
-from hoptrace.stores.graph.guard import quote_name
+from hoptrace.stores.cypher_guard.check import quote_name
 from hoptrace.stores.graph.store import Limits, Load
 from hoptrace.stores.ledger.changes import EdgeTable, NodeTable
 from hoptrace.stores.stamped import StoreFolder

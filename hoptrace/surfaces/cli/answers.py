@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from rich.text import Text
 
 from hoptrace.domain.answers import Answer, Citation, Hop
-from hoptrace.domain.reports import Tell
+from hoptrace.domain.reports import OnProgress
 from hoptrace.surfaces.cli.output import console, count, say, short_path
 from hoptrace.surfaces.cli.plain import inert
-from hoptrace.tools.graph.pasting import with_values
+from hoptrace.surfaces.inline_cypher import with_values
 
 _CODE = re.compile(r"^(```|~~~).*?\n(?=\[\d+\])", re.DOTALL | re.MULTILINE)
 
@@ -68,7 +68,7 @@ def _print_hop(number: int, hop: Hop, with_query: bool) -> None:
 
 
 @contextmanager
-def steps_shown() -> Iterator[Tell | None]:
+def steps_shown() -> Iterator[OnProgress | None]:
     """Each agent's step as it happens, on one line of a terminal."""
     errors = console(stderr=True)
     if not errors.is_terminal:

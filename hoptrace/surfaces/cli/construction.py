@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from hoptrace.api import Workspace
 from hoptrace.domain.reports import IndexReport
 from hoptrace.domain.schema import Proposal
-from hoptrace.surfaces.cli.opening import settings_of, workspace_exists, workspace_folder
 from hoptrace.surfaces.cli.output import count, print_json, print_table, say, short_path, warn
+from hoptrace.surfaces.cli.workspace import settings_of, workspace_exists, workspace_folder
 
 
 def show_estimate(arguments: Namespace) -> int:

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from hoptrace.domain.reports import Progress, Tell
+from hoptrace.domain.reports import OnProgress, Progress
 from hoptrace.surfaces.cli.plain import inert
 
 
@@ -59,7 +59,7 @@ def short_path(path: str) -> str:
 
 
 @contextmanager
-def progress_bars() -> Iterator[Tell]:
+def progress_bars() -> Iterator[OnProgress]:
     """A bar for each step on a terminal; elsewhere, a line for each step as it starts."""
     errors = console(stderr=True)
     columns = progress.TextColumn("{task.description}", markup=False), progress.BarColumn()

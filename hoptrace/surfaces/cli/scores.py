@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from hoptrace.domain.usage import Usage
-from hoptrace.evaluation.scoring import OURS
+from hoptrace.evaluation.examiner import OURS
 from hoptrace.evaluation.summary import Summary
 from hoptrace.surfaces.cli.output import count, print_table, say, warn
 

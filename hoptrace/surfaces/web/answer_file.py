@@ -9,9 +9,9 @@ from pydantic_core import to_json
 
 from hoptrace.api import Workspace
 from hoptrace.domain.answers import Answer
-from hoptrace.surfaces.web.answering import shown
-from hoptrace.tools.answering.plain_text import with_sources
-from hoptrace.tools.browsing.sources import excerpt
+from hoptrace.operations.answer_text import with_sources
+from hoptrace.operations.browse.sources import excerpt
+from hoptrace.surfaces.web.answers import shown
 
 PAGE = Path(__file__).with_name("page")
 STYLES = ("base.css", "answer.css")

@@ -13,12 +13,12 @@ from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
 
 from hoptrace.domain.errors import HoptraceError
+from hoptrace.ingest.limits import MEGABYTE
 from hoptrace.surfaces.web.access import Access
 from hoptrace.surfaces.web.answer_file import PAGE
 from hoptrace.surfaces.web.gate import Gate
 from hoptrace.surfaces.web.problems import Problem, explain
 from hoptrace.surfaces.web.routes import chat_completions, documents, graph, questions
-from hoptrace.tools.reading.limits import MEGABYTE
 
 WRITERS = 2  # a workspace takes one at a time; the second serves another tenant
 

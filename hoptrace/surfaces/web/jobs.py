@@ -12,8 +12,8 @@ from pydantic_core import to_json
 from starlette.responses import StreamingResponse
 
 from hoptrace.domain.errors import HoptraceError
-from hoptrace.domain.reports import Progress, Tell
-from hoptrace.models.metering import Cancelled, metered, raise_if_cancelled
+from hoptrace.domain.reports import OnProgress, Progress
+from hoptrace.models.budget import Cancelled, metered, raise_if_cancelled
 from hoptrace.surfaces.web.problems import problem_json, status_of
 
 _Result = TypeVar("_Result")
@@ -31,7 +31,7 @@ EVENT_STREAM = {"content": {"text/event-stream": {"schema": _EVENT}}}
 class Job(Generic[_Result]):
     """Start it only once the request's body has been read."""
 
-    def __init__(self, request: Request, pool: Executor, work: Callable[[Tell], _Result]) -> None:
+    def __init__(self, request: Request, pool: Executor, work: Callable[[OnProgress], _Result]) -> None:
         self._loop = asyncio.get_running_loop()
         self._stop = threading.Event()
         self._steps: asyncio.Queue[Progress | None] = asyncio.Queue()
@@ -78,13 +78,13 @@ class Job(Generic[_Result]):
             lambda result: event(last_event, to_json(result).decode()),
         )
 
-    def _run(self, work: Callable[[Tell], _Result]) -> _Result:
-        def tell(progress: Progress) -> None:
+    def _run(self, work: Callable[[OnProgress], _Result]) -> _Result:
+        def on_progress(progress: Progress) -> None:
             raise_if_cancelled()  # so that work with no model call stops too
             self._loop.call_soon_threadsafe(self._steps.put_nowait, progress)
 
         with metered(stop=self._stop):
-            return work(tell)
+            return work(on_progress)
 
     async def _watch(self, request: Request) -> None:
         try:

@@ -11,15 +11,17 @@ from typing import Any, BinaryIO
 
 from hoptrace.api import Workspace
 from hoptrace.domain.documents import Document, Failure
-from hoptrace.domain.reports import IndexReport, Progress, Tell
-from hoptrace.tools.browsing.sources import file_name
-from hoptrace.tools.intake import read_paths
+from hoptrace.domain.reports import IndexReport, OnProgress, Progress
+from hoptrace.ingest.pipeline import read_paths
+from hoptrace.operations.browse.sources import file_name
 
 LONGEST_NAME = 200  # bytes; file systems allow 255
 _UNSAFE = re.compile('[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]')
 
 
-def index_uploads(workspace: Workspace, files: Sequence[tuple[str, BinaryIO]], tell: Tell) -> IndexReport:
+def index_uploads(
+    workspace: Workspace, files: Sequence[tuple[str, BinaryIO]], on_progress: OnProgress
+) -> IndexReport:
     """A file with the name of an earlier upload replaces it. The server keeps its text, and no copy of it."""
     documents: dict[str, Document] = {}
     failures: list[Failure] = []
@@ -32,11 +34,11 @@ def index_uploads(workspace: Workspace, files: Sequence[tuple[str, BinaryIO]], t
                 failures.append(Failure(name, f"the id {item.id!r} is already used by {first.source}."))
             else:
                 documents[item.id] = item
-        tell(Progress("read", done + 1, len(files), name))
+        on_progress(Progress("read", done + 1, len(files), name))
     if not documents:
         return IndexReport(failures=tuple(failures))
     given_documents: Any = list(documents.values())
-    report = workspace.index(given_documents, on_progress=tell)
+    report = workspace.index(given_documents, on_progress=on_progress)
     whole = {item.source for item in documents.values()} - {f.source.split(", line")[0] for f in failures}
     gone = [old.id for old in workspace.documents() if old.source in whole and old.id not in documents]
     if gone:  # records that a file held when it was last sent

@@ -1,1 +1,1 @@
-"""Groups of entities, nested into a tree. Pure functions of a graph and a seed."""
+"""The knowledge tree: finding communities, keeping them up to date, and choosing among them."""

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from hoptrace.domain.documents import Document
 from hoptrace.domain.extraction import Excerpt
 from hoptrace.models.tokens import estimate_tokens
-from hoptrace.prompts.extraction import shown
+from hoptrace.prompts.extractor import shown
 from hoptrace.stores.ledger.extractions import START, Extractions, Place
-from hoptrace.tools.text.passages import split_document
+from hoptrace.text.passages import split_document
 
 PAGE = 200
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from hoptrace.domain.extraction import EntityMention, Excerpt, Extraction, Statement
 from hoptrace.domain.schema import Kind, Proposal, Schema, SchemaType, type_name
-from hoptrace.prompts.extraction import Findings, FoundEntity, FoundFact
+from hoptrace.prompts.extractor import Findings, FoundEntity, FoundFact
 from hoptrace.tools.extraction.spans import Source
 from hoptrace.tools.resolution.keys import acronyms, is_pronoun, name_key, name_words
 

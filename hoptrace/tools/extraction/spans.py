@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import date
 
 from hoptrace.domain.extraction import Excerpt
+from hoptrace.text.words import UNSPACED
 from hoptrace.tools.resolution.keys import SMALL_WORDS, TITLES, name_words
-from hoptrace.tools.text.words import UNSPACED
 
 _REFERS_BACK = re.compile(
     r"\b(he|she|it|they|him|her|them|his|its|their|we|our|this|these|there)\b|(?-i:^The [a-z])|[他她它其该]",

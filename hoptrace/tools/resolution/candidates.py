@@ -8,10 +8,10 @@ from functools import cached_property
 from rapidfuzz.distance import OSA
 
 from hoptrace.domain.resolution import Pair, Sense
+from hoptrace.text.words import stem
 from hoptrace.tools.resolution import sketches
-from hoptrace.tools.resolution.grouping import conflict
 from hoptrace.tools.resolution.keys import acronyms, core_words, is_local, key_words, numerals
-from hoptrace.tools.text.words import stem
+from hoptrace.tools.resolution.senses import conflict
 
 # A block that holds more senses than this says nothing about any two of them.
 LARGEST_BLOCK = 60
@@ -60,7 +60,7 @@ class Candidate:
         return tuple({zlib.crc32(text.encode()) * _KINDS + kind for kind, text in named})
 
     def worth_comparing(self, block: int, members: Sequence["Candidate"]) -> Sequence["Candidate"]:
-        """A quick sieve, with the same outcome from either side, for the one likeness that a block is for."""
+        """A quick sieve, with the same outcome from either side, for the one similarity that a block is for."""
         first, joined = self.core[0], self.joined
         match block % _KINDS:
             case _Kind.ACRONYM:

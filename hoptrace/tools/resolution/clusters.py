@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from hoptrace.domain.facts import Entity
 from hoptrace.domain.resolution import Pair, Sense
-from hoptrace.tools.resolution.grouping import MOST_ALIASES, conflict
 from hoptrace.tools.resolution.keys import is_local
+from hoptrace.tools.resolution.senses import MOST_ALIASES, conflict
 
 
 def cluster(senses: Mapping[str, Sense], same: Sequence[Pair]) -> list[list[Sense]]:
-    """Stated aliases carry over; likeness does not: A like B and B like C does not join A and C."""
+    """Stated aliases carry over; similarity does not: A like B and B like C does not join A and C."""
     leader = {id: id for id in senses}
     members = {id: [sense] for id, sense in senses.items()}
 

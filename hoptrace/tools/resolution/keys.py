@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from hoptrace.domain.hashing import content_id
-from hoptrace.tools.text.words import STOP_WORDS, UNSPACED, fold
+from hoptrace.text.words import STOP_WORDS, UNSPACED, fold
 
 
 def _set(words: str) -> frozenset[str]:

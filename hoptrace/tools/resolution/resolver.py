@@ -9,8 +9,8 @@ from hoptrace.models.embedder import Embedder
 from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.resolution.candidates import LARGEST_BLOCK, Candidate, pairs_of
 from hoptrace.tools.resolution.clusters import as_entity, cluster
-from hoptrace.tools.resolution.grouping import group_mentions
 from hoptrace.tools.resolution.keys import is_local
+from hoptrace.tools.resolution.senses import group_mentions
 from hoptrace.tools.resolution.sketches import sketch
 from hoptrace.tools.resolution.timeline import derive_facts
 

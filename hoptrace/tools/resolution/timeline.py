@@ -8,7 +8,7 @@ from hoptrace.domain.facts import Fact
 from hoptrace.domain.hashing import content_id
 from hoptrace.domain.resolution import StoredStatement
 from hoptrace.domain.schema import Schema
-from hoptrace.tools.text.words import fold
+from hoptrace.text.words import fold
 
 
 @dataclass

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from hoptrace.domain.errors import InputError, UsageError
 from hoptrace.domain.schema import Example, Kind, Naming, Schema, SchemaType, type_name
-from hoptrace.tools.reading.decoding import clean, read_text, unfenced
+from hoptrace.ingest.text_file import clean, read_text, unfenced
 
 SEEDS = Path(__file__).parent
 DEFAULT_SEED = "general"

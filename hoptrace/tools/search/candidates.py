@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from hoptrace.stores.ledger.words import Words
+from hoptrace.text.words import terms
 from hoptrace.tools.search.bm25 import Bm25
 from hoptrace.tools.search.question import Question
-from hoptrace.tools.text.words import terms
 
 TOGETHER = 12  # terms; about a sentence
 AROUND = 10  # terms to each side of a name

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from hoptrace.domain.documents import Passage
 from hoptrace.stores.ledger import Ledger
+from hoptrace.text.names import find_names, is_proper, name_key
+from hoptrace.text.words import WORD, fold, words
 from hoptrace.tools.search.bm25 import Bm25
 from hoptrace.tools.search.question import find_anchors, respell
-from hoptrace.tools.text.names import find_names, is_proper, name_key
-from hoptrace.tools.text.words import WORD, fold, words
 
 
 class Lexicon:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.names import NameUse
+from hoptrace.text.names import is_proper
+from hoptrace.text.words import words
 from hoptrace.tools.search.bm25 import Bm25
 from hoptrace.tools.search.question import MAX_LINK_FANOUT, ROOT_LETTERS, Question, specificity
 from hoptrace.tools.search.weights import Weights
-from hoptrace.tools.text.names import is_proper
-from hoptrace.tools.text.words import words
 
 FADING = 0.85  # with each word between a name and a word of the question
 

@@ -11,9 +11,9 @@ from rapidfuzz.distance import OSA
 from hoptrace.models.embedder import Vectors
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.names import NameUse
+from hoptrace.text.names import LONGEST_NAME, is_proper
+from hoptrace.text.words import STOP_WORDS, stem, terms, words
 from hoptrace.tools.search.bm25 import Bm25
-from hoptrace.tools.text.names import LONGEST_NAME, is_proper
-from hoptrace.tools.text.words import STOP_WORDS, stem, terms, words
 
 # A name in this many passages says nothing about which one comes next.
 MAX_LINK_FANOUT = 200

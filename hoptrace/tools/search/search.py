@@ -12,14 +12,14 @@ from hoptrace.domain.documents import Passage
 from hoptrace.models.embedder import Embedder
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
+from hoptrace.text.breadth import compares_documents, topic_of
+from hoptrace.text.words import terms
 from hoptrace.tools.search.beam import Beam
 from hoptrace.tools.search.lexicon import Lexicon
 from hoptrace.tools.search.links import Linker
 from hoptrace.tools.search.question import read_question
 from hoptrace.tools.search.series import Meant, Series
 from hoptrace.tools.search.weights import Weights
-from hoptrace.tools.text.breadth import compares_documents, topic_of
-from hoptrace.tools.text.words import terms
 
 SEEDS = 30
 MOST_COMPARED = 8

@@ -7,9 +7,9 @@ from pathlib import PurePath
 
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.documents import Listing
-from hoptrace.tools.text.breadth import compares_documents, topic_of
-from hoptrace.tools.text.names import find_names
-from hoptrace.tools.text.words import terms
+from hoptrace.text.breadth import compares_documents, topic_of
+from hoptrace.text.names import find_names
+from hoptrace.text.words import terms
 
 SHORTEST_REPORT = 8  # passages
 _ORDINALS = {"first": "q1", "second": "q2", "third": "q3", "fourth": "q4"}

@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 
 from hoptrace.domain.errors import QueryError
+from hoptrace.stores.cypher_guard.check import quote_name
 from hoptrace.stores.graph.embedded import EmbeddedGraph
-from hoptrace.stores.graph.guard import quote_name
 from hoptrace.stores.graph.neo4j.connection import Connection, Login
 from hoptrace.stores.graph.neo4j.store import Neo4jStore
 from hoptrace.stores.graph.store import Limits, Load

@@ -1,8 +1,8 @@
 import pytest
 
 from hoptrace.domain.errors import QueryError
-from hoptrace.stores.graph.guard import check_read_only, extract_query, quote_name
-from hoptrace.tools.reading.records import read_records
+from hoptrace.ingest.records import read_records
+from hoptrace.stores.cypher_guard.check import check_read_only, extract_query, quote_name
 
 READS = [
     "MATCH (m:Movie {title: 'Delete Me'}) RETURN m.set, m.create AS delete;",

@@ -9,7 +9,7 @@ import ladybug
 import pytest
 
 from hoptrace.domain.errors import QueryError
-from hoptrace.stores.graph.guard import check_read_only, quote_name
+from hoptrace.stores.cypher_guard.check import check_read_only, quote_name
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "4000"))
 SECRET = "only-in-the-file"

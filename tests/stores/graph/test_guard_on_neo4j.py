@@ -9,7 +9,7 @@ import pytest
 from neo4j.exceptions import ClientError
 
 from hoptrace.domain.errors import QueryError
-from hoptrace.stores.graph.guard import check_read_only
+from hoptrace.stores.cypher_guard.check import check_read_only
 from hoptrace.stores.graph.neo4j.connection import Connection, Login
 from hoptrace.stores.graph.store import Limits
 

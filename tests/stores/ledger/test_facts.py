@@ -9,16 +9,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hoptrace.agents.schema_expander import LocalSchemaExpander
+from hoptrace.agents.construction.schema_expander import LocalSchemaExpander
 from hoptrace.domain.documents import Document
 from hoptrace.domain.extraction import Excerpt
 from hoptrace.domain.imports import Triple
-from hoptrace.prompts.extraction import Findings
+from hoptrace.prompts.extractor import Findings
 from hoptrace.stores.ledger import Ledger
+from hoptrace.text.passages import split_document
 from hoptrace.tools.extraction.checks import check_findings
 from hoptrace.tools.resolution.resolver import Resolver
 from hoptrace.tools.schemas.loader import load_schema
-from hoptrace.tools.text.passages import split_document
 from tests.support.chat_server import ChatServer
 from tests.support.scripted_builder import NEW_TYPES, read, scripted_builder
 from tests.support.typed_graph import notes, snapshot, workspace

@@ -2,10 +2,10 @@ import pytest
 
 from hoptrace.domain.documents import Document
 from hoptrace.domain.extraction import Excerpt
-from hoptrace.prompts.extraction import Findings
+from hoptrace.prompts.extractor import Findings
+from hoptrace.text.passages import split_document
 from hoptrace.tools.extraction.checks import check_findings
 from hoptrace.tools.schemas.loader import load_schema
-from hoptrace.tools.text.passages import split_document
 
 GENERAL = load_schema("general")
 FOUNDING = {"Ada": "Person", "Acme": "Organization"}

@@ -5,7 +5,7 @@ import pytest
 from hoptrace.domain.documents import Passage
 from hoptrace.domain.errors import InputError, UsageError
 from hoptrace.domain.extraction import Excerpt
-from hoptrace.prompts.extraction import Findings
+from hoptrace.prompts.extractor import Findings
 from hoptrace.tools.extraction.checks import check_findings
 from hoptrace.tools.schemas.loader import load_schema
 

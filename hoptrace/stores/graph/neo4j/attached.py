@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from hoptrace.domain.errors import StoreError
 from hoptrace.domain.graph import Dialect, Json, Rows, Shape
-from hoptrace.stores.graph.guard import check_read_only
+from hoptrace.stores.cypher_guard.check import check_read_only
 from hoptrace.stores.graph.neo4j.connection import Connection
 from hoptrace.stores.graph.neo4j.introspection import Introspection
 from hoptrace.stores.graph.neo4j.values import STAMP

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from hoptrace.domain.graph import Label, Property, Shape, Signature
-from hoptrace.stores.graph.guard import quote_name
+from hoptrace.stores.cypher_guard.check import quote_name
 from hoptrace.stores.graph.neo4j.connection import Connection
 from hoptrace.stores.graph.neo4j.values import plain, type_of
 

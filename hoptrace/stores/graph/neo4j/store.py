@@ -7,7 +7,7 @@ from typing import Any
 from hoptrace.domain.errors import StoreError
 from hoptrace.domain.graph import Dialect, Json, Rows
 from hoptrace.domain.hashing import content_id
-from hoptrace.stores.graph.guard import quote_name
+from hoptrace.stores.cypher_guard.check import quote_name
 from hoptrace.stores.graph.neo4j.connection import Connection
 from hoptrace.stores.graph.neo4j.values import OURS, STAMP
 from hoptrace.stores.graph.store import Limits, Load, typed

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from hoptrace.domain.questions import check_question
 from hoptrace.surfaces.cli.answers import print_answer, steps_shown
-from hoptrace.surfaces.cli.opening import open_workspace, question_options
 from hoptrace.surfaces.cli.output import print_json
+from hoptrace.surfaces.cli.workspace import open_workspace, question_options
 
 
 def run(arguments: Namespace) -> None:

@@ -6,8 +6,8 @@ from uuid import uuid4
 
 from hoptrace.domain.errors import ModelError, UsageError
 from hoptrace.surfaces.cli.answers import print_answer, steps_shown
-from hoptrace.surfaces.cli.opening import open_workspace, question_options
 from hoptrace.surfaces.cli.output import print_json, say, warn
+from hoptrace.surfaces.cli.workspace import open_workspace, question_options
 
 
 def run(arguments: Namespace) -> int:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from hoptrace.domain.communities import Community, OpenCommunity
 from hoptrace.domain.errors import UsageError
-from hoptrace.surfaces.cli.opening import open_workspace
 from hoptrace.surfaces.cli.output import count, print_json, say, short_path
+from hoptrace.surfaces.cli.workspace import open_workspace
 
 
 def run(arguments: Namespace) -> None:

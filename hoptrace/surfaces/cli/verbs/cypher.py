@@ -2,8 +2,8 @@ import json
 from argparse import Namespace
 
 from hoptrace.domain.errors import UsageError
-from hoptrace.surfaces.cli.opening import open_workspace
 from hoptrace.surfaces.cli.output import count, print_json, print_table, say, warn
+from hoptrace.surfaces.cli.workspace import open_workspace
 
 
 def run(arguments: Namespace) -> None:

@@ -9,9 +9,9 @@ from hoptrace.evaluation.native import read_dataset
 from hoptrace.evaluation.run import Run
 from hoptrace.evaluation.variants import variants
 from hoptrace.settings import load_settings
-from hoptrace.surfaces.cli.opening import question_options, settings_of
 from hoptrace.surfaces.cli.output import print_json, progress_bars, say
 from hoptrace.surfaces.cli.scores import describe_forecast, print_summaries
+from hoptrace.surfaces.cli.workspace import question_options, settings_of
 
 
 def run(arguments: Namespace) -> None:

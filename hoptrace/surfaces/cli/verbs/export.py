@@ -1,9 +1,9 @@
 from argparse import Namespace
 from pathlib import Path
 
-from hoptrace.surfaces.cli.opening import open_workspace
+from hoptrace.operations.export.files import export_graph
 from hoptrace.surfaces.cli.output import count, print_json, say
-from hoptrace.tools.export.files import export_graph
+from hoptrace.surfaces.cli.workspace import open_workspace
 
 
 def run(arguments: Namespace) -> None:

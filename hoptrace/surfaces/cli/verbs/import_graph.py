@@ -2,8 +2,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from hoptrace.domain.errors import InputError
-from hoptrace.surfaces.cli.opening import open_workspace
 from hoptrace.surfaces.cli.output import count, print_json, progress_bars, say, warn
+from hoptrace.surfaces.cli.workspace import open_workspace
 
 
 def run(arguments: Namespace) -> None:

@@ -3,11 +3,11 @@ from argparse import Namespace
 from contextlib import ExitStack, redirect_stdout
 
 from hoptrace.domain.schema import Proposal
+from hoptrace.ingest.discovery import find_files
 from hoptrace.settings import load_settings
 from hoptrace.surfaces.cli.construction import ask_about, show_estimate, show_typed_graph, warn_of_what_waits
-from hoptrace.surfaces.cli.opening import open_workspace, settings_of, workspace_folder
 from hoptrace.surfaces.cli.output import count, print_json, progress_bars, say, short_path, warn
-from hoptrace.tools.reading.discovery import find_files
+from hoptrace.surfaces.cli.workspace import open_workspace, settings_of, workspace_folder
 from hoptrace.tools.schemas.loader import load_schema
 
 

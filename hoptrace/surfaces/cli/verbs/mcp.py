@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from hoptrace.surfaces.cli.opening import open_workspace
+from hoptrace.surfaces.cli.workspace import open_workspace
 from hoptrace.surfaces.mcp_server import build_server
 
 

@@ -1,7 +1,7 @@
 from argparse import Namespace
 
-from hoptrace.surfaces.cli.opening import open_workspace
 from hoptrace.surfaces.cli.output import count, print_json, print_table, say, short_path
+from hoptrace.surfaces.cli.workspace import open_workspace
 
 
 def run(arguments: Namespace) -> None:

@@ -3,9 +3,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from hoptrace.domain.errors import InputError
-from hoptrace.surfaces.cli.opening import open_workspace
+from hoptrace.ingest.text_file import read_text
 from hoptrace.surfaces.cli.output import print_json, say
-from hoptrace.tools.reading.decoding import read_text
+from hoptrace.surfaces.cli.workspace import open_workspace
 
 
 def run(arguments: Namespace) -> int:

@@ -5,11 +5,11 @@ from contextlib import ExitStack, suppress
 
 from hoptrace.domain.errors import UsageError
 from hoptrace.settings import environment, load_settings
-from hoptrace.surfaces.cli.opening import open_workspace
 from hoptrace.surfaces.cli.output import print_json, say
+from hoptrace.surfaces.cli.workspace import open_workspace
 from hoptrace.surfaces.web.access import Access, is_loopback, tenants_by_token
 from hoptrace.surfaces.web.app import Capacity, build_app
-from hoptrace.surfaces.web.listening import address_of, listen, server_for
+from hoptrace.surfaces.web.server import address_of, listen, server_for
 
 
 def run(arguments: Namespace) -> None:

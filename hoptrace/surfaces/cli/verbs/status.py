@@ -1,8 +1,8 @@
 from argparse import Namespace
 
 from hoptrace.domain.graph import Json
-from hoptrace.surfaces.cli.opening import open_workspace
 from hoptrace.surfaces.cli.output import cell, print_json, print_table, say, warn
+from hoptrace.surfaces.cli.workspace import open_workspace
 
 
 def run(arguments: Namespace) -> int:

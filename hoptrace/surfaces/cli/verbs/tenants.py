@@ -1,8 +1,8 @@
 from argparse import Namespace
 
 from hoptrace.stores.tenants import tenants_in
-from hoptrace.surfaces.cli.opening import open_workspace, workspace_folder
 from hoptrace.surfaces.cli.output import print_json, say
+from hoptrace.surfaces.cli.workspace import open_workspace, workspace_folder
 
 
 def run(arguments: Namespace) -> None:

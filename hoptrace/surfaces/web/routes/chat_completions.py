@@ -12,10 +12,10 @@ from starlette.responses import StreamingResponse
 
 from hoptrace.domain.answers import Answer, Effort
 from hoptrace.domain.errors import UsageError
+from hoptrace.operations.answer_text import bare_answer, with_sources
 from hoptrace.surfaces.web.access import CallersWorkspace
-from hoptrace.surfaces.web.answering import ask_after
+from hoptrace.surfaces.web.answers import ask_after
 from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job, event
-from hoptrace.tools.answering.plain_text import bare_answer, with_sources
 
 router = APIRouter(prefix="/v1", tags=["OpenAI"])
 
@@ -74,7 +74,9 @@ async def complete_chat(
     job = Job(
         request,
         request.app.state.askers,
-        lambda tell: ask_after(workspace, earlier, turns[-1].text, tell, effort=MODELS[body.model]),
+        lambda on_progress: ask_after(
+            workspace, earlier, turns[-1].text, on_progress, effort=MODELS[body.model]
+        ),
     )
     head = {"id": f"chatcmpl-{uuid4().hex}", "created": int(time.time()), "model": body.model}
     if body.stream:

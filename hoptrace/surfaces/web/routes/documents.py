@@ -7,11 +7,11 @@ from fastapi import APIRouter, HTTPException, Query, Request, UploadFile
 from starlette.responses import StreamingResponse
 
 from hoptrace.domain.reports import IndexReport
+from hoptrace.operations.browse.sources import AROUND, Excerpt, excerpt
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job
 from hoptrace.surfaces.web.uploads import index_uploads
-from hoptrace.tools.browsing.sources import AROUND, Excerpt, excerpt
 
 router = APIRouter(prefix="/api", tags=["documents"])
 uploads = APIRouter(prefix="/api", tags=["documents"])  # apart, because its bodies may be larger
@@ -31,7 +31,9 @@ async def upload(
 ) -> IndexReport | StreamingResponse:
     """Indexes files. With `stream`, sends `step` events, and then a `report` or an `error` event."""
     named = [(file.filename or "", file.file) for file in files]
-    job = Job(request, request.app.state.writers, lambda tell: index_uploads(workspace, named, tell))
+    job = Job(
+        request, request.app.state.writers, lambda on_progress: index_uploads(workspace, named, on_progress)
+    )
     return await job.stream_steps("report") if stream else await job.result()
 
 

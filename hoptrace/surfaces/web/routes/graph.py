@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field
 
 from hoptrace.domain.communities import Community, OpenCommunity
 from hoptrace.domain.graph import Rows
+from hoptrace.operations.browse.neighbourhoods import Browser, Neighbourhood
+from hoptrace.operations.browse.node_search import Finder, GraphNode
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.jobs import Job
-from hoptrace.tools.browsing.finding import Finder, GraphNode
-from hoptrace.tools.browsing.neighbourhoods import Browser, Neighbourhood
 
 router = APIRouter(prefix="/api", tags=["graph"])
 

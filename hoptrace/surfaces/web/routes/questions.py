@@ -10,9 +10,9 @@ from starlette.responses import StreamingResponse
 from hoptrace.domain.answers import Effort, Mode, Scope
 from hoptrace.domain.documents import Passage
 from hoptrace.domain.questions import LONGEST_QUESTION
-from hoptrace.domain.reports import Tell
+from hoptrace.domain.reports import OnProgress
 from hoptrace.surfaces.web.access import CallersWorkspace
-from hoptrace.surfaces.web.answering import ShownAnswer, ask_after, shown
+from hoptrace.surfaces.web.answers import ShownAnswer, ask_after, shown
 from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job
 
 router = APIRouter(prefix="/api", tags=["questions"])
@@ -49,11 +49,11 @@ async def ask(
 ) -> ShownAnswer | StreamingResponse:
     """Answers a question, with its citations and its witness."""
 
-    def work(tell: Tell) -> ShownAnswer:
+    def work(on_progress: OnProgress) -> ShownAnswer:
         started = time.monotonic()
         earlier = [(message.role, message.content) for message in body.history]
         options = body.model_dump(include={"mode", "effort", "scope", "as_of"})
-        answer = ask_after(workspace, earlier, body.question, tell, **options)
+        answer = ask_after(workspace, earlier, body.question, on_progress, **options)
         return shown(answer, time.monotonic() - started)
 
     job = Job(request, request.app.state.askers, work)

@@ -1,0 +1,1 @@
+"""The agents that build the typed graph and the knowledge tree."""

@@ -1,0 +1,73 @@
+"""The deduplicator: rules settle the clear cases, and a model the doubtful ones."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import dataclass
+from typing import Protocol
+
+from hoptrace.domain.documents import Failure
+from hoptrace.domain.reports import OnProgress, Progress
+from hoptrace.domain.resolution import Doubt
+from hoptrace.models.batches import Batched
+from hoptrace.models.chat import BadReply, Chat
+from hoptrace.prompts import deduplicator as prompts
+from hoptrace.tools.resolution.resolver import Resolver
+
+PAIRS_PER_CALL = 50
+STEP = "deduplicate"
+
+
+class Deduplicator(Protocol):
+    def deduplicate(self, on_progress: OnProgress) -> list[Failure]:
+        """Brings entities and facts up to date, also when it then raises."""
+
+
+@dataclass(frozen=True)
+class LocalDeduplicator:
+    """Merges equal names and stated aliases. A doubtful pair stays apart until a model has seen it."""
+
+    resolver: Resolver
+
+    def deduplicate(self, on_progress: OnProgress) -> list[Failure]:
+        self.resolver.settle()
+        return []
+
+
+@dataclass(frozen=True)
+class ChatDeduplicator:
+    resolver: Resolver
+    chat: Chat
+    concurrency: int = 4
+
+    def deduplicate(self, on_progress: OnProgress) -> list[Failure]:
+        senses = self.resolver.ledger.senses
+        on_progress(Progress(STEP))
+        self.resolver.find_pairs()
+        failures: list[Failure] = []
+        done, total, last = 0, senses.count_doubts(), None
+        try:
+            with ThreadPoolExecutor(self.concurrency) as pool:
+                while doubts := senses.doubts(last, PAIRS_PER_CALL * self.concurrency):
+                    batches = [
+                        doubts[at : at + PAIRS_PER_CALL] for at in range(0, len(doubts), PAIRS_PER_CALL)
+                    ]
+                    for call in [pool.submit(copy_context().run, self._judge, batch) for batch in batches]:
+                        failures += call.result()
+                    done, last = done + len(doubts), doubts[-1].pair
+                    on_progress(Progress(STEP, done, total))
+        finally:
+            self.resolver.settle()
+        return failures
+
+    def _judge(self, doubts: Sequence[Doubt]) -> list[Failure]:
+        judge = Batched(
+            self.chat, prompts.prompt, prompts.DuplicatesReply, prompts.Sameness, prompts.verdicts
+        )
+        failures = []
+        for doubt, verdict in judge.ask(doubts):
+            if isinstance(verdict, BadReply):
+                failures.append(Failure(f"the pair {doubt.first.name} and {doubt.second.name}", str(verdict)))
+            else:
+                self.resolver.ledger.senses.judge(doubt.pair, verdict.same)
+        return failures

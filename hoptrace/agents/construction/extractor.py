@@ -1,0 +1,101 @@
+"""The extractor: typed entities, facts and attributes from passages, within the seed schema."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+from hoptrace.domain.extraction import Excerpt, Extraction
+from hoptrace.domain.hashing import content_id
+from hoptrace.domain.schema import Schema
+from hoptrace.domain.usage import Usage, total_usage
+from hoptrace.models.batches import Batched
+from hoptrace.models.chat import BadReply, Chat
+from hoptrace.models.tokens import estimate_tokens
+from hoptrace.prompts import extractor as prompts
+from hoptrace.prompts.extractor import ExtractionReply, Findings
+from hoptrace.tools.extraction.checks import check_findings
+from hoptrace.tools.extraction.consensus import agreed
+
+# For estimates only: how much is written for each token of passage text. It varies with model and text.
+OUTPUT_PER_INPUT = 2.0
+
+
+class Extractor(Protocol):
+    def signature(self, seed: Schema) -> str | None:
+        """A passage read under another signature is read again. None if there is nothing to read for."""
+
+    def extract(self, excerpts: Sequence[Excerpt], seed: Schema) -> Iterator[Extraction]:
+        """One for each excerpt, as soon as it is known."""
+
+    def estimate(self, excerpts: Sequence[Excerpt], seed: Schema) -> Usage: ...
+
+    def worst_case(self, excerpts: Sequence[Excerpt], seed: Schema) -> Usage: ...
+
+
+class LocalExtractor:
+    """No rule can type facts honestly, so without a model the graph stays one of sentences and names."""
+
+    def signature(self, seed: Schema) -> str | None:
+        return None
+
+    def extract(self, excerpts: Sequence[Excerpt], seed: Schema) -> Iterator[Extraction]:
+        return (Extraction(excerpt.passage.id) for excerpt in excerpts)
+
+    def estimate(self, excerpts: Sequence[Excerpt], seed: Schema) -> Usage:
+        return Usage()
+
+    def worst_case(self, excerpts: Sequence[Excerpt], seed: Schema) -> Usage:
+        return Usage()
+
+
+@dataclass(frozen=True)
+class ChatExtractor:
+    """Its prompt shows the seed, never the learned types, so a reply depends on its passage alone."""
+
+    chat: Chat
+    examples: bool = True
+    consensus: bool = False
+
+    def signature(self, seed: Schema) -> str | None:
+        return content_id(self.chat.name, self.examples, self.consensus, seed.types, seed.examples)
+
+    def extract(self, excerpts: Sequence[Excerpt], seed: Schema) -> Iterator[Extraction]:
+        readers = self._readers(seed)
+        readings: dict[str, list[Extraction]] = {excerpt.passage.id: [] for excerpt in excerpts}
+        for reader in readers:
+            for excerpt, findings in reader.ask([e for e in excerpts if e.passage.id in readings]):
+                id = excerpt.passage.id
+                if isinstance(findings, BadReply):
+                    del readings[id]
+                    yield Extraction(id, failure=str(findings))
+                    continue
+                readings[id].append(check_findings(findings, excerpt, seed))
+                if len(readings[id]) == len(readers):
+                    yield agreed(readings[id]) if self.consensus else readings[id][0]
+
+    def estimate(self, excerpts: Sequence[Excerpt], seed: Schema) -> Usage:
+        calls = []
+        for reader in self._readers(seed):
+            if missing := [excerpt for excerpt in excerpts if reader.recall(excerpt) is None]:
+                prompt = reader.prompt(missing)
+                output = round(OUTPUT_PER_INPUT * estimate_tokens(prompt.material))
+                calls.append(self.chat.estimate(prompt, ExtractionReply, output))
+            calls.append(Usage(cache_hits=len(excerpts) - len(missing)))
+        return total_usage(calls)
+
+    def worst_case(self, excerpts: Sequence[Excerpt], seed: Schema) -> Usage:
+        prompts = (reader.prompt(excerpts) for reader in self._readers(seed))
+        return total_usage(self.chat.worst_case(prompt, ExtractionReply) for prompt in prompts)
+
+    def _readers(self, seed: Schema) -> list[Batched[Excerpt, ExtractionReply, Findings]]:
+        return [
+            Batched(
+                self.chat,
+                partial(prompts.prompt, prompts.instructions(seed, self.examples, approach)),
+                ExtractionReply,
+                Findings,
+                prompts.findings,
+            )
+            for approach in range(len(prompts.APPROACHES) if self.consensus else 1)
+        ]

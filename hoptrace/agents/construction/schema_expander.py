@@ -1,0 +1,115 @@
+"""The schema expander: decides what becomes of the types that extraction used and the seed lacks."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from hoptrace.domain.documents import Failure
+from hoptrace.domain.schema import Growth, Proposal, Schema, SchemaType, type_name
+from hoptrace.models.budget import BudgetSpent
+from hoptrace.models.chat import BadReply, Chat
+from hoptrace.prompts import schema_expander as prompts
+from hoptrace.stores.ledger.schemas import Schemas
+
+# Gives a well-supported proposal its standing, in view of the known types of its kind.
+_Judge = Callable[[Proposal, Sequence[SchemaType]], Proposal]
+
+
+class SchemaExpander(Protocol):
+    def expand(self, schemas: Schemas) -> list[Failure]:
+        """Records a decision on each proposal. Raises BudgetSpent, after recording, if some had to wait."""
+
+
+class LocalSchemaExpander:
+    """Folds a name that differs from a known one only in number or tense."""
+
+    def expand(self, schemas: Schemas) -> list[Failure]:
+        _expand(schemas, lambda proposal, known: replace(proposal, standing="accepted"))
+        return []
+
+
+@dataclass(frozen=True)
+class ChatSchemaExpander:
+    """Also asks the model, once for each type about to be accepted, whether it is a synonym."""
+
+    chat: Chat
+
+    def expand(self, schemas: Schemas) -> list[Failure]:
+        failures = []
+        spent: list[BudgetSpent] = []
+
+        def judge(proposal: Proposal, known: Sequence[SchemaType]) -> Proposal:
+            prompt = prompts.prompt(proposal, known, schemas.documents_using(proposal))
+            try:
+                same_as = self.chat.ask(prompt, prompts.SynonymReply).same_as
+            except BudgetSpent as limit:
+                spent.append(limit)
+                return proposal
+            except BadReply as problem:
+                failures.append(Failure(f"the proposed type {proposal.name}", str(problem)))
+                return proposal
+            if synonym := Schema("known", tuple(known)).find(proposal.kind, same_as or ""):
+                return replace(proposal, standing="folded", folded_into=synonym.name)
+            return replace(proposal, standing="accepted")
+
+        _expand(schemas, judge)
+        if spent:
+            raise spent[0]
+        return failures
+
+
+def _expand(schemas: Schemas, judge: _Judge) -> None:
+    seed, growth = schemas.seed(), schemas.growth()
+    proposals = [_still_standing(proposal, growth) for proposal in schemas.proposals()]
+    known = [*(seed.types if seed else ()), *(_as_type(p) for p in proposals if p.standing == "accepted")]
+    decided = []
+    # The best supported go first, so that of two synonyms the commoner one names the type.
+    for proposal in sorted(
+        proposals, key=lambda p: (not _is_supported(p, growth), -p.support, p.kind, p.name)
+    ):
+        same_kind = [type for type in known if type.kind == proposal.kind]
+        if proposal.standing == "folded" and proposal.folded_into not in {type.name for type in same_kind}:
+            proposal = replace(proposal, standing="proposed", folded_into=None)
+        if proposal.standing == "proposed":
+            proposal = _decide(proposal, same_kind, growth, judge)
+            known += [_as_type(proposal)] if proposal.standing == "accepted" else []
+        decided.append(proposal)
+    schemas.decide(decided)
+
+
+def _decide(proposal: Proposal, known: Sequence[SchemaType], growth: Growth, judge: _Judge) -> Proposal:
+    root = _root(proposal.name)
+    if variant := next((t for t in known if root in map(_root, (t.name, *t.synonyms))), None):
+        return replace(proposal, standing="folded", folded_into=variant.name)
+    if growth.new_types == "frozen" or not _is_supported(proposal, growth):
+        return proposal
+    judged = judge(proposal, known)
+    must_ask = judged.standing == "accepted" and growth.new_types == "ask"
+    return replace(judged, standing="awaiting") if must_ask else judged
+
+
+def _still_standing(proposal: Proposal, growth: Growth) -> Proposal:
+    """A decision lapses with the documents behind it, as if they had never been indexed."""
+    if proposal.by_user or (growth.new_types == "frozen" and proposal.standing != "awaiting"):
+        return proposal
+    asked_no_more = proposal.standing == "awaiting" and growth.new_types != "ask"
+    if asked_no_more or not _is_supported(proposal, growth):
+        return replace(proposal, standing="proposed", folded_into=None)
+    return proposal
+
+
+def _is_supported(proposal: Proposal, growth: Growth) -> bool:
+    return proposal.confidence >= growth.type_confidence and proposal.support >= growth.type_support
+
+
+def _as_type(proposal: Proposal) -> SchemaType:
+    return SchemaType(proposal.kind, proposal.name, proposal.description, learned=True)
+
+
+def _root(name: str) -> str:
+    # No stemmer: it would make "producer" of "produced", and so turn a relation round.
+    words = type_name("relation", name).split("_")
+    if len(words) > 2 and words[0] in ("is", "was", "are", "were"):
+        words = words[1:]
+    return " ".join(re.sub(r"(?<=...)(?:ies|ied|y|es|ed|e|(?<!s)s)$", "", word) for word in words)

@@ -1,0 +1,81 @@
+"""The summarizer: a name, themes and a short text for each community, tied to the facts that it used."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from hoptrace.domain.communities import Brief, Community, Summary
+from hoptrace.domain.hashing import content_id
+from hoptrace.models.chat import BadReply, Chat
+from hoptrace.prompts import summarizer as prompts
+from hoptrace.stores.ledger import Ledger
+from hoptrace.tools.communities.summary_input import SummaryInputs
+
+WORDS = 150
+GROUPS_PER_CALL = 6
+
+
+class Summarizer(Protocol):
+    def summarise(self, communities: Sequence[Community], inputs: SummaryInputs) -> list[Summary]: ...
+
+
+class LocalSummarizer:
+    """Extractive: the keywords are the name, and the most central sentences the text. It keeps nothing."""
+
+    def summarise(self, communities: Sequence[Community], inputs: SummaryInputs) -> list[Summary]:
+        return [_extract(inputs.brief(community).brief) for community in communities]
+
+
+@dataclass(frozen=True)
+class ChatSummarizer:
+    """Pays once for each brief: a summary is kept under the content that it was written from."""
+
+    chat: Chat
+    ledger: Ledger
+
+    def summarise(self, communities: Sequence[Community], inputs: SummaryInputs) -> list[Summary]:
+        stored = self.ledger.summaries
+        done = {c.id: current[1] for c in communities if (current := stored.current(c.id))}
+        briefings = {c.id: inputs.brief(c) for c in communities if c.id not in done}
+        keys = {id: content_id(self.chat.name, prompts.INSTRUCTIONS, b.brief) for id, b in briefings.items()}
+        done |= {id: summary for id, key in keys.items() if (summary := stored.get(key))}
+        for id in done.keys() & keys.keys():
+            stored.attach(id, keys[id])
+        waiting = [id for id in briefings if id not in done]
+        for at in range(0, len(waiting), GROUPS_PER_CALL):
+            batch = waiting[at : at + GROUPS_PER_CALL]
+            for id, summary in zip(batch, self._write([briefings[id].brief for id in batch]), strict=True):
+                with self.ledger.write():
+                    stored.put(keys[id], summary, briefings[id].sources, briefings[id].drawn_on)
+                    stored.attach(id, keys[id])
+                done[id] = summary
+        return [done[community.id] for community in communities]
+
+    def _write(self, briefs: Sequence[Brief]) -> Iterator[Summary]:
+        reply = self.chat.ask_afresh(prompts.prompt(briefs), prompts.Summaries)
+        written = {group.group: group for group in reply.groups if group and group.summary.strip()}
+        for number, brief in enumerate(briefs, start=1):
+            if (group := written.get(number)) is not None:
+                used = [brief.points[n - 1] for n in dict.fromkeys(group.facts) if 0 < n <= len(brief.points)]
+                yield Summary(
+                    group.name[:80],
+                    tuple(group.themes[:5]),
+                    group.summary[:2000],
+                    tuple(used or brief.points),
+                )
+            elif briefs[1:]:
+                yield from self._write([brief])
+            else:
+                raise BadReply(
+                    f"The model {self.chat.name} wrote no summary for {', '.join(brief.keywords)}."
+                )
+
+
+def _extract(brief: Brief) -> Summary:
+    points, room = [], WORDS
+    for point in brief.points:
+        if room > 0:
+            points.append(point)
+            room -= len(point.text.split())
+    text = " ".join(point.text if point.span else f"{point.text}." for point in points)
+    return Summary(", ".join(brief.keywords[:3]), brief.themes, text, tuple(points))

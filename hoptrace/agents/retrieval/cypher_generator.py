@@ -1,0 +1,71 @@
+"""The Cypher generator: one read-only, parameterised query for each hop."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from hoptrace.domain.answers import Hop
+from hoptrace.domain.plans import Interface, Query, Subplan
+from hoptrace.models.chat import Chat
+from hoptrace.prompts import cypher_generator as prompts
+from hoptrace.stores.cypher_guard.check import extract_query
+from hoptrace.tools.cypher.compiler import Compiler
+from hoptrace.tools.cypher.literals import with_parameters
+from hoptrace.tools.cypher.source import GraphSource
+from hoptrace.tools.evidence.gather import describe_hop
+
+
+@dataclass(frozen=True)
+class Task:
+    """The hop after `done`, of one subplan."""
+
+    question: str
+    interface: Interface
+    plan: Subplan
+    done: Sequence[Hop]
+    as_of: str | None = None
+
+    @property
+    def dated_question(self) -> str:
+        if self.as_of is None:
+            return self.question
+        return (
+            f"{self.question} (As of {self.as_of}: keep to facts whose valid_from"
+            " and valid_to, where set, hold that date.)"
+        )
+
+
+class CypherGenerator(Protocol):
+    def write(self, task: Task) -> Query: ...
+
+
+@dataclass(frozen=True)
+class LocalCypherGenerator:
+    graph: GraphSource
+
+    def write(self, task: Task) -> Query:
+        return Compiler(self.graph, task.as_of).hop(task.plan, len(task.done))
+
+
+@dataclass(frozen=True)
+class ChatCypherGenerator:
+    """A plain hop is compiled, and costs no call."""
+
+    chat: Chat
+    graph: GraphSource
+
+    def write(self, task: Task) -> Query:
+        goal = len(task.done) - len(task.plan.links)
+        if not 0 <= goal < len(task.plan.goals):
+            return LocalCypherGenerator(self.graph).write(task)
+        earlier = describe_hop(task.done[-1], with_query=True) if task.done else ""
+        step = task.plan.goals[goal]
+        prompt = prompts.write(
+            task.dated_question, task.interface.text, step, earlier, self.graph.dialect.notes
+        )
+        return query_from(self.chat.ask(prompt, prompts.Cypher), step)
+
+
+def query_from(reply: prompts.Cypher, description: str) -> Query:
+    given = {parameter.name.lstrip("$"): parameter.value for parameter in reply.parameters}
+    return Query(*with_parameters(extract_query(reply.cypher or ""), given), description)

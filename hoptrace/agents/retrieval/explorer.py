@@ -1,0 +1,92 @@
+"""The explorer: learns the graph near a question's anchors, and says what it saw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from hoptrace.domain.graph import Row
+from hoptrace.domain.plans import Anchor, Interface, Reach
+from hoptrace.models.chat import Chat
+from hoptrace.prompts import explorer as prompts
+from hoptrace.tools.cypher.anchors import STRONG, find_anchors
+from hoptrace.tools.cypher.compiler import Compiler
+from hoptrace.tools.cypher.interface import describe_shape, within_budget
+from hoptrace.tools.cypher.routes import run_query
+from hoptrace.tools.cypher.similarity import Similarity, content_words
+from hoptrace.tools.cypher.source import GraphSource
+from hoptrace.tools.cypher.walk import Walk
+
+DEPTH = 3
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What retrieval has already seen near the question."""
+
+    anchors: Sequence[Anchor] = ()
+    relations: frozenset[str] = frozenset()
+    as_of: str | None = None
+
+
+class Explorer(Protocol):
+    def explore(self, question: str, hints: Hints) -> Interface: ...
+
+
+@dataclass(frozen=True)
+class LocalExplorer:
+    graph: GraphSource
+    similarity: Similarity
+
+    def explore(self, question: str, hints: Hints) -> Interface:
+        reaches = []
+        best = max((anchor.score for anchor in hints.anchors if anchor.key), default=0.0)
+        for rank, anchor in enumerate(hints.anchors):
+            if anchor.key is None:
+                reaches.append(Reach(anchor))
+            elif anchor.score > best - 2 or anchor.score >= STRONG:
+                asked = content_words(question.replace(anchor.phrase, " "))
+                depth = (
+                    DEPTH if rank < 3 and anchor.score > best - 0.5 else 2 if anchor.score >= STRONG else 1
+                )
+                walk = Walk(self.graph, self.similarity, asked, hints.as_of, hints.relations)
+                reaches.append(Reach(anchor, self._properties(anchor), tuple(walk.branches(anchor, depth))))
+        shape = describe_shape(self.graph.shape(), content_words(question), self.similarity)
+        return Interface(*within_budget(shape, reaches))
+
+    def _properties(self, anchor: Anchor) -> Row:
+        query = Compiler(self.graph).properties_of(anchor)
+        rows = run_query(self.graph, query).rows[:1] if query else []
+        cells = (cell for row in rows for cell in row.items())
+        return {
+            name: value for name, value in cells if name != anchor.property and value not in (None, "", [])
+        }
+
+
+@dataclass(frozen=True)
+class ChatExplorer:
+    """Asks the model for other spellings, but only when the question's own anchor nowhere."""
+
+    chat: Chat
+    local: LocalExplorer
+
+    def explore(self, question: str, hints: Hints) -> Interface:
+        graph, similarity = self.local.graph, self.local.similarity
+        names_something = any(word[:1].isupper() for word in question.split()[1:]) or not question.isascii()
+        if names_something and not any(anchor.score >= STRONG for anchor in hints.anchors):
+            shape = describe_shape(graph.shape(), content_words(question), similarity)
+            names = self.chat.ask(prompts.prompt(question, shape), prompts.Spellings).names[:5]
+            found = [
+                anchor for name in names for anchor in find_anchors(f"of {name[:200]}", graph, similarity)[:1]
+            ]
+            hints = replace(hints, anchors=[*found, *hints.anchors])
+        return self.local.explore(question, hints)
+
+
+@dataclass(frozen=True)
+class ShapeOnlyExplorer:
+    """For measuring what exploring adds."""
+
+    graph: GraphSource
+
+    def explore(self, question: str, hints: Hints) -> Interface:
+        return Interface(*within_budget(describe_shape(self.graph.shape()), []))

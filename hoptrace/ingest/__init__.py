@@ -1,0 +1,1 @@
+"""Files in, ledger out: formats, tables, splitting and linking."""

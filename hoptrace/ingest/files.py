@@ -1,0 +1,53 @@
+"""One file in; its documents, or the reasons for leaving them out."""
+
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
+
+from hoptrace.domain.documents import Document, Failure
+from hoptrace.ingest.limits import UnreadableFile, check_file
+from hoptrace.ingest.text_file import clean
+
+# Modules of `formats`, by name, so that a format's library loads only when that format is met.
+READERS = {
+    "plain_text": (".txt", ".text", ".rst", ".log", ".adoc", ".org", ""),
+    "markdown": (".md", ".markdown", ".mdx"),
+    "json_records": (".json", ".jsonl", ".ndjson"),
+    "spreadsheet_text": (".csv", ".tsv"),
+    "html": (".html", ".htm", ".xhtml"),
+    "pdf": (".pdf",),
+    "word": (".docx",),
+    "slides": (".pptx",),
+    "workbook": (".xlsx", ".xlsm"),
+}
+READER_BY_SUFFIX = {suffix: reader for reader, suffixes in READERS.items() for suffix in suffixes}
+SUPPORTED = "PDF, DOCX, PPTX, XLSX, HTML, Markdown, text, CSV, TSV, JSON or JSONL"
+
+
+def read_file(path: Path) -> Iterator[Document | Failure]:
+    """Never raises for bad input: what cannot be read becomes a `Failure`."""
+    try:
+        for item in _read(path):
+            if isinstance(item, Document) and not item.text.strip():
+                yield Failure(str(path), "empty: it holds no text.")
+            else:
+                yield item
+    except UnreadableFile as error:
+        yield Failure(clean(error.source), error.reason)
+    except ImportError:
+        raise  # a broken installation is not the file's fault
+    except Exception as error:  # on damaged files, parsers raise errors of every type
+        detail = " ".join(clean(f"{type(error).__name__}: {error}").split())[:120]
+        yield Failure(str(path), f"corrupt, or not a {path.suffix} file ({detail}).")
+
+
+def _read(path: Path) -> Iterator[Document | Failure]:
+    if clean(str(path)) != str(path):
+        raise UnreadableFile(path, "its name is not valid Unicode text. Rename it.")
+    if path.is_dir():
+        raise UnreadableFile(path, "a folder that cannot be listed. Check its permissions.")
+    reader = READER_BY_SUFFIX.get(path.suffix.lower())
+    if reader is None:
+        raise UnreadableFile(path, f"unsupported file type {path.suffix}. Save it as {SUPPORTED}.")
+    check_file(path)
+    yield from import_module(f"hoptrace.ingest.formats.{reader}").read(path)

@@ -1,0 +1,30 @@
+"""Checks on the ZIP archive that a DOCX, PPTX or XLSX file is, before anything is unpacked."""
+
+import zipfile
+from pathlib import Path
+
+from hoptrace.ingest.limits import MAX_UNPACKED_BYTES, MEGABYTE, UnreadableFile
+from hoptrace.ingest.text_file import read_bytes
+
+COMPOUND_FILE_MARK = bytes.fromhex("d0cf11e0a1b11ae1")
+ENCRYPTED = "encrypted with a password. Save a copy without one."
+
+
+def check_archive(path: Path, max_xml_bytes: int) -> None:
+    with path.open("rb") as file:
+        start = file.read(len(COMPOUND_FILE_MARK))
+    if not start:
+        raise UnreadableFile(path, "empty: it holds no text.")
+    if start == COMPOUND_FILE_MARK:
+        if "EncryptedPackage".encode("utf-16-le") in read_bytes(path):
+            raise UnreadableFile(path, ENCRYPTED)
+        raise UnreadableFile(path, f"unsupported Office 97-2003 format. Save it again as {path.suffix}.")
+    with zipfile.ZipFile(path) as archive:
+        parts = archive.infolist()
+    if any(part.flag_bits & 1 for part in parts):
+        raise UnreadableFile(path, ENCRYPTED)
+    # zipfile never unpacks more than a part's stated size, so these sums cannot be cheated.
+    xml = [part for part in parts if part.filename.lower().endswith((".xml", ".rels"))]
+    for counted, limit in ((xml, max_xml_bytes), (parts, MAX_UNPACKED_BYTES)):
+        if sum(part.file_size for part in counted) > limit:
+            raise UnreadableFile(path, f"unpacks to more than the limit of {limit // MEGABYTE} MB. Split it.")

@@ -1,0 +1,173 @@
+"""From the lines of a PDF to its paragraphs: running text dropped, broken words mended."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from hoptrace.ingest.formats.pdf_lines import Line
+
+Pages = list[list[Line]]
+
+EDGE_LINES = 3
+PAGE_NUMBER = re.compile(r"(?<![\d.,])\d{1,4}(?![\d.,])")
+BULLET = re.compile(r"[•◦▪■●‣☐☒]|(?:\(\w{1,2}\)|\d{1,2}\.) [A-Z]")
+SENTENCE_END = re.compile(r"[.!?:。！？：][\"”’)]*$")
+WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+
+
+def with_whole_lines(lines: list[Line]) -> list[Line]:
+    """PDFium starts a new line after a raised mark or an accent; put such pieces together again."""
+    whole: list[Line] = []
+    for line in lines:
+        last = whole[-1] if whole else None
+        size = max(last.size, line.size) if last else 0
+        if last and abs(last.baseline - line.baseline) < size / 2 and -size < line.left - last.right < size:
+            text = last.text + (" " if line.left - last.right > size / 5 else "") + line.text
+            longer = max(last, line, key=lambda piece: len(piece.text))
+            ends = replace(longer, left=last.left, right=line.right, is_broken=line.is_broken)
+            whole[-1] = replace(ends, text=text, is_row=line.is_row)
+        else:
+            whole.append(line)
+    return whole
+
+
+def without_running_text(pages: Pages) -> Pages:
+    """Headers and footers go. Those of the first page stay, since they may name the document."""
+    for _ in range(EDGE_LINES):
+        edges = [
+            {line: set(_forms(line, number)) for line in _edges(page)} for number, page in enumerate(pages)
+        ]
+        counts = Counter(form for edge in edges for form in set().union(*edge.values()))
+        often = max(2 if len(pages) < 4 else 3, len(pages) * 0.3)
+        running = [
+            {line for line, forms in edge.items() if any(counts[form] >= often for form in forms)}
+            for edge in edges
+        ]
+        if running:
+            running[0] = {line for line in running[0] if not WORD.search(line.text)}
+        pages = [
+            [line for line in page if line not in gone] for page, gone in zip(pages, running, strict=True)
+        ]
+    return pages
+
+
+def _edges(page: list[Line]) -> list[Line]:
+    if len(page) < 2:
+        return []
+    heights = [line.baseline for line in page]
+    top, bottom = max(heights), min(heights)
+    return [line for line in page if min(top - line.baseline, line.baseline - bottom) < 2]
+
+
+def _forms(line: Line, page_number: int) -> Iterator[str]:
+    """What is the same on each page: the text, or the text with a number that counts the pages."""
+    yield f"{line.text} @{round(line.baseline / 20)}"
+    if len(line.text) < 150:
+        for number in PAGE_NUMBER.finditer(line.text):
+            yield f"{line.text[: number.start()]}<{int(number[0]) - page_number}>{line.text[number.end() :]}"
+
+
+class Typography:
+    """What is usual in one document: its body size, its line spacing and its words."""
+
+    def __init__(self, pages: Pages) -> None:
+        lines = [line for page in pages for line in page]
+        sizes: Counter[float] = Counter()
+        for line in lines:
+            sizes[line.size] += len(line.text)
+        self.body_size = max(sizes, key=sizes.__getitem__, default=10.0)
+        spacings = Counter(
+            round(spacing, 1)
+            for above, below in pairwise(lines)
+            if below.text[0].islower() or not SENTENCE_END.search(above.text)
+            if not above.is_row and 0.9 < (spacing := (above.baseline - below.baseline) / below.size) < 2.6
+        )
+        self._spacing = max(spacings, key=spacings.__getitem__, default=1.2)
+        self._words: set[str] = set()
+        breaks = []
+        for above, line in zip([None, *lines], lines, strict=False):
+            words = WORD.findall(line.text.lower())
+            follows_break = above is not None and above.is_broken
+            self._words.update(words[follows_break : len(words) - line.is_broken])
+            if above and follows_break:
+                breaks.append(_halves(above.text, line.text))
+        # Browsers and most word processors break lines only at hyphens that were already there.
+        mended = sum(head + tail in self._words for head, tail in breaks)
+        self._hyphenates = len(breaks) < 8 or mended > len(breaks) / 5
+
+    def paragraphs(self, page: list[Line]) -> Iterator[list[Line]]:
+        margins: dict[int, float] = {}
+        for line in page:
+            column = self._column(line)
+            margins[column] = max(margins.get(column, 0), 0 if line.is_row else line.right)
+        ends = Counter(round(line.right / 2) for line in page if not line.is_row)
+        paragraph: list[Line] = []
+        for line in page:
+            if paragraph:
+                column = self._column(paragraph[-1])
+                margin = max(margins.get(column + step, 0) for step in (-1, 0, 1))
+                right = paragraph[-1].right
+                if sum(ends[round(right / 2) + step] for step in (-1, 0, 1)) >= 8:
+                    margin = right  # the edge of a justified column, under something wider
+                if not self._continues(paragraph[-1], line, margin):
+                    yield paragraph
+                    paragraph = []
+            paragraph.append(line)
+        if paragraph:
+            yield paragraph
+
+    def join(self, lines: list[Line]) -> str:
+        parts = [lines[0].text]
+        for above, below in pairwise(lines):
+            if above.is_broken:
+                parts.append("-" if self._keeps_hyphen(above.text, below.text) else "")
+            elif not (UNSPACED.match(above.text[-1]) or re.search(r"\w[-–—/]$", above.text[-2:])):
+                parts.append(" ")
+            parts.append(below.text)
+        return "".join(parts)
+
+    def _column(self, line: Line) -> int:
+        return int(line.left / (3 * self.body_size))
+
+    def _continues(self, above: Line, below: Line, margin: float) -> bool:
+        if above.is_broken:
+            return abs(above.size - below.size) <= 1
+        if above.is_row or BULLET.match(below.text) or abs(above.size - below.size) > 1:
+            return False
+        drop = (above.baseline - below.baseline) / below.size
+        if runs_on(above, below):
+            return drop < 2.6  # also up, to the top of the next column
+        if above.size == below.size > self.body_size * 1.3 and 0.5 < drop < 1.4:
+            return True  # a title that wraps
+        if above.left - below.left > 8 * below.size:
+            return False
+        if not 0.5 < drop < self._spacing * 1.2 + 0.05 or above.is_bold != below.is_bold:
+            return False
+        if SENTENCE_END.search(above.text) and below.left - above.left > 0.8 * below.size:
+            return False
+        # A line that had room for the next word was ended on purpose.
+        next_word = 1 if UNSPACED.match(below.text) else len(below.text.split()[0])
+        return margin - above.right < (next_word * 0.6 + 2) * below.size
+
+    def _keeps_hyphen(self, above: str, below: str) -> bool:
+        head, tail = _halves(above, below)
+        if f"{head}-{tail}" in self._words or not above[-1].isalpha():
+            return True
+        if head + tail in self._words:
+            return False
+        are_words = min(len(head), len(tail)) > 2 and {head, tail} <= self._words
+        return are_words or not below[0].islower() or not self._hyphenates
+
+
+def runs_on(above: Line, below: Line) -> bool:
+    """Whether a sentence plainly goes on from one line to the other."""
+    is_open = not (above.is_row or SENTENCE_END.search(above.text))
+    return is_open and below.text[0].islower() and below.text.split()[0][:2].islower()
+
+
+def _halves(above: str, below: str) -> tuple[str, str]:
+    heads, tail = WORD.findall(above[-60:].lower()), WORD.match(below.lower())
+    return heads[-1] if heads else "", tail[0] if tail else ""

@@ -1,0 +1,31 @@
+"""Links sentences to the names that they mention, with no model."""
+
+from hoptrace.domain.reports import OnProgress, Progress
+from hoptrace.stores.ledger import Ledger
+from hoptrace.stores.ledger.passages import sentence_id
+from hoptrace.text.names import Gazetteer, find_names
+from hoptrace.text.words import terms
+
+PASSAGES_PER_BATCH = 4000  # each commit writes most pages of the names' indexes again
+
+
+def link_passages(ledger: Ledger, on_progress: OnProgress) -> None:
+    """Links new passages, and again those that hold a subject which came or went. So the graph
+    is the same in whatever order its documents arrived."""
+    with ledger.write():
+        for key in ledger.names.take_changed_subjects():
+            ledger.names.unlink(ledger.words.holding(terms(key)))
+    numbers = ledger.names.unlinked()
+    subjects = Gazetteer(ledger.names.subjects() if numbers else ())
+    for at in range(0, len(numbers), PASSAGES_PER_BATCH):
+        with ledger.write():
+            for number, passage in ledger.passages.by_number(numbers[at : at + PASSAGES_PER_BATCH]).items():
+                mentions = {
+                    sentence_id(passage.id, ordinal): find_names(
+                        passage.text[start - passage.start : end - passage.start], subjects
+                    )
+                    for ordinal, (start, end) in enumerate(ledger.passages.sentences(passage.id))
+                }
+                ledger.names.link(number, mentions)
+        on_progress(Progress("link", min(at + PASSAGES_PER_BATCH, len(numbers)), len(numbers)))
+    ledger.names.recount()

@@ -1,0 +1,65 @@
+"""Which documents an index run finds to be gone. In doubt, a document stays."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+
+from hoptrace.domain.documents import Failure
+from hoptrace.ingest.discovery import resolved
+from hoptrace.operations.remove import lies_in
+
+# The readers' reasons that leave no doubt about what a file holds.
+_CERTAIN = ("empty", "the record has no text", "the id ")
+
+
+def hides_content(failure: Failure) -> bool:
+    return not failure.reason.startswith(_CERTAIN)
+
+
+def dropped_from_files(
+    sources: Mapping[str, str], seen: Collection[str], files: Iterable[Path], damaged: Collection[Path]
+) -> tuple[list[str], list[Failure]]:
+    """The documents that files which were just read no longer hold. `sources` gives each id's file."""
+    unseen = defaultdict(list)
+    for id, source in sources.items():
+        if id not in seen:
+            unseen[source].append(id)
+    gone, notes = [], []
+    for file in files:
+        ids = unseen.get(str(file), [])
+        if file not in damaged:
+            gone += ids
+        elif ids and ids != [str(file)]:
+            reason = f"it did not read in full, so {len(ids)} of its earlier records stay until it does."
+            notes.append(Failure(str(file), reason))
+    return gone, notes
+
+
+def of_vanished_files(
+    sources: Mapping[str, str], seen: Collection[str], paths: Sequence[str], files: Sequence[Path]
+) -> tuple[list[str], list[Failure]]:
+    """The documents under `paths` whose files no longer exist."""
+    present, gone, notes = set(map(str, files)), [], []
+    for root in map(resolved, paths):
+        missing = [
+            id
+            for id, source in sources.items()
+            if id not in seen and source not in present and lies_in(source, root) and _has_vanished(source)
+        ]
+        if any(lies_in(file, root) for file in present):
+            gone += missing
+        elif missing:
+            reason = "it holds no files and may be unmounted, so its documents stay. See `hoptrace remove`."
+            notes.append(Failure(str(root), reason))
+    return gone, notes
+
+
+def _has_vanished(source: str) -> bool:
+    try:
+        Path(source).stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return True
+    except OSError:  # no permission, or a disk that does not answer
+        return False
+    # A link or a folder may have taken its place.
+    return str(resolved(source)) != source or Path(source).is_dir()

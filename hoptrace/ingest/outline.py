@@ -1,0 +1,105 @@
+"""Builds the text of a converted file, keeping track of its headings and pages."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from hoptrace.domain.documents import Document, Section
+from hoptrace.ingest.limits import MAX_CONVERTED_CHARACTERS, UnreadableFile
+from hoptrace.ingest.text_file import clean
+
+MAX_HEADING = 200
+
+
+def one_line(text: str) -> str:
+    return " ".join(clean(text).replace("\xad", "").replace("\u200b", "").split())
+
+
+class HeadingPath:
+    """The headings in force, outermost first."""
+
+    def __init__(self) -> None:
+        self._by_level: dict[int, str] = {}
+
+    @property
+    def current(self) -> tuple[str, ...]:
+        return tuple(self._by_level.values())
+
+    def enter(self, level: int, heading: str) -> tuple[str, ...]:
+        self._by_level = {outer: text for outer, text in self._by_level.items() if outer < level}
+        if heading:
+            self._by_level[level] = heading
+        return self.current
+
+
+class Outline:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._parts: list[str] = []
+        self._length = 0
+        self._headings = HeadingPath()
+        self._sections: list[Section] = []
+        self._page_starts: list[int] = []
+        self._pages_waiting = 0
+        self._heading_end = -1
+
+    def page(self) -> None:
+        """The next text is on a new page."""
+        self._pages_waiting += 1
+
+    def heading(self, text: str, level: int) -> None:
+        """An empty heading ends the section of its level."""
+        text = one_line(text)
+        if len(text) > MAX_HEADING:
+            self.paragraph(text)
+            return
+        self._headings.enter(level, text)
+        self.section()
+        self.paragraph(text)
+        self._heading_end = self._length
+
+    def section(self, table_header: str = "") -> None:
+        """Start a section under the headings in force."""
+        start = self._length + 2 if self._parts else 0
+        # Headings with nothing under them would make a passage that says nothing: they join the next.
+        if self._sections and (self._heading_end == self._length or self._sections[-1].start == start):
+            start = self._sections.pop().start
+        self._sections.append(Section(start, self._headings.current, one_line(table_header)))
+
+    def paragraph(self, text: str) -> None:
+        self._append("\n\n", one_line(text))
+
+    def paragraphs(self, texts: Iterable[str]) -> None:
+        for text in texts:
+            self.paragraph(text)
+
+    def preformatted(self, text: str) -> None:
+        self._append("\n\n", clean(text).strip())
+
+    def resume(self, text: str) -> None:
+        """Go on with the last paragraph, which a page break cut."""
+        self._append(" ", one_line(text))
+
+    def document(self, title: str = "", date: str | None = None) -> Document:
+        return Document(
+            str(self._path),
+            "".join(self._parts),
+            title=one_line(title),
+            source=str(self._path),
+            page_starts=(*self._page_starts, *[self._length] * self._pages_waiting),
+            sections=tuple(section for section in self._sections if section.start < self._length),
+            date=date,
+        )
+
+    def _append(self, separator: str, text: str) -> None:
+        if not text:
+            return
+        if self._parts:
+            self._parts.append(separator)
+            self._length += len(separator)
+        self._page_starts += [self._length] * self._pages_waiting
+        self._pages_waiting = 0
+        self._parts.append(text)
+        self._length += len(text)
+        if self._length > MAX_CONVERTED_CHARACTERS:
+            reason = f"its text is over the limit of {MAX_CONVERTED_CHARACTERS:,} characters. Split it."
+            raise UnreadableFile(self._path, reason)

@@ -1,0 +1,161 @@
+"""Reads one node's edges, a page at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from hoptrace.domain.documents import Span
+from hoptrace.domain.graph import Json, Row
+from hoptrace.operations.browse.node_search import NAME, GraphNode
+from hoptrace.operations.browse.sources import titles_of
+from hoptrace.stores.ledger import Ledger
+from hoptrace.tools.cypher.compiler import Edge
+from hoptrace.tools.cypher.source import BOOKKEEPING, GraphSource, is_embedding, name_in_cypher
+
+SOURCES_SHOWN = 3
+
+_SENTENCE = "(p:Passage)-[:HAS_SENTENCE]->(s:Sentence)"
+# How two names are tied where no model has read the text: relation, whether it points away, pattern.
+_BETWEEN_NAMES = [
+    (
+        "mentions",
+        True,
+        f"(a:Name {{id: $key}})<-[:ABOUT]-{_SENTENCE}-[:MENTIONS]->(b:Name) WHERE b.id <> $key",
+    ),
+    (
+        "mentions",
+        False,
+        f"(b:Name)<-[:ABOUT]-{_SENTENCE}-[:MENTIONS]->(a:Name {{id: $key}}) WHERE b.id <> $key",
+    ),
+    (
+        "appears with",
+        True,
+        "(a:Name {id: $key})<-[:MENTIONS]-(s:Sentence)-[:MENTIONS]->(b:Name) WHERE b.id <> $key"
+        " AND NOT EXISTS { MATCH (s)<-[:HAS_SENTENCE]-(:Passage)-[:ABOUT]->(a) }"
+        " AND NOT EXISTS { MATCH (s)<-[:HAS_SENTENCE]-(:Passage)-[:ABOUT]->(b) }",
+    ),
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    document_id: str
+    title: str
+    quote: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Tie:
+    relation: str
+    outgoing: bool
+    other: GraphNode
+    valid_from: str | None = None
+    valid_to: str | None = None
+    properties: dict[str, Json] = field(default_factory=dict)
+    sources: list[Quote] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbourhood:
+    node: GraphNode
+    properties: dict[str, Json]
+    ties: list[Tie]
+    total: int  # of ties, on all pages
+
+
+@dataclass(frozen=True)
+class _Way:
+    """One kind of edge at a node."""
+
+    relation: str
+    outgoing: bool
+    far_label: str
+    match: str
+    counted: str
+    columns: str
+    has_provenance: bool = False
+
+
+@dataclass(frozen=True)
+class Browser:
+    source: GraphSource
+    ledger: Ledger
+
+    def around(self, label: str, key: str, offset: int, limit: int) -> Neighbourhood | None:
+        if label == NAME and self.ledger.documents.any():
+            match, title, ways = "MATCH (a:Name {id: $key})", "a.name", list(self._ways_of_names())
+        elif any(known.name == label for known in self.source.shape().labels):
+            match = f"MATCH (a:{name_in_cypher(label)}) WHERE {self.source.dialect.key.format('a')} = $key"
+            title, ways = self.source.title_of(label, "a"), list(self._ways(label))
+        else:
+            return None
+        if not (found := self._rows(f"{match} RETURN {title} AS name, a AS node", key)):
+            return None
+        node = GraphNode(label, key, str(found[0]["name"] or key))
+        ties: list[Tie] = []
+        total = 0
+        for way in ways:
+            count = self._rows(f"{way.match} RETURN count({way.counted}) AS n", key)[0]["n"]
+            skip, room = max(0, offset - total), limit - len(ties)
+            if room and skip < count:
+                page = f"{way.match} RETURN {way.columns} SKIP {skip} LIMIT {room}"
+                ties += [self._tie(way, row) for row in self._rows(page, key)]
+            total += count
+        properties = {k: v for k, v in _shown(found[0]["node"]).items() if k != "id" and v != node.name}
+        return Neighbourhood(node, properties, ties, total)
+
+    def _ways(self, label: str) -> Iterator[_Way]:
+        key = self.source.dialect.key.format
+        for forward in (True, False):
+            for signature in self.source.shape().signatures:
+                if (edge := Edge(signature, forward)).near_label != label:
+                    continue
+                relation = f"{edge.relation} AS relation, " if edge.relation else ""
+                columns = (
+                    f"{relation}{key('b')} AS key, {self.source.title_of(edge.far_label, 'b')} AS name,"
+                    f" {edge.fact} AS fact ORDER BY {'relation, ' if relation else ''}name, key"
+                )
+                match = f"MATCH {edge.pattern} WHERE {key('a')} = $key"
+                yield _Way(
+                    signature.type, forward, edge.far_label, match, "*", columns, signature.has_provenance
+                )
+
+    def _ways_of_names(self) -> Iterator[_Way]:
+        sentences = self.source.dialect.head.format("collect(s)", SOURCES_SHOWN)
+        columns = f"b.id AS key, b.name AS name, count(*) AS n, {sentences} AS sentences ORDER BY n DESC, key"
+        for relation, outgoing, pattern in _BETWEEN_NAMES:
+            yield _Way(relation, outgoing, NAME, f"MATCH {pattern}", "DISTINCT b.id", columns)
+
+    def _tie(self, way: _Way, row: Row) -> Tie:
+        other = GraphNode(way.far_label, row["key"], str(row["name"] or row["key"]))
+        fact = _shown(row.get("fact", {}))
+        if not way.has_provenance:
+            stated = [
+                (Span(s["document_id"], s["start"], s["stop"]), s["text"]) for s in row.get("sentences", [])
+            ]
+            return Tie(way.relation, way.outgoing, other, properties=fact, sources=self._quotes(stated))
+        stated = [(found.span, found.quote) for found in self.ledger.facts.sources(fact["id"])]
+        roles = {
+            name: value for name, value in fact.items() if name in BOOKKEEPING and name.endswith("_role")
+        }
+        period = fact.get("valid_from"), fact.get("valid_to")
+        return Tie(row["relation"], way.outgoing, other, *period, roles, self._quotes(stated[:SOURCES_SHOWN]))
+
+    def _quotes(self, stated: list[tuple[Span, str]]) -> list[Quote]:
+        titles = titles_of(self.ledger, {span.document_id for span, _ in stated}) if stated else {}
+        return [
+            Quote(span.document_id, titles.get(span.document_id, ""), text, span.start, span.end)
+            for span, text in stated
+        ]
+
+    def _rows(self, cypher: str, key: str) -> list[Row]:
+        return self.source.query(cypher, {"key": key}).rows
+
+
+def _shown(stored: dict[str, Json]) -> dict[str, Json]:
+    return {
+        name: value
+        for name, value in stored.items()
+        if name != "_label" and value not in ("", []) and not is_embedding(value)
+    }

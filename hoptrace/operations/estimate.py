@@ -1,0 +1,35 @@
+"""What the builders would spend on some documents."""
+
+from collections.abc import Sequence
+
+from hoptrace.agents.construction.builders import Builders
+from hoptrace.domain.documents import Document, Failure
+from hoptrace.domain.reports import Estimate
+from hoptrace.domain.schema import Schema
+from hoptrace.domain.usage import total_usage
+from hoptrace.stores.ledger import Ledger
+from hoptrace.tools.extraction.batches import in_batches, would_be_pending
+
+# What the deduplicator and the expander are allowed, as a share of what the extractor uses.
+OTHER_AGENTS = 0.05
+
+
+def estimate_indexing(
+    items: Sequence[Document | Failure], ledger: Ledger, builders: Builders, seed: Schema, batch_tokens: int
+) -> Estimate:
+    """Counts the extractor's real prompts. The other agents' depend on its replies, so get a share."""
+    documents = [item for item in items if isinstance(item, Document)]
+    signature = builders.extractor.signature(seed)
+    excerpts = would_be_pending(ledger.extractions, signature, documents) if signature else []
+    usage = total_usage(builders.extractor.estimate(lot, seed) for lot in in_batches(excerpts, batch_tokens))
+    more = 1 + OTHER_AGENTS
+    return Estimate(
+        len(documents),
+        len(excerpts),
+        int(usage.calls * more),
+        round(usage.input_tokens * more),
+        round(usage.output_tokens * more),
+        usage.cache_hits,
+        usage.cost and usage.cost * more if usage.calls else 0.0,
+        tuple(item for item in items if isinstance(item, Failure)),
+    )

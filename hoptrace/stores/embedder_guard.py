@@ -1,0 +1,37 @@
+"""Keeps the vectors of two embedders from meeting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hoptrace.domain.errors import WorkspaceError
+from hoptrace.models.embedder import Embedder, Vectors
+from hoptrace.stores.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class GuardedEmbedder:
+    """It checks at each use, since another process may switch the workspace while this one has it open."""
+
+    embedder: Embedder
+    ledger: Ledger
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return self.embedder.name
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        self.check()
+        return self.embedder.embed(texts)
+
+    def embed_query(self, text: str) -> Vectors:
+        self.check()
+        return self.embedder.embed_query(text)
+
+    def check(self) -> None:
+        if (stored := self.ledger.recall("embedder")) not in (None, self.name):
+            raise WorkspaceError(
+                f"{self.folder} was indexed with {stored}, not {self.name}. "
+                f"Open it again with that one, or run `hoptrace rebuild --embedder {self.name}` to switch."
+            )

@@ -1,0 +1,102 @@
+"""What the grammar of an English question shows where it names two things, to choose or to compare."""
+
+import re
+from dataclasses import dataclass
+
+from hoptrace.text.phrasing import escaped
+from hoptrace.text.words import words
+
+LONGEST_QUESTION = 500  # characters; the patterns take cubic time
+_NAME = r"(?:[Tt]he )?[A-Z0-9][^\s?]*(?: [^\s?]+)*?"
+_CHOICES = [
+    re.compile(
+        r"(?P<said>.*?)(?:[,:?]| (?P<among>out of|between))\s+(?P<first>.+?),?"
+        r" (?(among)(?:and|or)|or) (?P<second>.+?)\s*\??\s*$"
+    ),
+    re.compile(rf"(?:Was|Is|Did) (?P<first>.+?) or (?P<second>{_NAME}) (?P<said>[a-z][^A-Z]*?)\W*$"),
+    re.compile(rf"(?P<said>Wh\w+ [^A-Z]+?) (?P<first>{_NAME}) or (?P<second>{_NAME})\s*\??\s*$"),
+]
+_BOTH = [
+    re.compile(r"(?:Are|Were|Do|Did|Have) (?P<first>.+?) and (?P<second>.+?) both (?P<said>.+?)\W*$"),
+    re.compile(
+        rf"(?:Are|Were|Do|Did|Have) both (?P<first>.+?) and (?P<second>{_NAME}) (?P<said>[a-z].*?)\W*$"
+    ),
+]
+# Words that make a claim about the two together, or turn it round. Finding them in a passage proves nothing.
+_RELATIVE = re.compile(r"\b(?:same|each other|than|not|never|no|only|before|after|over|under|\w+n['’]t)\b")
+_EARLIER = ("first", "earlier", "earliest", "older", "oldest")
+_LATER = ("later", "last", "latest", "younger", "newer", "recently", "recent")
+_MORE = ("more", "most", "larger", "bigger", "higher", "taller", "longer", "heavier")
+_LESS = ("fewer", "less", "smaller", "lower", "shorter")
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    options: tuple[str, str]
+    said: str  # what is asked of them
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    options: tuple[str, str]
+    role: str | None  # what is compared is not each option, but its author or owner, say
+    question: str  # to ask of each, with "{}" for it
+    by_date: bool
+    wants_greater: bool
+
+
+def choice_in(question: str) -> Pair | None:
+    """As in "Which is a pump, A or B?"."""
+    pair = _pair_in(question, _CHOICES)
+    return pair if pair and not _RELATIVE.search(pair.said) and not _degree(pair) else None
+
+
+def claim_of_both_in(question: str) -> Pair | None:
+    """As in "Are A and B both pumps?"."""
+    pair = _pair_in(question, _BOTH)
+    return pair if pair and not _RELATIVE.search(pair.said) else None
+
+
+def comparison_in(question: str) -> Comparison | None:
+    """As in "Which was built first, A or B?"."""
+    if (pair := _pair_in(question, _CHOICES)) is None or (degree := _degree(pair)) is None:
+        return None
+    return _by_amount(pair, degree) if degree in (*_MORE, *_LESS) else _by_date(pair, degree)
+
+
+def _pair_in(question: str, patterns: list[re.Pattern[str]]) -> Pair | None:
+    if len(text := " ".join(question.split())) > LONGEST_QUESTION:
+        return None
+    found = next(filter(None, (pattern.match(text) for pattern in patterns)), None)
+    return found and Pair((found["first"].strip(), found["second"].strip()), found["said"].lower())
+
+
+def _degree(pair: Pair) -> str | None:
+    return next((w for w in reversed(words(pair.said)) if w in (*_EARLIER, *_LATER, *_MORE, *_LESS)), None)
+
+
+def _by_amount(pair: Pair, degree: str) -> Comparison | None:
+    measure = escaped(pair.said.partition(degree)[2].strip())
+    if degree in ("more", "most", "fewer", "less"):
+        asked = f"How many {measure} does {{}} have?"
+    elif "lived" in words(pair.said):
+        return None
+    else:
+        plain = {"larger": "large", "bigger": "big", "heavier": "heavy"}.get(degree, degree[:-2])
+        asked = f"What is the {measure} of {{}}?" if measure else f"How {plain} is {{}}?"
+    return Comparison(pair.options, None, asked, False, degree in _MORE)
+
+
+def _by_date(pair: Pair, degree: str) -> Comparison:
+    said = words(pair.said)
+    owned = re.search(
+        r"\b(?:whose|(?:has|have|had|with) (?:the|an?)) (?!\w+er\b (?!is|was|who|born|died))(\w+)", pair.said
+    )
+    event = next(
+        (w for w in reversed(said) if re.fullmatch(r"\w{2,}ed|born|built|made|written|held", w)), None
+    )
+    if event is None and (owned or said[0] == "who" or degree == "younger"):
+        event = "born"
+    event = event or ("released" if "out" in said else "created")
+    asked = "When did {} die?" if event == "died" else f"When was {{}} {event}?"
+    return Comparison(pair.options, owned[1] if owned else None, asked, True, degree in _LATER)

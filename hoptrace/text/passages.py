@@ -1,0 +1,124 @@
+"""Splits a document into passages that the embedder can read whole."""
+
+import bisect
+import math
+import zlib
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import PurePath
+
+from hoptrace.domain.documents import Document, Passage, Section
+from hoptrace.domain.hashing import content_id
+from hoptrace.domain.names import SplitPassage
+from hoptrace.text.sentences import Offsets, paragraphs
+from hoptrace.text.subjects import subjects_of
+from hoptrace.text.words import size, terms
+
+LONGEST_PASSAGE = 1200  # about the embedder's 256 tokens
+SHORTEST_PASSAGE = 250
+
+Block = list[Offsets]  # sentences that stay together
+
+
+def split_document(document: Document) -> list[SplitPassage]:
+    text = document.text
+    pieces: list[SplitPassage] = []
+    line, counted_to = None if document.is_record else document.line, 0
+    # A file's name often says what its text does not, such as the year of a report.
+    file_name = PurePath(document.source).stem if document.source and not document.is_record else ""
+    for section, start, end in _stretches(document):
+        headings = list(dict.fromkeys(filter(None, (document.title, *section.headings))))
+        heading = " > ".join(filter(None, (*headings, section.table_header)))[-400:]
+        for sentences in _pack(text, list(paragraphs(text, start, end))):
+            first, last = sentences[0][0], sentences[-1][1]
+            if line is not None:
+                line, counted_to = line + text.count("\n", counted_to, first), first
+            page = bisect.bisect_right(document.page_starts, first) or None
+            body = text[first:last]
+            id = content_id(document.id, len(pieces), first, page, line, heading, body)
+            opening = next((text[a:b] for a, b in sentences if not text.startswith("#", a)), "")
+            pieces.append(
+                SplitPassage(
+                    Passage(document.id, body, first, last, page, id=id, heading=heading),
+                    len(pieces),
+                    line,
+                    tuple(sentences),
+                    tuple(terms(f"{file_name}\n{heading}\n{body}")),
+                    subjects_of(headings, opening, opens_document=not pieces),
+                )
+            )
+    return pieces
+
+
+def _stretches(document: Document) -> Iterator[tuple[Section, int, int]]:
+    """No passage crosses a section or a page. A heading with no text of its own joins the next."""
+    sections = {0: Section(0)} | {section.start: section for section in document.sections}
+    edges = sorted({*sections, *document.page_starts, len(document.text)})
+    pages = set(document.page_starts)
+    section, start = sections[0], 0
+    for at, end in pairwise(edges):
+        section = sections.get(at, section)
+        bare_heading = section.headings and document.text[at:end].strip("#=-* \n") == section.headings[-1]
+        if not bare_heading or end in pages or end == edges[-1]:
+            yield section, start, end
+            start = end
+
+
+def _pack(text: str, found: Sequence[Block]) -> list[Block]:
+    blocks = [block for paragraph in found for block in _even_parts(text, paragraph)]
+    packed: list[Block] = []
+    for start, end in pairwise([0, *_cuts(text, blocks), len(blocks)] if blocks else []):
+        sentences = [sentence for block in blocks[start:end] for sentence in block]
+        sizes = (_size(text, packed[-1]), _size(text, sentences)) if packed else (math.inf,)
+        if min(sizes) < SHORTEST_PASSAGE and sum(sizes) <= LONGEST_PASSAGE + SHORTEST_PASSAGE:
+            packed[-1] += sentences
+        else:
+            packed.append(sentences)
+    return packed
+
+
+def _cuts(text: str, blocks: Sequence[Block]) -> list[int]:
+    """Where passages start. Each gap between blocks has a rank that comes from its own words, and
+    is cut when the text between the nearest higher ranks is too long. So an edit moves only the cuts
+    beside it, and the rest of the document keeps its vectors and its paid replies."""
+    reach = [0]
+    for block in blocks:
+        reach.append(reach[-1] + _size(text, block))
+    ranks = [
+        (
+            text[before[-1][1] - 1] != ":",
+            zlib.crc32(text[after[0][0] : after[0][0] + 24].encode()),
+            gap & -gap,
+        )
+        for gap, (before, after) in enumerate(pairwise(blocks), start=1)
+    ]
+    cuts: list[int] = []
+    waiting: list[int] = []  # gaps that have met no higher rank yet
+    for gap in range(1, len(blocks) + 1):
+        while waiting and (gap == len(blocks) or ranks[waiting[-1] - 1] <= ranks[gap - 1]):
+            closed = waiting.pop()
+            if reach[gap] - reach[waiting[-1] if waiting else 0] > LONGEST_PASSAGE:
+                cuts.append(closed)
+        waiting.append(gap)
+    return sorted(cuts)
+
+
+def _even_parts(text: str, paragraph: Block) -> Iterator[Block]:
+    if not paragraph:
+        return
+    total = _size(text, paragraph)
+    share = total / math.ceil(total / LONGEST_PASSAGE)
+    part: Block = []
+    filled = 0
+    for start, end in paragraph:
+        length = size(text[start:end]) + 1
+        if part and total > LONGEST_PASSAGE and (filled >= share or filled + length > LONGEST_PASSAGE):
+            yield part
+            part, filled = [], 0
+        part.append((start, end))
+        filled += length
+    yield part
+
+
+def _size(text: str, block: Block) -> int:
+    return size(text[block[0][0] : block[-1][1]])

@@ -1,1 +1,0 @@
-"""Files in, documents and imported graphs out."""

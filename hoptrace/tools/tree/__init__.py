@@ -1,1 +1,0 @@
-"""The knowledge tree in a workspace: growing it, and going down it to sources."""

@@ -1,0 +1,100 @@
+"""Chooses the construction agents, and builds the index graph from them."""
+
+from dataclasses import asdict, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from hoptrace.agents.construction.builders import Builders
+from hoptrace.agents.construction.deduplicator import ChatDeduplicator, LocalDeduplicator
+from hoptrace.agents.construction.extractor import ChatExtractor, Extractor, LocalExtractor
+from hoptrace.agents.construction.schema_expander import ChatSchemaExpander, LocalSchemaExpander
+from hoptrace.domain.documents import Document
+from hoptrace.domain.facts import Filters
+from hoptrace.domain.reports import Estimate
+from hoptrace.domain.schema import Growth
+from hoptrace.ingest.pipeline import Pipeline, read_paths
+from hoptrace.models.budget import Budget
+from hoptrace.models.service import unknown_price
+from hoptrace.operations.estimate import estimate_indexing
+from hoptrace.tools.communities.summary_input import SummaryInputs
+from hoptrace.tools.resolution.resolver import Resolver
+from hoptrace.wiring import Parts, upkeep
+from hoptrace.wiring.tree import make_community_updater, make_summarizer
+
+if TYPE_CHECKING:
+    from langgraph.graph import StateGraph
+
+_Remembered = TypeVar("_Remembered", Growth, Filters)
+
+
+def index_builder(parts: Parts) -> "StateGraph[Any, Any, Any, Any]":
+    from hoptrace.graphs.index import build_index_graph
+    from hoptrace.graphs.nodes.construction import Construction
+    from hoptrace.graphs.nodes.indexing import Indexing
+    from hoptrace.graphs.nodes.tree import TreeGrowing
+
+    settings, ledger, lock = parts.settings, parts.ledger, parts.lock
+    if settings.seed is not None:
+        parts.seed  # noqa: B018 (a mistake in the file is reported before any work)
+    budget = Budget(settings.max_tokens, settings.max_cost)
+    construction = Construction(
+        ledger,
+        lock,
+        _builders(parts),
+        partial(_remember_settings, parts),
+        budget,
+        settings.concurrency,
+        settings.batch_tokens,
+    )
+    take_out = partial(upkeep.take_out_and_settle, parts)
+    indexing = Indexing(
+        ledger, _pipeline(parts), parts.projections, lock, parts.stores.check_writable, take_out
+    )
+    is_eager = settings.summaries == "eager" and parts.index_chat is not None
+    summarizer = make_summarizer(parts, parts.index_chat) if is_eager else None
+    tree = TreeGrowing(
+        make_community_updater(parts), SummaryInputs(ledger, parts.search), summarizer, budget, lock
+    )
+    return build_index_graph(indexing, construction, tree)
+
+
+def estimate(parts: Parts, paths: list[str], given: list[Document]) -> Estimate:
+    items = [*given, *read_paths(paths, parts.workspace)]
+    return estimate_indexing(items, parts.ledger, _builders(parts), parts.seed, parts.settings.batch_tokens)
+
+
+def _builders(parts: Parts) -> Builders:
+    settings, chat, resolver = parts.settings, parts.index_chat, Resolver(parts.ledger, parts.embedder)
+    if chat is None:
+        return Builders(LocalExtractor(), LocalSchemaExpander(), LocalDeduplicator(resolver))
+    if settings.max_cost is not None and chat.price is None:
+        raise unknown_price(chat.name)
+    extractor: Extractor = ChatExtractor(chat, settings.examples, settings.consensus)
+    if parts.cluster:
+        supplied = parts.supplied.model if chat is parts.chat else None
+        extractor = parts.cluster.extractor(chat.name, supplied, parts.ledger.replies)
+    # With no schema the vocabulary is open, and keeps its synonyms.
+    expander = LocalSchemaExpander() if "schema" in settings.without else ChatSchemaExpander(chat)
+    return Builders(extractor, expander, ChatDeduplicator(resolver, chat, settings.concurrency))
+
+
+def _pipeline(parts: Parts) -> Pipeline:
+    if parts.cluster is None:
+        return Pipeline(parts.ledger, parts.embedder, parts.folder)
+    embedder = parts.cluster.embedder(parts.embedder.name, parts.supplied.embedder)
+    return Pipeline(parts.ledger, embedder, parts.folder, parts.cluster.workers)
+
+
+def _remember_settings(parts: Parts) -> None:
+    """Keeps the settings that shape the typed graph, so that later commands need not repeat them."""
+    schemas, facts = parts.ledger.schemas, parts.ledger.facts
+    given = parts.settings.model_dump(exclude_none=True)
+
+    def updated(remembered: _Remembered) -> _Remembered:
+        return replace(remembered, **{name: given[name] for name in asdict(remembered) if name in given})
+
+    with parts.ledger.write():
+        if parts.settings.seed is not None or "schema" in parts.settings.without or schemas.seed() is None:
+            schemas.adopt(parts.seed)
+        schemas.set_growth(updated(schemas.growth()))
+        facts.set_filters(updated(facts.filters()))

@@ -1,0 +1,62 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hoptrace.domain.errors import InputError
+from hoptrace.ingest.dates import iso_date
+from hoptrace.ingest.text_file import decode, read_text
+
+WESTERN = "Zoë a créé “l’AÇÃO” für 15,50 € – größer.\nSecond line.\n"
+CHINESE = "宋江是梁山泊的首领，人称及时雨。"
+RUSSIAN = "Москва является столицей России и крупнейшим городом страны.\nВ ней живут миллионы людей.\n"
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [(text, encoding) for text in (WESTERN, CHINESE, RUSSIAN) for encoding in UNICODE]
+    + [(WESTERN, "cp1252"), ("café", "cp1252"), (CHINESE, "gb18030"), ("id,name\n1,宋江\n", "gb18030")]
+    + [("Café Müller\n", "gb18030"), (RUSSIAN, "cp1251")],
+)
+def test_text_is_the_same_however_it_was_saved(text, encoding):
+    assert decode(text.replace("\n", "\r\n").encode(encoding)) == text
+
+
+def test_what_a_database_cannot_hold_is_cleaned():
+    assert decode(b"Ada\x00 wrote \xed\xa0\x80 <|endoftext|>\r") == "Ada wrote \ufffd <|endoftext|>\n"
+
+
+def test_one_pasted_byte_does_not_spoil_utf8():
+    assert decode(CHINESE.encode() + b" caf\xe9") == CHINESE + " café"
+
+
+def test_binary_data_is_refused_by_name(tmp_path):
+    path = tmp_path / "photo.txt"
+    path.write_bytes(bytes(range(256)) * 8)
+    with pytest.raises(InputError, match=r"photo\.txt: binary"):
+        read_text(path)
+
+
+@given(st.binary(max_size=60))
+def test_any_bytes_give_storable_text_or_a_refusal(data):
+    try:
+        text = decode(data)
+    except InputError:
+        return
+    assert not {0, 13} & set(text.encode())
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("2024-03-05T10:00:00Z", "2024-03-05"),
+        ("2024年3月", "2024-03"),
+        ("1999", "1999"),
+        ("March 5th, 2024", "2024-03-05"),
+        ("25/12/2024", "2024-12-25"),
+        ("01/02/2024", None),
+        ("2024-13-01", None),
+    ],
+)
+def test_a_date_is_read_only_where_it_has_one_meaning(written, expected):
+    assert iso_date(written) == expected
