@@ -11,7 +11,7 @@ WIDTH, HEIGHT, MARGIN, LABEL_ROOM, LINE = 800, 460, 56, 220, 16
 RIGHT, BOTTOM = WIDTH - LABEL_ROOM, HEIGHT - MARGIN
 STEPS = 4
 COLOUR = "#2563eb"
-# The first that was measured is drawn.
+# The first of these metrics that was measured is plotted.
 ACCURACIES = {"judged": "judged accuracy", "hits_at_1": "hits@1", "f1": "F1", "recall_at_5": "recall@5"}
 COSTS = {
     "tokens": "tokens a question",
@@ -44,7 +44,7 @@ def accuracy_against_cost(summaries: Sequence[Summary]) -> str | None:
             _text(MARGIN - 8, _y(100 * share) + 4, f"{100 * share:.0f}", "end"),
             _text(_x(share), BOTTOM + 18, f"{share * STEPS * step:,g}", "middle"),
         ]
-    # Variants often score alike, so their names stand in a column, each on a line to its point.
+    # Variants often score alike, so labels go in a column, with a leader line to each point.
     ranked = sorted(summaries, key=lambda s: (-s.systems[OURS][accuracy], s.systems[OURS][cost]))
     label = float(MARGIN - LINE)
     for number, summary in enumerate(ranked):

@@ -1,4 +1,4 @@
-"""A data set: what is indexed, and apart from it the questions with their labels."""
+"""A data set: the corpus to index, and the labelled questions, which are never indexed."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -32,7 +32,7 @@ class Dataset:
     hidden: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # if anonymised: names by placeholder
 
     def corpus_id(self) -> str:
-        """Equal for data sets that index the same."""
+        """A hash of the indexed content: equal for data sets with the same corpus."""
         texts = [(document.id, document.title, document.text, document.date) for document in self.documents]
         return content_id(texts, *(file.read_bytes() for file in self.graph_files))
 
@@ -81,7 +81,7 @@ def read_folder(folder: Path) -> Dataset:
 
 
 def write_folder(dataset: Dataset, folder: Path) -> None:
-    """In the form that `read_folder` takes, with the hidden names beside it."""
+    """Writes the format that `read_folder` reads, plus the anonymised names in names.jsonl."""
     folder.mkdir(parents=True, exist_ok=True)
     _write(folder / "corpus.jsonl", ({"id": item.id, "text": item.text} for item in dataset.documents))
     _write(folder / "questions.jsonl", map(asdict, dataset.examples))
@@ -91,7 +91,7 @@ def write_folder(dataset: Dataset, folder: Path) -> None:
 
 
 def read_documents(file: Path) -> list[Document]:
-    """All of them or an error: a score on part of a corpus would mislead."""
+    """Raises on any unreadable document, since a score on a partial corpus would mislead."""
     documents = []
     for item in read_file(file):
         if isinstance(item, Failure):

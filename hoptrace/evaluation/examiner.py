@@ -1,4 +1,4 @@
-"""Puts each question to a system, and scores what comes back. The system sees the question alone."""
+"""Runs each question through a system and scores the output. The system never sees the labels."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -36,7 +36,7 @@ class Scored:
         return cls(example.id, example.question, example.type, list(example.answers))
 
     def priced(self, price: Price | None) -> "Scored":
-        """Cost is not kept with a result, so that a new price needs no new answers."""
+        """Adds the cost. It is not stored with the result, so a price change needs no re-run."""
         ours = self.scores[OURS]
         if price is None or "tokens" not in ours:
             return self
@@ -45,7 +45,7 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class Examiner:
+class Evaluator:
     searches: Mapping[str, Search]
     ask: Callable[[str], Answer] | None
     text: Callable[[str], str]
@@ -89,8 +89,8 @@ class Examiner:
         return scores
 
 
-def guessed(chat: Chat, example: Example) -> Scored:
-    """What the model answers with no corpus."""
+def closed_book_result(chat: Chat, example: Example) -> Scored:
+    """The closed-book result: the model's answer without the corpus."""
     guess = chat.ask(grader.recall(example.question), grader.Guess).answer
     scores = {CLOSED_BOOK: {"correct": metrics.holds(guess, example.answers)}}
     return replace(Scored.of(example), scores=scores, short=guess)
@@ -108,7 +108,7 @@ def _searched(search: Search, example: Example) -> tuple[list[str], dict[str, fl
 
 
 def _asked(ask: Callable[[str], Answer], question: str) -> tuple[Answer, dict[str, float]]:
-    """A question that the model will not answer counts as wrong, or it would stop every later run too."""
+    """A bad reply is scored as wrong. Raising would block every resumed run at the same question."""
     started, failed = time.perf_counter(), False
     with metered() as meter:
         try:
@@ -126,9 +126,9 @@ def _asked(ask: Callable[[str], Answer], question: str) -> tuple[Answer, dict[st
     }
 
 
-def _judged(grader: Chat, example: Example, answer: Answer) -> dict[str, float]:
+def _judged(chat: Chat, example: Example, answer: Answer) -> dict[str, float]:
     prompt = grader.grade(example.question, example.answers, answer.text)
     try:
-        return {"judged": float(not answer.abstained and grader.ask(prompt, grader.Grade).correct)}
+        return {"judged": float(not answer.abstained and chat.ask(prompt, grader.Grade).correct)}
     except BadReply:
         return {"judged": 0.0, "failed": 1.0}

@@ -17,7 +17,7 @@ def is_langsmith_on() -> bool:
 
 
 def record_experiment(dataset: Dataset, variant: str, results: Sequence[Scored]) -> str:
-    """Returns the experiment's name. Equal questions make one data set there, so their runs compare."""
+    """Returns the experiment's name. Runs on the same questions share a LangSmith data set."""
     from langsmith import Client
     from langsmith.utils import LangSmithError
 

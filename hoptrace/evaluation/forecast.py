@@ -1,4 +1,4 @@
-"""What questions are likely to cost. Their prompts depend on earlier replies, so cannot be counted first."""
+"""Cost estimates for questions. Their prompts depend on earlier replies, so averages are used."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from hoptrace.prompts import grader
 
 # Calls and tokens of one MuSiQue question, as measured in docs/figures.md.
 FAST, THOROUGH = (1.0, 2300), (5.8, 10_100)
-# An allowance, not a measurement.
+# Assumed, not measured.
 OUTPUT_SHARE = 0.1
 VERDICT_TOKENS = 10
 
@@ -27,6 +27,6 @@ def judging_cost(chat: Chat, examples: Sequence[Example]) -> Usage:
     return total_usage(chat.estimate(prompt, grader.Grade, VERDICT_TOKENS) for prompt in prompts)
 
 
-def guessing_cost(chat: Chat, examples: Sequence[Example]) -> Usage:
+def closed_book_cost(chat: Chat, examples: Sequence[Example]) -> Usage:
     prompts = (grader.recall(example.question) for example in examples)
     return total_usage(chat.estimate(prompt, grader.Guess, VERDICT_TOKENS) for prompt in prompts)

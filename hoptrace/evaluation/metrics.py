@@ -27,7 +27,7 @@ def exact_match(given: str | None, references: Sequence[str]) -> float:
 
 
 def f1(given: str | None, references: Sequence[str]) -> float:
-    """The best over the references. A yes or a no earns no partial credit."""
+    """The maximum token F1 over the references. Yes/no answers get no partial credit."""
     best, ours = 0.0, tokens(given or "")
     for theirs in map(tokens, references):
         shared = sum((Counter(ours) & Counter(theirs)).values())
@@ -48,7 +48,7 @@ def set_f1(given: str | None, answer_set: Sequence[str]) -> float:
 
 
 def holds(text: str, references: Sequence[str]) -> float:
-    """Whether a reference stands in `text`, as whole words."""
+    """Whether `text` contains a reference, as whole words."""
     return float(any(padded(reference) in padded(text) for reference in references))
 
 

@@ -12,7 +12,7 @@ from hoptrace.evaluation.datasets import Dataset, Example, read_folder
 from hoptrace.ingest.records import Record, read_records
 from hoptrace.ingest.text_file import read_text
 
-_HOPS = re.compile(r"\dhop")  # MuSiQue has no types, but its ids begin with their length
+_HOPS = re.compile(r"\dhop")  # MuSiQue has no types, but its ids begin with the hop count
 
 
 class _Paragraph(NamedTuple):
@@ -22,7 +22,7 @@ class _Paragraph(NamedTuple):
 
     @property
     def id(self) -> str:
-        """Whatever the spacing, since files join the same sentences in different ways."""
+        """Ignores whitespace, since files join the same sentences in different ways."""
         return content_id(self.title, "".join(self.text.split()))
 
 
@@ -49,7 +49,7 @@ def read_dataset(path: Path) -> Dataset:
             raise InputError(f"{record.place}: the record has no question.")
         if not has_corpus:
             corpus |= {paragraph.id: paragraph for paragraph in paragraphs if paragraph.text}
-        # One that is named with no text stays a label, and so counts as missed.
+        # A supporting paragraph with a title but no text stays a label, so it counts as missed.
         supporting = {paragraph.id: paragraph for paragraph in paragraphs if paragraph.supports}
         if absent := [p.title for id, p in supporting.items() if p.text and id not in corpus]:
             raise InputError(f"{record.place}: the supporting paragraph {absent[0]!r} is not in {beside}.")
@@ -93,7 +93,7 @@ def _paragraphs(record: Record) -> Iterator[_Paragraph]:
 
 
 def _context(context: Any, facts: Any) -> Iterator[_Paragraph]:
-    """Of HotpotQA and 2WikiMultiHopQA: in pairs as published, or in columns as the hub has them."""
+    """HotpotQA and 2WikiMultiHopQA contexts: pairs as published, or columns as on Hugging Face."""
     titles = set(facts["title"] if isinstance(facts, dict) else (title for title, _ in facts))
     pairs = zip(context["title"], context["sentences"], strict=True) if isinstance(context, dict) else context
     given = [(title, _joined(sentences)) for title, sentences in pairs]
@@ -102,7 +102,7 @@ def _context(context: Any, facts: Any) -> Iterator[_Paragraph]:
 
 
 def _evidence(record: Record) -> Iterator[_Paragraph]:
-    """TriviaQA keeps it in a folder beside that of the questions."""
+    """TriviaQA's evidence files are in a sibling folder of the questions' folder."""
     fields: Any = record.fields
     for kind, pages in (("wikipedia", fields["EntityPages"]), ("web", fields.get("SearchResults", []))):
         folder = record.path.resolve().parent.parent / "evidence" / kind

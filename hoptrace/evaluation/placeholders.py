@@ -1,4 +1,4 @@
-"""Hides a text's names behind typed placeholders, so that a model's memory of it is no help."""
+"""Anonymises names with typed placeholders, so that a model cannot answer from memory."""
 
 import random
 import re
@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from hoptrace.evaluation.cast import Character, english_cast
-from hoptrace.evaluation.chinese_cast import INTRODUCTION, chinese_cast
+from hoptrace.evaluation.chinese_names import INTRODUCTION, chinese_names
+from hoptrace.evaluation.english_names import NamedEntity, english_names
 
 PLACEHOLDER = re.compile(r"(Person|Place|Name)\d+")
 
 
 @dataclass(frozen=True)
-class Disguise:
+class Anonymiser:
     originals: dict[str, tuple[str, ...]]  # the spellings that each placeholder hides
 
     def apply(self, text: str) -> str:
@@ -24,7 +24,7 @@ class Disguise:
         return self._spellings.sub(lambda found: self._placeholders[" ".join(found[0].split())], text)
 
     def _joined(self, introduction: re.Match[str]) -> str:
-        """Chinese introduces a person by surname and given name apart."""
+        """Joins a surname and given name, which a Chinese introduction states separately."""
         name = introduction["surname"] + introduction["given"]
         return (
             f"名叫{name}" if name[:2] in self._placeholders or name in self._placeholders else introduction[0]
@@ -46,12 +46,12 @@ class Disguise:
         return re.compile(rf"(?<![A-Za-z])(?:{names})(?=s?(?![A-Za-z]))")
 
 
-def disguise_for(sentences: Sequence[str]) -> Disguise:
-    cast: list[Character] = sorted([*english_cast(sentences), *chinese_cast(sentences)])
-    random.Random(0).shuffle(cast)  # a number must not tell how common a name is
+def anonymiser_for(sentences: Sequence[str]) -> Anonymiser:
+    named: list[NamedEntity] = sorted([*english_names(sentences), *chinese_names(sentences)])
+    random.Random(0).shuffle(named)  # so that numbers do not reveal name frequency
     numbers: Counter[str] = Counter()
     originals = {}
-    for character in cast:
-        numbers[character.kind] += 1
-        originals[f"{character.kind}{numbers[character.kind]}"] = character.spellings
-    return Disguise(originals)
+    for entity in named:
+        numbers[entity.kind] += 1
+        originals[f"{entity.kind}{numbers[entity.kind]}"] = entity.spellings
+    return Anonymiser(originals)

@@ -1,4 +1,4 @@
-"""Keeps each question's result as it comes, so that a run resumes where it stopped."""
+"""Saves each question's result when it completes, so that an interrupted run can resume."""
 
 import json
 import threading
@@ -15,7 +15,7 @@ from hoptrace.evaluation.examiner import Scored
 
 
 class Results:
-    """A kept result is used again only for the same question and labels, under the same `conditions`."""
+    """A saved result is reused only for the same question, labels and `conditions`."""
 
     def __init__(self, file: Path | None, conditions: str) -> None:
         self._file, self._conditions = file, conditions
@@ -46,7 +46,7 @@ class Results:
                 future.result()
                 on_progress(done, len(futures))
         except Exception:
-            pool.shutdown(cancel_futures=True)  # those in flight are paid for, so they finish and are kept
+            pool.shutdown(cancel_futures=True)  # calls in flight are paid for: let them finish and save
             raise
         finally:
             pool.shutdown(wait=False, cancel_futures=True)

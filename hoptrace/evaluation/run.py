@@ -1,4 +1,4 @@
-"""One run: index a data set, put its questions to each variant, and keep what comes of it."""
+"""One evaluation run: index a data set, score each variant on its questions, and save the results."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,11 +15,11 @@ from hoptrace.domain.reports import OnProgress, Progress
 from hoptrace.domain.usage import Usage
 from hoptrace.evaluation.chart import accuracy_against_cost
 from hoptrace.evaluation.datasets import Dataset, Example, write_folder
-from hoptrace.evaluation.examiner import CLOSED_BOOK, Examiner, guessed
+from hoptrace.evaluation.examiner import CLOSED_BOOK, Evaluator, closed_book_result
 from hoptrace.evaluation.experiments import is_langsmith_on, record_experiment
-from hoptrace.evaluation.forecast import asking_cost, guessing_cost, judging_cost
+from hoptrace.evaluation.forecast import asking_cost, closed_book_cost, judging_cost
 from hoptrace.evaluation.results import Results
-from hoptrace.evaluation.subject import Subject, index_id
+from hoptrace.evaluation.subject import EvaluatedWorkspace, index_id
 from hoptrace.evaluation.summary import Summary, summarise
 from hoptrace.evaluation.variants import FULL, NO_SCHEMA, OPEN_VOCABULARY, Variant
 from hoptrace.models.budget import Budget, BudgetSpent, metered
@@ -54,9 +54,9 @@ class Run:
             raise UsageError("--effort fast already does without the parts that --ablate and --grid vary.")
 
     def estimate(self, indexing: bool = True) -> Usage:
-        """What is left to pay, after the results and extractions that are kept. Makes no call."""
+        """The remaining cost, given the saved results and extractions. Makes no model call."""
         usage, guesses = Usage(), self._guesses()
-        examples = self._not_guessed(guesses)
+        examples = self._not_answered_closed_book(guesses)
         if self._loaded.model is None and not self._extracts():
             return usage
         with TemporaryDirectory() as scratch:
@@ -65,7 +65,7 @@ class Run:
                     if self._indexes(variant) and (indexing or variant != FULL):
                         usage += subject.loading_cost(self.dataset)
                     if (chat := subject.chat) and self.dataset.hidden and variant == FULL:
-                        usage += guessing_cost(chat, guesses.lacking(examples))
+                        usage += closed_book_cost(chat, guesses.lacking(examples))
                     if chat and not self.search_only:
                         left = self._results(subject, variant).lacking(examples)
                         usage += asking_cost(chat, len(left), self.options.get("effort") == "fast")
@@ -84,21 +84,21 @@ class Run:
                     if self._indexes(variant):
                         subject.load(dataset, show, note)
                     if dataset.hidden and variant == FULL:
-                        dataset = self._unguessable(subject.chat, show, note)
-                    summaries.append(self._examine(subject, dataset, variant, show, note))
+                        dataset = self._without_closed_book_answers(subject.chat, show, note)
+                    summaries.append(self._evaluate(subject, dataset, variant, show, note))
         if self.out:
             (self.out / "summary.json").write_text(json.dumps(list(map(asdict, summaries)), indent=2))
             if chart := accuracy_against_cost(summaries):
                 (self.out / "accuracy-cost.svg").write_text(chart, encoding="utf-8")
         return summaries
 
-    def _examine(
-        self, subject: Subject, dataset: Dataset, variant: Variant, show: OnProgress, note: Note
+    def _evaluate(
+        self, subject: EvaluatedWorkspace, dataset: Dataset, variant: Variant, show: OnProgress, note: Note
     ) -> Summary:
         subject.forget_answers()
         if dataset.documents:
             subject.search("warm up")
-        examiner = Examiner(
+        evaluator = Evaluator(
             subject.searches(),
             None if self.search_only else partial(subject.ask, **self._options()),
             subject.text,
@@ -106,14 +106,14 @@ class Run:
             grader=subject.chat if self.judge else None,
         )
         results = self._results(subject, variant).complete(
-            dataset.examples, examiner.score, self.jobs, _counting(show, f"questions, {variant.name}")
+            dataset.examples, evaluator.score, self.jobs, _counting(show, f"questions, {variant.name}")
         )
         results = [result.priced(subject.chat.price if subject.chat else None) for result in results]
         if is_langsmith_on():
             note(f"LangSmith experiment: {record_experiment(dataset, variant.name, results)}")
         return summarise(dataset.name, variant.name, len(dataset.documents), results)
 
-    def _unguessable(self, chat: Chat | None, show: OnProgress, note: Note) -> Dataset:
+    def _without_closed_book_answers(self, chat: Chat | None, show: OnProgress, note: Note) -> Dataset:
         """The anonymised data set, less each question that the model answers with no corpus."""
         dataset, examples = self.dataset, self.dataset.examples
         if chat is None:
@@ -121,8 +121,8 @@ class Run:
         else:
             on_progress = _counting(show, "questions, without the corpus")
             guesses = self._guesses()
-            guesses.complete(examples, partial(guessed, chat), self.jobs, on_progress)
-            kept = self._not_guessed(guesses)
+            guesses.complete(examples, partial(closed_book_result, chat), self.jobs, on_progress)
+            kept = self._not_answered_closed_book(guesses)
             if not kept:
                 raise InputError("The model answered every question without the corpus. Make more of them.")
             note(f"Dropped {len(examples) - len(kept)} that the model answered without the corpus.")
@@ -131,14 +131,14 @@ class Run:
             write_folder(dataset, self.out / "data")
         return dataset
 
-    def _not_guessed(self, guesses: Results) -> list[Example]:
+    def _not_answered_closed_book(self, guesses: Results) -> list[Example]:
         return [
             example
             for example in self.dataset.examples
             if not ((guess := guesses.get(example)) and guess.scores[CLOSED_BOOK]["correct"])
         ]
 
-    def _results(self, subject: Subject, variant: Variant) -> Results:
+    def _results(self, subject: EvaluatedWorkspace, variant: Variant) -> Results:
         asked = None if self.search_only else (sorted(self._options().items()), self.judge)
         conditions = content_id(self.dataset.corpus_id(), subject.conditions(), asked)
         return Results(self.out and self.out / f"{variant.name}.jsonl", conditions)
@@ -150,7 +150,7 @@ class Run:
         )
 
     def _options(self) -> dict[str, Any]:
-        # At lower effort most questions never reach the chat agents, and so would not miss one.
+        # At lower effort most questions never reach the chat agents, so ablating one would show nothing.
         compares_chat_agents = self.variants[1:] and self._loaded.model
         return {**self.options, **({"effort": "deep"} if compares_chat_agents else {})}
 
@@ -169,20 +169,20 @@ class Run:
         given = dict(self.settings)
         if self.dataset.graph_files:  # it brings its own graph, so is not extracted again
             given["index_model"] = NO_MODEL
-        if self.workspace is None:  # a scratch workspace must not claim a server that the environment names
+        if self.workspace is None:  # a temporary workspace must not use a server from the environment
             given |= {"graph_store": "embedded", "vector_store": "embedded"}
         return given
 
-    def _open(self, variant: Variant, scratch: Path, creating: bool) -> Subject:
+    def _open(self, variant: Variant, scratch: Path, creating: bool) -> EvaluatedWorkspace:
         """Never the default workspace: a data set must not mix with the user's own documents."""
         settings = self._loaded
         given: dict[str, Any] = self._given() | dict(variant.settings)
-        if variant == NO_SCHEMA and self._extracts():  # its graph is another, so it is a tenant of its own
+        if variant == NO_SCHEMA and self._extracts():  # its graph differs, so it gets its own tenant
             given |= OPEN_VOCABULARY | {"tenant": "-".join(filter(None, (settings.tenant, variant.name)))}
         folder = self.workspace or (self.out or scratch) / "workspaces" / index_id(self.dataset, settings)
         if not creating and not (tenant_folder(folder, load_settings(given).tenant) / LEDGER_FILE).exists():
             folder = scratch
-        return Subject(folder, **given)
+        return EvaluatedWorkspace(folder, **given)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""A workspace under examination, which shows the parts that only evaluation needs."""
+"""The system under test: a workspace that exposes the internals that evaluation needs."""
 
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
@@ -18,20 +18,40 @@ from hoptrace.settings import NO_MODEL, Settings
 from hoptrace.tools.search.lexicon import Lexicon
 
 # These change no result, so a run resumes after one of them has changed.
-INCIDENTAL = {"api_key", "timeout", "price", "max_tokens", "max_cost", "concurrency", "ray", "thread_store"}
-INCIDENTAL |= {name for name in Settings.model_fields if name.startswith(("warn_", "neo4j_"))}
+RESULT_NEUTRAL_SETTINGS = {
+    "api_key",
+    "timeout",
+    "price",
+    "max_tokens",
+    "max_cost",
+    "concurrency",
+    "ray",
+    "thread_store",
+}
+RESULT_NEUTRAL_SETTINGS |= {name for name in Settings.model_fields if name.startswith(("warn_", "neo4j_"))}
 # These change answers, and not the index.
-OF_ASKING = {"model", "base_url", "reader", "query_seconds", "query_rows", "passes", "repairs", "without"}
+QUERY_TIME_SETTINGS = {
+    "model",
+    "base_url",
+    "reader",
+    "query_seconds",
+    "query_rows",
+    "passes",
+    "repairs",
+    "without",
+}
 
 
 def index_id(dataset: Dataset, settings: Settings) -> str:
-    """Equal where one workspace serves both runs."""
-    shaping = settings.model_dump(mode="json", exclude=INCIDENTAL | OF_ASKING | {"index_model"})
+    """A hash of all that affects the index. Runs with the same id share a workspace."""
+    shaping = settings.model_dump(
+        mode="json", exclude=RESULT_NEUTRAL_SETTINGS | QUERY_TIME_SETTINGS | {"index_model"}
+    )
     extractor = settings.index_model or settings.model or NO_MODEL
     return content_id(dataset.corpus_id(), shaping, extractor, "schema" in settings.without)
 
 
-class Subject(Workspace):
+class EvaluatedWorkspace(Workspace):
     @property
     def chat(self) -> Chat | None:
         return self._parts.chat
@@ -61,7 +81,7 @@ class Subject(Workspace):
                 )
                 if not report.facts:
                     raise HoptraceError(problem)
-                note(problem)  # a passage that the model will not read can still be searched
+                note(problem)  # a passage whose extraction failed can still be searched
         if dataset.graph_files:
             self.import_graph(dataset.graph_files, on_progress=show)
 
@@ -71,15 +91,15 @@ class Subject(Workspace):
         return {OURS: self.search, "bm25": plain.bm25, "vector": plain.vector, "hybrid": plain.hybrid}
 
     def forget_answers(self) -> None:
-        """Or a variant would look cheap on the replies that another has paid for."""
+        """Clears cached answers, so that one variant's cache hits do not lower another's measured cost."""
         self._parts.ledger.replies.forget_answers()
 
     def conditions(self) -> str:
-        """All that an answer depends on but the corpus: the settings, and what the workspace remembers."""
+        """A hash of all that an answer depends on except the corpus: settings and workspace state."""
         settings, ledger = self._parts.settings, self._parts.ledger
         return content_id(
             version("hoptrace"),
-            settings.model_dump(mode="json", exclude=INCIDENTAL | {"without"}),
+            settings.model_dump(mode="json", exclude=RESULT_NEUTRAL_SETTINGS | {"without"}),
             sorted(settings.without),
             ledger.recall("embedder"),
             ledger.recall("tree method"),

@@ -1,4 +1,4 @@
-"""From each question's scores to a table."""
+"""Aggregates per-question scores into a summary table."""
 
 import statistics
 from collections import defaultdict

@@ -39,5 +39,5 @@ GRID = tuple(
 
 
 def variants(ablations: Sequence[str], grid: bool = False) -> tuple[Variant, ...]:
-    """The whole system first."""
+    """The variants to run, with the full system first."""
     return (FULL, *(ABLATIONS[name] for name in dict.fromkeys(ablations)), *(GRID if grid else ()))

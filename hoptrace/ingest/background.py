@@ -8,7 +8,7 @@ Outcome = TypeVar("Outcome")
 
 
 class BackgroundQueue:
-    """A step may depend on those before it, so none runs after one has failed. Removal waits for them."""
+    """Steps may depend on earlier ones, so none runs after a failure. Exit waits for all of them."""
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1)

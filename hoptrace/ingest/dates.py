@@ -1,4 +1,4 @@
-"""Dates as sources write them, to ISO."""
+"""Parses dates in common formats into ISO 8601."""
 
 import re
 from datetime import UTC, date, datetime
@@ -10,7 +10,7 @@ DAY_FORMATS = ("%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%d %b %y", "%Y%m
 
 
 def iso_date(written: str) -> str | None:
-    """A year, month or day; None for what is no date, or could be either of two (01/02/2024)."""
+    """An ISO year, month or day; None if it is not a date or is ambiguous (01/02/2024)."""
     if not (written := written.strip()):
         return None
     if match := YEAR_FIRST.fullmatch(written):

@@ -1,4 +1,4 @@
-"""Which files a list of paths means."""
+"""Expands a list of paths into the files to index."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -44,7 +44,7 @@ def _walk(root: Path, visited: set[Path]) -> Iterator[Path]:
         try:
             names = [child.name for child in folder.iterdir()]
         except OSError:
-            yield folder  # reading it fails too, which names it without stopping the rest
+            yield folder  # it is reported as a read failure, and the rest continue
             continue
         if LEDGER_FILE in names:
             continue

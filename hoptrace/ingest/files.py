@@ -1,4 +1,4 @@
-"""One file in; its documents, or the reasons for leaving them out."""
+"""Reads one file into documents, or into failures that say why it was skipped."""
 
 from collections.abc import Iterator
 from importlib import import_module
@@ -8,7 +8,7 @@ from hoptrace.domain.documents import Document, Failure
 from hoptrace.ingest.limits import UnreadableFile, check_file
 from hoptrace.ingest.text_file import clean
 
-# Modules of `formats`, by name, so that a format's library loads only when that format is met.
+# Module names in `formats`, imported lazily so that a parser library loads only when needed.
 READERS = {
     "plain_text": (".txt", ".text", ".rst", ".log", ".adoc", ".org", ""),
     "markdown": (".md", ".markdown", ".mdx"),

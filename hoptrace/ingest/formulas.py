@@ -1,4 +1,4 @@
-"""A spreadsheet runs a cell that starts like a formula. An apostrophe in front keeps it text."""
+"""Prevents CSV formula injection: a leading apostrophe makes a spreadsheet treat a cell as text."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What a Python caller gives to be indexed, as paths and documents of ours."""
+"""Converts a Python caller's input (paths or LangChain documents) to paths and `Document`s."""
 
 import os
 from collections import Counter

@@ -1,4 +1,4 @@
-"""How much one file may hold, and the error that names a file with its fault."""
+"""File size limits, and the error for an unreadable file."""
 
 import stat
 from pathlib import Path
@@ -17,7 +17,7 @@ MAX_NESTING = 100
 
 
 class UnreadableFile(InputError):
-    """Keeps the place apart from the cause, so that it can be reported as a `Failure`."""
+    """Keeps the location and the reason separate, so that it can be reported as a `Failure`."""
 
     def __init__(self, source: str | Path, reason: str) -> None:
         super().__init__(f"{source}: {reason}")

@@ -6,12 +6,12 @@ from hoptrace.stores.ledger.passages import sentence_id
 from hoptrace.text.names import Gazetteer, find_names
 from hoptrace.text.words import terms
 
-PASSAGES_PER_BATCH = 4000  # each commit writes most pages of the names' indexes again
+PASSAGES_PER_BATCH = 4000  # each commit rewrites most pages of the name indexes
 
 
 def link_passages(ledger: Ledger, on_progress: OnProgress) -> None:
-    """Links new passages, and again those that hold a subject which came or went. So the graph
-    is the same in whatever order its documents arrived."""
+    """Links new passages, and relinks those that contain an added or removed subject, so that the graph
+    does not depend on indexing order."""
     with ledger.write():
         for key in ledger.names.take_changed_subjects():
             ledger.names.unlink(ledger.words.holding(terms(key)))

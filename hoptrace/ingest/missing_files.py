@@ -1,4 +1,4 @@
-"""Which documents an index run finds to be gone. In doubt, a document stays."""
+"""Detects documents that were deleted at their source. When unsure, a document is kept."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -8,11 +8,11 @@ from hoptrace.domain.documents import Failure
 from hoptrace.ingest.discovery import resolved
 from hoptrace.operations.remove import lies_in
 
-# The readers' reasons that leave no doubt about what a file holds.
+# Failure reasons that still mean the file was read in full.
 _CERTAIN = ("empty", "the record has no text", "the id ")
 
 
-def hides_content(failure: Failure) -> bool:
+def is_partial_read(failure: Failure) -> bool:
     return not failure.reason.startswith(_CERTAIN)
 
 
@@ -35,7 +35,7 @@ def dropped_from_files(
     return gone, notes
 
 
-def of_vanished_files(
+def from_deleted_files(
     sources: Mapping[str, str], seen: Collection[str], paths: Sequence[str], files: Sequence[Path]
 ) -> tuple[list[str], list[Failure]]:
     """The documents under `paths` whose files no longer exist."""
@@ -61,5 +61,5 @@ def _has_vanished(source: str) -> bool:
         return True
     except OSError:  # no permission, or a disk that does not answer
         return False
-    # A link or a folder may have taken its place.
+    # A symlink or a folder may have replaced the file.
     return str(resolved(source)) != source or Path(source).is_dir()

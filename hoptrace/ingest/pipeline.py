@@ -1,4 +1,4 @@
-"""From files to passages in the ledger. Each step keeps its work, so a killed run loses little."""
+"""The ingestion pipeline, from files to ledger passages. Each step commits, so a killed run resumes."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
@@ -11,8 +11,8 @@ from hoptrace.domain.reports import IndexReport, OnProgress, Progress
 from hoptrace.ingest.background import BackgroundQueue
 from hoptrace.ingest.discovery import find_files
 from hoptrace.ingest.files import read_file
-from hoptrace.ingest.missing_files import dropped_from_files, hides_content, of_vanished_files
-from hoptrace.ingest.workers import ThisProcess, Workers
+from hoptrace.ingest.missing_files import dropped_from_files, from_deleted_files, is_partial_read
+from hoptrace.ingest.workers import LocalWorkers, Workers
 from hoptrace.models.embedder import Embedder, Vectors
 from hoptrace.stores.ledger import Ledger
 from hoptrace.text.passages import split_document
@@ -28,12 +28,12 @@ class Pipeline:
     ledger: Ledger
     embedder: Embedder
     folder: Path
-    workers: Workers = field(default_factory=ThisProcess)
+    workers: Workers = field(default_factory=LocalWorkers)
 
     def read(
         self, paths: Sequence[str], sync: bool, on_progress: OnProgress
     ) -> tuple[IndexReport, list[str]]:
-        """Puts the new and changed documents under `paths` in the inbox. Also returns what is gone."""
+        """Queues new and changed documents under `paths` in the inbox. Also returns deleted ones' ids."""
         files = find_files(paths, self.folder) if paths else []
         failures: list[Failure] = []
         sources: dict[str, Document] = {}
@@ -43,36 +43,36 @@ class Pipeline:
         for done, file in enumerate(files):
             on_progress(Progress("read", done, len(files), file.name))
             items = next(contents)
-            if any(isinstance(item, Failure) and hides_content(item) for item in items):
+            if any(isinstance(item, Failure) and is_partial_read(item) for item in items):
                 damaged.add(file)
             unchanged += self.ledger.documents.receive(list(_distinct(items, sources, failures)))
         on_progress(Progress("read", len(files), len(files)))
         known = self.ledger.documents.sources() if files else {}
         dropped, kept_records = dropped_from_files(known, sources, files, damaged)
-        vanished, kept_folders = of_vanished_files(known, sources, paths if sync else (), files)
+        vanished, kept_folders = from_deleted_files(known, sources, paths if sync else (), files)
         report = IndexReport(unchanged=unchanged, failures=(*failures, *kept_records, *kept_folders))
         return report, sorted({*dropped, *vanished})
 
     def split(self, report: IndexReport, on_progress: OnProgress) -> IndexReport:
-        """Empties the inbox. A batch of documents enters with its passages and vectors, or not at all."""
+        """Splits and embeds the inbox. Each batch is committed atomically with its passages and vectors."""
         waiting = self.ledger.documents.waiting()
         counts: Counter[str] = Counter()
         done, total = 0, sum(size for _, size in waiting)
-        # Several lots for each further worker, so that none stands idle for long at a batch's end.
+        # Several embedding batches per extra worker, so that workers rarely idle at the end of a batch.
         batches = list(_batches(waiting, CHARACTERS_PER_BATCH * (4 * self.workers.width() - 3)))
         # The embedder never waits: another thread splits the next batch, and writes the last one.
-        with BackgroundQueue() as beside:
-            upcoming = [beside.submit(self._split, ids) for ids, _ in batches[:1]]
+        with BackgroundQueue() as background:
+            upcoming = [background.submit(self._split, ids) for ids, _ in batches[:1]]
             unwritten: Set[str] = set()
             for at, (_, size) in enumerate(batches, start=1):
                 batch = upcoming.pop().result()
-                upcoming += [beside.submit(self._split, ids) for ids, _ in batches[at : at + 1]]
+                upcoming += [background.submit(self._split, ids) for ids, _ in batches[at : at + 1]]
                 texts = {content_of(p.passage): embedded_text(p.passage) for _, own in batch for p in own}
                 wanted = self.ledger.passages.without_vectors(texts.keys() - unwritten)
                 for vectors, share in self._embed({content: texts[content] for content in sorted(wanted)}):
-                    beside.submit(self._store, vectors)
+                    background.submit(self._store, vectors)
                     on_progress(Progress("split and embed", done + round(size * share), total))
-                beside.submit(self._admit, batch, counts)
+                background.submit(self._admit, batch, counts)
                 report = replace(report, embedded=report.embedded + len(wanted))
                 unwritten, done = wanted, done + size
                 on_progress(Progress("split and embed", done, total))
@@ -82,12 +82,14 @@ class Pipeline:
         return [(document, split_document(document)) for document in self.ledger.documents.from_inbox(ids)]
 
     def _embed(self, texts: Mapping[str, str]) -> Iterator[tuple[dict[str, Vectors], float]]:
-        """Each lot's vectors by content, and the share that is then done."""
+        """Yields each batch's vectors by content id, and the fraction done so far."""
         contents, size = list(texts), PASSAGES_PER_EMBEDDING
-        lots = {at: contents[at : at + size] for at in range(0, len(contents), size)}
-        embedded = self.workers.map(self.embedder.embed, ([texts[c] for c in lot] for lot in lots.values()))
-        for (at, lot), vectors in zip(lots.items(), embedded, strict=True):
-            yield dict(zip(lot, vectors, strict=True)), (at + len(lot)) / len(contents)
+        batches = {at: contents[at : at + size] for at in range(0, len(contents), size)}
+        embedded = self.workers.map(
+            self.embedder.embed, ([texts[c] for c in batch] for batch in batches.values())
+        )
+        for (at, batch), vectors in zip(batches.items(), embedded, strict=True):
+            yield dict(zip(batch, vectors, strict=True)), (at + len(batch)) / len(contents)
 
     def _store(self, vectors: Mapping[str, Vectors]) -> None:
         with self.ledger.write():
@@ -108,7 +110,7 @@ def read_whole(file: Path) -> list[Document | Failure]:
 
 
 def read_paths(paths: Sequence[str], workspace: Path) -> Iterator[Document | Failure]:
-    """What `Pipeline.read` would find, without keeping it."""
+    """A dry run of `Pipeline.read`: yields the documents and failures, and stores nothing."""
     seen: dict[str, Document] = {}
     failures: list[Failure] = []
     for file in find_files(paths, workspace) if paths else []:

@@ -1,4 +1,4 @@
-"""Workers on a Ray cluster that is already running. Ray places the tasks, and runs lost ones again."""
+"""Workers on an existing Ray cluster. Ray schedules the tasks and retries lost ones."""
 
 import logging
 import socket
@@ -36,7 +36,7 @@ class RayWorkers:
         return max(1, int(ray.cluster_resources().get("CPU", 0)))
 
     def map(self, task: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
-        # Only so many at a time, so that results do not pile up ahead of the one writer.
+        # Backpressure: bounds the tasks in flight, so that results do not pile up before the writer.
         submitted = (self._submit(task, item) for item in items)
         running = deque(islice(submitted, 2 * self.width()))
         try:

@@ -72,7 +72,7 @@ def all_or_error(items: Iterator[Record | Failure]) -> Iterator[Record]:
 
 
 def scan_records(path: Path, text: str) -> Iterator[Record | Failure]:
-    """The records of `text`, with a `Failure` in the place of each broken one."""
+    """The records of `text`, with a `Failure` for each malformed one."""
     text = unfenced(text)
     try:
         values = _whole_values(text)
@@ -161,7 +161,7 @@ def _record(path: Path, line: int, value: Json) -> Record | Failure:
 
 
 def _cleaned(value: Json, levels_left: int) -> Json:
-    """Escapes can spell what decoding removed, such as a NUL or half a surrogate pair."""
+    """Cleans strings again: JSON escapes can encode what decoding removed (NUL, lone surrogates)."""
     if isinstance(value, str):
         return clean(value)
     if levels_left < 0:

@@ -11,7 +11,7 @@ from hoptrace.domain.errors import HoptraceError
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-MOST_KEPT = 4
+MAX_CACHED = 4
 _kept: OrderedDict[str, object] = OrderedDict()
 
 
@@ -24,13 +24,13 @@ class Workers(Protocol):
         """How many tasks can run at once."""
 
     def map(self, task: Callable[[Item], Outcome], items: Iterable[Item]) -> Iterator[Outcome]:
-        """In order. A task whose worker dies is run again."""
+        """Yields results in input order. A task whose worker dies is retried."""
 
     def once(self, task: Callable[[], Outcome]) -> Outcome:
-        """For a task that spends money: raises `WorkerLost` rather than run it again."""
+        """At-most-once execution, for paid tasks: raises `WorkerLost` instead of retrying."""
 
 
-class ThisProcess:
+class LocalWorkers:
     def width(self) -> int:
         return 1
 
@@ -43,7 +43,7 @@ class ThisProcess:
 
 @dataclass(frozen=True)
 class PerWorker(Generic[Outcome]):
-    """A model or client cannot be sent to a worker. This can, and makes it once in each."""
+    """A picklable factory for a model or client, which is not picklable. Builds it once per worker."""
 
     make: Callable[[], Outcome]
     key: str = field(default_factory=lambda: uuid4().hex)
@@ -51,6 +51,6 @@ class PerWorker(Generic[Outcome]):
     def get(self) -> Outcome:
         if self.key not in _kept:
             _kept[self.key] = self.make()
-            while len(_kept) > MOST_KEPT:  # a worker outlives the workspaces that it serves
+            while len(_kept) > MAX_CACHED:  # a worker outlives the workspaces that it serves
                 _kept.popitem(last=False)
         return cast(Outcome, _kept[self.key])

@@ -1,4 +1,4 @@
-"""Many items in one call, each cached on its own, so that another batching pays nothing."""
+"""Batches many items into one call. Each item is cached separately, so re-batching costs nothing."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Batched(Generic[Item, R, Part]):
     parts: Callable[[R, Sequence[Item]], Sequence[Part | None]]  # None for an item that the reply left out
 
     def ask(self, items: Sequence[Item]) -> Iterator[tuple[Item, Part | BadReply]]:
-        """Each item with its part of the reply, as they arrive, and so in no fixed order."""
+        """Yields each item with its part of the reply, in completion order."""
         missing = []
         for item in items:
             if (part := self.recall(item)) is None:
@@ -44,7 +44,7 @@ class Batched(Generic[Item, R, Part]):
             return
         alone = len(items) == 1
         try:
-            # For a batch, asking each half is the retry: it also cures a cut reply and a full context.
+            # A failed batch is retried in halves, which also fixes a truncated reply or a context overflow.
             reply = self.chat.ask_afresh(self.prompt(items), self.reply_model, tries if alone else 1)
         except BudgetSpent:
             if alone:

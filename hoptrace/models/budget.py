@@ -15,7 +15,7 @@ POLL_SECONDS = 0.05
 
 
 class BudgetSpent(ModelError):
-    """The next call could pass a limit, so it was not made."""
+    """The next call could exceed a limit, so it was not made."""
 
 
 class Cancelled(HoptraceError):
@@ -52,7 +52,7 @@ class Meter:
     def __init__(self, budget: Budget, stop: threading.Event) -> None:
         self.budget = budget
         self.usage = Usage()
-        self.charged = Usage()  # `usage`, and the worst case of each call whose reply never came
+        self.charged = Usage()  # `usage`, plus the worst case of each call that got no reply
         self.in_flight: list[Usage] = []  # the worst case of each
         self.stop = stop
 
@@ -68,7 +68,7 @@ _accounts = threading.Lock()
 
 @contextmanager
 def metered(budget: Budget = UNLIMITED, stop: threading.Event | None = None) -> Iterator[Meter]:
-    """Blocks nest: a call counts in every meter around it. Setting `stop` is `meter.cancel()`."""
+    """Blocks nest: a call counts in every enclosing meter. Setting `stop` equals `meter.cancel()`."""
     meter = Meter(budget, stop or threading.Event())
     token = _meters.set((*_meters.get(), meter))
     try:
@@ -79,7 +79,7 @@ def metered(budget: Budget = UNLIMITED, stop: threading.Event | None = None) -> 
 
 @contextmanager
 def cancelled_by_ctrl_c() -> Iterator[None]:
-    """A graph waits for its running nodes before it lets KeyboardInterrupt out, so those must hear of it."""
+    """Cancels running calls on SIGINT, since LangGraph waits for its nodes before KeyboardInterrupt."""
     in_main_thread = threading.current_thread() is threading.main_thread()
     if not in_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
         yield
@@ -130,7 +130,7 @@ def record_lost(worst: Usage) -> None:
 
 
 def record_elsewhere(usage: Usage, charged: Usage) -> None:
-    """What a meter in another process counted."""
+    """Adds usage that was metered in another process."""
     with _accounts:
         for meter in _meters.get():
             meter.usage += usage
@@ -138,7 +138,7 @@ def record_elsewhere(usage: Usage, charged: Usage) -> None:
 
 
 def room_for(wanted: Usage) -> Budget:
-    """For another process to spend: `wanted`, or less where a limit leaves less. No limit stays none."""
+    """A budget for another process: `wanted`, capped by what is left. Unlimited stays unlimited."""
     left = [meter.budget.less(meter.charged) for meter in _meters.get()]
     tokens = [budget.tokens for budget in left if budget.tokens is not None]
     costs = [budget.cost for budget in left if budget.cost is not None]
@@ -150,7 +150,7 @@ def room_for(wanted: Usage) -> Budget:
 
 @contextmanager
 def reserved(worst: Usage) -> Iterator[None]:
-    """Hold room for a call's worst case, so that calls in parallel cannot pass a limit together."""
+    """Reserves a call's worst-case usage, so that parallel calls cannot together exceed a limit."""
     meters = _meters.get()
     while not _try_to_reserve(meters, worst):
         pause(POLL_SECONDS)

@@ -26,7 +26,7 @@ THINKING_TOKENS = 8000
 
 class ReplyCache(Protocol):
     def get(self, key: str, documents: tuple[str, ...]) -> str | None:
-        """The reply under `key`. From now on it also lives as long as all of `documents` do."""
+        """The cached reply for `key`. A hit is also retained for as long as all of `documents` exist."""
 
     def put(self, key: str, reply: str, documents: tuple[str, ...]) -> None: ...
 
@@ -35,12 +35,12 @@ def connect(
     name: str, base_url: str | None = None, api_key: str | None = None, timeout: float = 300
 ) -> "BaseChatModel":
     """A client for an OpenAI-compatible server. It opens no connection until it is asked something."""
-    from hoptrace.models.openai_client import DiscreetChatOpenAI
+    from hoptrace.models.openai_client import RedactingChatOpenAI
 
-    return DiscreetChatOpenAI(
+    return RedactingChatOpenAI(
         model=name,
         base_url=base_url,
-        api_key=SecretStr(api_key or "none"),  # local servers need no key, but the client insists
+        api_key=SecretStr(api_key or "none"),  # local servers need no key, but the client requires one
         timeout=timeout,
         max_retries=0,
         use_responses_api=False,
@@ -65,7 +65,7 @@ class Chat:
         self.name = name
         self.price = price
         self._cache = cache
-        self._room_to_think = 0
+        self._reasoning_tokens = 0
         make = model if callable(model) and not hasattr(model, "invoke") else lambda: model
         self._service = Service(make, name, price, backoff)  # type: ignore[arg-type]
 
@@ -107,22 +107,22 @@ class Chat:
             self._cache.put(self._key(prompt, type(reply)), stored, prompt.documents)
 
     def estimate(self, prompt: Prompt, reply_model: type[BaseModel], output_tokens: int) -> Usage:
-        """What the call would likely use. Makes no call."""
-        return self._service.priced(self._service.likely_input(prompt, reply_model), output_tokens)
+        """The call's estimated usage. Makes no call."""
+        return self._service.priced(self._service.estimated_input(prompt, reply_model), output_tokens)
 
     def worst_case(self, prompt: Prompt, reply_model: type[BaseModel]) -> Usage:
-        """The room that a budget must have for the call to be made."""
+        """The maximum usage, which the budget must cover before the call is made."""
         return self._service.worst_case(
-            replace(prompt, reply_tokens=prompt.reply_tokens + self._room_to_think), reply_model
+            replace(prompt, reply_tokens=prompt.reply_tokens + self._reasoning_tokens), reply_model
         )
 
     def _ask_once(self, prompt: Prompt, reply_model: type[R]) -> R:
-        room = self._room_to_think
+        room = self._reasoning_tokens
         completion = self._service.complete(
             replace(prompt, reply_tokens=prompt.reply_tokens + room), reply_model
         )
         if completion.cut_off and (not completion.text.strip() or "<think>" in completion.text):
-            self._room_to_think = THINKING_TOKENS
+            self._reasoning_tokens = THINKING_TOKENS
         if completion.refused:
             raise BadReply("the model refused, or a content filter stopped it")
         if completion.cut_off:

@@ -1,4 +1,4 @@
-"""Texts in, unit vectors out."""
+"""Embedding models: they turn texts into unit vectors."""
 
 import os
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class Embedder(Protocol):
     def name(self) -> str: ...
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """One row of length 1 for each text."""
+        """One unit-length row for each text."""
 
     def embed_query(self, text: str) -> Vectors: ...
 
@@ -47,8 +47,8 @@ class OnnxEmbedder:
     name: str = DEFAULT_EMBEDDER
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        # A quantised vector depends on its batch. One text a run, one run a core, is as fast as
-        # batching, and gives a text the same vector however it arrives.
+        # A quantised model's output depends on the batch. One text per run, in parallel across cores, is as
+        # fast as batching and is deterministic.
         if not texts:
             return np.zeros((0, 0), dtype=np.float32)
         self._model  # noqa: B018 (load once, before the threads start)

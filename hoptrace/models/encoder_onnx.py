@@ -92,9 +92,8 @@ class _Builder:
         )
 
     def _dense(self, hidden: str, prefix: str) -> str:
-        """Weights have a scale for each column, and activations one for each token: a few tokens
-        have outliers that would flatten all the others. Weights keep to 7 bits, since AVX2 saturates
-        with 8."""
+        """Quantises weights per column and activations per token, since a few tokens have outliers that
+        would dominate a shared scale. Weights use 7 bits, since AVX2 saturates with 8."""
         weight = self._tensor(f"{prefix}.weight").T
         columns = np.maximum(np.abs(weight).max(axis=0), 1e-8) / 63
         peak = self._op("ReduceMax", self._op("Abs", hidden), self._constant(np.array([1], np.int64)))

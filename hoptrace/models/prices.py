@@ -1,4 +1,4 @@
-"""What a model's tokens cost."""
+"""Token prices."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The form that a reply must take, and how to find it in what a model wrote."""
+"""Structured output: describes a reply's JSON schema, and parses it from the model's text."""
 
 import json
 import re
@@ -19,11 +19,11 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class BadReply(ModelError):
-    """The service answered, but with nothing usable."""
+    """The service responded, but the reply is unusable."""
 
 
 class CutOff(BadReply):
-    """The reply stopped before its end."""
+    """The reply was truncated."""
 
 
 class PromptTooLong(BadReply):
@@ -32,7 +32,7 @@ class PromptTooLong(BadReply):
 
 @cache
 def json_schema(reply_model: type[BaseModel]) -> dict[str, Any]:
-    """For servers that enforce a schema. The words that explain it are in `outline`, and paid once."""
+    """The JSON schema without descriptions, which are already sent in `outline`."""
 
     def bare(node: Any, holds_names: bool = False) -> Any:
         if isinstance(node, list):
@@ -50,7 +50,7 @@ def json_schema(reply_model: type[BaseModel]) -> dict[str, Any]:
 
 @cache
 def outline(reply_model: type[BaseModel]) -> str:
-    """The reply's form in a few tokens. Many servers enforce a schema without showing it to the model."""
+    """A compact schema for the prompt. Many servers enforce a schema without showing it to the model."""
     schema = reply_model.model_json_schema()
 
     def form(node: dict[str, Any], inside: tuple[str, ...]) -> str:
@@ -76,7 +76,7 @@ def outline(reply_model: type[BaseModel]) -> str:
 
 
 def parse_reply(text: str, reply_model: type[R]) -> R:
-    """The last JSON object in `text` that fits the model. Slips of syntax are mended; a half is not."""
+    """The last valid JSON object in `text`. Syntax errors are repaired; truncated JSON is rejected."""
     text = _THINKING.sub("", text).strip()
     if not text:
         raise BadReply("the reply was empty")
@@ -120,7 +120,7 @@ def _objects(text: str) -> Iterator[str]:
 def _decode(candidate: str) -> object:
     try:
         value = json_repair.loads(candidate)
-        # Half of an escaped emoji is valid JSON, and cannot be stored.
+        # A lone surrogate is valid JSON, but cannot be stored.
         return json.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
     except (ValueError, RecursionError):
         return None

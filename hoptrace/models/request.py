@@ -31,19 +31,19 @@ class Completion:
 @dataclass(frozen=True, slots=True)
 class Dialect:
     output: Literal["json_schema", "json_object", "text"] = "json_schema"
-    # The older name goes first: servers that lack the newer one ignore it without a word.
+    # `max_tokens` is tried first: servers that lack `max_completion_tokens` ignore it silently.
     cap: Literal["max_tokens", "max_completion_tokens"] | None = "max_tokens"
     temperature: bool = True
 
     def after_rejection(self, message: str) -> "Dialect | None":
-        """The same without the option that the server objects to; None if nothing is left to drop."""
+        """This dialect without the option that the server rejected; None if nothing is left to drop."""
         if self.temperature and "temperature" in message:
             return replace(self, temperature=False)
         if self.cap and self.cap in message:
             return replace(self, cap="max_completion_tokens" if self.cap == "max_tokens" else None)
         if self.output == "json_schema" and _ABOUT_FORMAT.search(message):
             return replace(self, output="json_object")
-        # A server that does not say what it dislikes most often dislikes this.
+        # When the error names no option, the response format is the most likely cause.
         return replace(self, output="text") if self.output != "text" else None
 
     def can_cap(self, model: "BaseChatModel") -> bool:
@@ -70,7 +70,7 @@ class Dialect:
         return _completion(model.invoke(messages, config))
 
     def _openai_options(self, model: "BaseChatModel", form: type[BaseModel], cap: int) -> dict[str, Any]:
-        # As extra body, because the client's own parsing raises on a cut reply and loses its usage.
+        # Sent as `extra_body`, since the client's parser raises on a truncated reply and loses its usage.
         body = dict(getattr(model, "extra_body", None) or {})
         if self.output == "json_schema":
             schema = {"name": form.__name__, "schema": json_schema(form)}

@@ -1,4 +1,4 @@
-"""Gets one completion out of a chat service: waits, retries and adapts, within the budget."""
+"""Gets one chat completion, with retries, backoff and rate limit handling, within the budget."""
 
 import json
 import logging
@@ -20,7 +20,7 @@ from hoptrace.models.prices import Price
 from hoptrace.models.replies import BadReply, PromptTooLong, json_schema, outline
 from hoptrace.models.request import Completion, Dialect
 from hoptrace.models.service_errors import Fault, Kind, diagnose, without_keys
-from hoptrace.models.tokens import estimate_tokens, most_tokens
+from hoptrace.models.tokens import estimate_tokens, max_token_estimate
 from hoptrace.prompts.prompt import Prompt
 
 if TYPE_CHECKING:
@@ -29,12 +29,12 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 TRIES = {Kind.RATE: 10, Kind.SERVER: 6, Kind.UNREACHABLE: 6, Kind.TIMEOUT: 4}
-FIRST_CONTACT_TRIES = 3  # a server that has never answered is more likely a wrong address
+FIRST_CONNECTION_TRIES = 3  # a server that has never answered is more likely a wrong address
 LONGEST_BACKOFF = 30
 LONGEST_RETRY_AFTER = 300
 TEMPLATE_TOKENS = 12  # what a chat template puts around two messages
 
-_WAY_OUT = {
+_ERROR_MESSAGES = {
     Kind.KEY: "refused the key ({}). Check OPENAI_API_KEY.",
     Kind.NO_MODEL: "was not found ({}). Check its name, and that OPENAI_BASE_URL ends in /v1.",
     Kind.NO_QUOTA: "has no quota left ({}). Add credit, then run again.",
@@ -56,7 +56,7 @@ class Service:
         self._backoff = backoff
         self._dialect = Dialect()
         self._has_answered = False
-        self._quiet_until = 0.0  # a rate limit holds back every worker, not only the one that met it
+        self._rate_limited_until = 0.0  # a rate limit pauses every thread, not only the one that hit it
         self._warnings: set[str] = set()
 
     def complete(self, prompt: Prompt, form: type[BaseModel]) -> Completion:
@@ -66,7 +66,7 @@ class Service:
         while True:
             self._check_limits_can_hold(dialect)
             with budget.reserved(worst):
-                while (quiet := self._quiet_until - time.monotonic()) > 0:
+                while (quiet := self._rate_limited_until - time.monotonic()) > 0:
                     budget.pause(quiet)
                 outcome = self._try(dialect, prompt, form)
                 if isinstance(outcome, Completion):
@@ -80,17 +80,17 @@ class Service:
                 dialect = simpler
             else:
                 failures.append(outcome.kind)
-                self._wait_or_give_up(outcome, failures.count(outcome.kind))
+                self._back_off_or_raise(outcome, failures.count(outcome.kind))
 
     def priced(self, input_tokens: int, output_tokens: int) -> Usage:
         cost = self._price.of(input_tokens, output_tokens) if self._price else None
         return Usage(1, input_tokens, output_tokens, cost=cost)
 
-    def likely_input(self, prompt: Prompt, form: type[BaseModel]) -> int:
+    def estimated_input(self, prompt: Prompt, form: type[BaseModel]) -> int:
         return estimate_tokens(_all_text(prompt, form)) + TEMPLATE_TOKENS
 
     def worst_case(self, prompt: Prompt, form: type[BaseModel]) -> Usage:
-        return self.priced(most_tokens(_all_text(prompt, form)) + TEMPLATE_TOKENS, prompt.reply_tokens)
+        return self.priced(max_token_estimate(_all_text(prompt, form)) + TEMPLATE_TOKENS, prompt.reply_tokens)
 
     @cached_property
     def _model(self) -> "BaseChatModel":
@@ -111,27 +111,29 @@ class Service:
             except BaseException as interruption:
                 future.set_exception(interruption)
 
-        # On a thread that can be abandoned, so that a cancelled run does not wait for a slow reply.
+        # Runs on a daemon thread, so that a cancelled run does not wait for a slow reply.
         threading.Thread(target=copy_context().run, args=(call,), daemon=True).start()
         while not wait([future], budget.POLL_SECONDS).done:
             budget.raise_if_cancelled()
         return future.result()
 
-    def _wait_or_give_up(self, fault: Fault, failures: int) -> None:
+    def _back_off_or_raise(self, fault: Fault, failures: int) -> None:
         if fault.kind is Kind.OVERFLOW:
             raise PromptTooLong(f"the prompt does not fit its context ({fault.detail})")
         if fault.kind is Kind.FILTERED:
             raise BadReply("a content filter stopped the request")
         never_reached = fault.kind is Kind.UNREACHABLE and not self._has_answered
-        tries = FIRST_CONTACT_TRIES if never_reached else TRIES.get(fault.kind, 1)
+        tries = FIRST_CONNECTION_TRIES if never_reached else TRIES.get(fault.kind, 1)
         if failures >= tries or (fault.retry_after or 0) > LONGEST_RETRY_AFTER:
             url = getattr(self._model, "openai_api_base", None)
             place = f" at {without_keys(url)}" if url else ""
-            raise ModelError(f"The model {self._name}{place} {_WAY_OUT[fault.kind].format(fault.detail)}")
+            raise ModelError(
+                f"The model {self._name}{place} {_ERROR_MESSAGES[fault.kind].format(fault.detail)}"
+            )
         backoff = min(self._backoff * 2 ** (failures - 1), LONGEST_BACKOFF) * random.uniform(0.75, 1.25)
         delay = backoff if fault.retry_after is None else fault.retry_after
         if fault.kind is Kind.RATE:
-            self._quiet_until = max(self._quiet_until, time.monotonic() + delay)
+            self._rate_limited_until = max(self._rate_limited_until, time.monotonic() + delay)
         else:
             budget.pause(delay)
 
@@ -146,7 +148,7 @@ class Service:
             )
 
     def _usage(self, prompt: Prompt, form: type[BaseModel], completion: Completion) -> Usage:
-        likely = self.likely_input(prompt, form)
+        likely = self.estimated_input(prompt, form)
         if not completion.input_tokens:
             self._warn_once(f"The model {self._name} reports no usage, so token counts are estimates.")
         elif likely > 1000 and completion.input_tokens < 0.6 * likely:

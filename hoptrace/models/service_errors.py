@@ -1,4 +1,4 @@
-"""What a chat service's error means, and so what to do about it."""
+"""Classifies a chat service's errors, which decides whether to retry, and redacts API keys."""
 
 import re
 import time
@@ -40,8 +40,8 @@ class Fault:
     retry_after: float | None = None
 
 
-class Diagnosed(Exception):
-    """Stands in for a client's own error, which holds the server's whole response."""
+class ClassifiedError(Exception):
+    """Replaces a client's own error, which holds the server's unredacted response."""
 
     def __init__(self, fault: Fault) -> None:
         super().__init__(fault.detail)
@@ -54,8 +54,8 @@ def without_keys(text: str, key: str = "") -> str:
 
 
 def diagnose(error: Exception, model: object) -> Fault:
-    """Goes by status and wording, which all providers' errors have, and not by class."""
-    if isinstance(error, Diagnosed):
+    """Classifies by HTTP status and message, since exception classes differ between providers."""
+    if isinstance(error, ClassifiedError):
         return error.fault
     secret = getattr(model, "openai_api_key", None)
     key = secret.get_secret_value() if isinstance(secret, SecretStr) else ""

@@ -1,4 +1,4 @@
-"""Token counts without a tokenizer: a server's own is unknown, and most download their tables."""
+"""Token estimates without a tokenizer: the server's is unknown, and most need a download."""
 
 import re
 
@@ -11,6 +11,6 @@ def estimate_tokens(text: str) -> int:
     return round(len(text) / 3.9 + extra_bytes * 0.4)
 
 
-def most_tokens(text: str) -> int:
+def max_token_estimate(text: str) -> int:
     """A pessimistic count, for limits: a token for each three letters, and for every other byte."""
     return len(_PIECE.findall(text)) + len(text.encode("utf-8", "replace")) - len(text)

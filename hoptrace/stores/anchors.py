@@ -1,5 +1,5 @@
-"""The anchor index: the graph's names and short values, by their folded words. It is kept on our
-side, so that a graph which we may only read can be searched too."""
+"""The anchor index, for entity linking: the graph's names and short values by normalised words. It is
+stored locally, so that a read-only graph can be searched too."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -29,7 +29,7 @@ class AnchorIndex:
     folder: Path
 
     def version(self) -> str | None:
-        """Of the graph that it was built from."""
+        """The version of the graph that it was built from."""
         if not (self.folder / ANCHORS_FILE).exists():
             return None
         try:
@@ -38,7 +38,7 @@ class AnchorIndex:
             return None
 
     def expire(self) -> bool:
-        """Has the next use build it again, and drops killed runs' drafts. Returns whether there is one."""
+        """Invalidates the index and deletes leftover temporary files. Returns whether an index exists."""
         for draft in self.folder.glob(f"{ANCHORS_FILE}.*"):
             draft.unlink(missing_ok=True)
         if self.version() is not None:

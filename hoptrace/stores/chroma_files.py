@@ -1,4 +1,6 @@
-"""Two habits of embedded Chroma that must not reach a workspace."""
+"""Workarounds for two behaviours of embedded Chroma. It shares one engine between clients with the same
+path string, which would serve stale data after a rebuild. It also pads index files with uninitialised
+memory, which could leak removed text."""
 
 import os
 import struct
@@ -10,25 +12,25 @@ _KNOWN_VERSION = 1
 _LENGTH_BYTES = 4
 
 _in_use: set[str] = set()
-_choosing = threading.Lock()
+_lock = threading.Lock()
 
 
-def claim_spelling(folder: Path) -> str:
-    """Clients that spell a path alike share one engine, which goes stale when one of them rebuilds."""
-    with _choosing:
-        spelling = str(folder)
-        while spelling in _in_use:
-            spelling += f"{os.sep}."
-        _in_use.add(spelling)
-    return spelling
+def claim_unique_path(folder: Path) -> str:
+    """A unique path string for `folder`. Equal strings share an engine, which a rebuild makes stale."""
+    with _lock:
+        path = str(folder)
+        while path in _in_use:
+            path += f"{os.sep}."
+        _in_use.add(path)
+    return path
 
 
-def release_spelling(spelling: str) -> None:
-    _in_use.discard(spelling)
+def release_unique_path(path: str) -> None:
+    _in_use.discard(path)
 
 
-def blank_spare_room(folder: Path) -> None:
-    """A new index is padded with whatever was in the process's memory, such as removed text."""
+def zero_padding(folder: Path) -> None:
+    """Zeroes the padding of index files, which holds uninitialised memory such as removed text."""
     for header in folder.glob("*/header.bin"):
         version, _, _, elements, element_bytes = _HEADER.unpack_from(header.read_bytes())
         if version != _KNOWN_VERSION:

@@ -1,4 +1,4 @@
-"""Compares what a projection holds with what the ledger says that it should."""
+"""Consistency checks: compares the graph store and the vector index with the ledger."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +15,7 @@ from hoptrace.stores.ledger.changes import EdgeTable, NodeTable
 from hoptrace.stores.vectors import VectorIndex
 
 WHOLE_TABLE = Limits(seconds=3600, rows=2**31 - 1)
-VECTOR_TOLERANCE = 1e-3  # the ledger keeps 16 bits
+VECTOR_TOLERANCE = 1e-3  # the ledger stores float16
 
 
 def graph_differences(ledger: Ledger, graph: GraphStore) -> Iterator[str]:

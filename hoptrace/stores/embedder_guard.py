@@ -1,4 +1,4 @@
-"""Keeps the vectors of two embedders from meeting."""
+"""Prevents mixing vectors from different embedders in one workspace."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from hoptrace.stores.ledger import Ledger
 
 @dataclass(frozen=True)
 class GuardedEmbedder:
-    """It checks at each use, since another process may switch the workspace while this one has it open."""
+    """Checks on every call, since another process may switch the embedder of an open workspace."""
 
     embedder: Embedder
     ledger: Ledger

@@ -28,11 +28,11 @@ from hoptrace.stores.ledger.changes import NodeTable
 from hoptrace.stores.stamped import Stamped
 from hoptrace.stores.vectors import VectorIndex
 
-_check_read_only = lru_cache(maxsize=256)(check_read_only)  # a refusal raises, so it is never kept
+_check_read_only = lru_cache(maxsize=256)(check_read_only)  # a refusal raises, so it is never cached
 
 
-class _Follower:
-    """One store's place in the ledger's log."""
+class _Replica:
+    """Keeps one store synchronised with the ledger's change log."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class _Follower:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Holds writers off, with the store at least as new as the ledger was on entry."""
+        """Holds the read lock, with the store at least as new as the ledger was on entry."""
         wanted = self._ledger.changes.revision()
         while True:
             with self._lock() as lock, lock.read_lock():
@@ -60,12 +60,12 @@ class _Follower:
             self.catch_up()
 
     def catch_up(self, anew: bool = False) -> int:
-        """Returns the revision that the store now shows."""
-        with self.in_step(anew) as revision:
+        """Synchronises the store, and returns the revision that it now has."""
+        with self.synchronised(anew) as revision:
             return revision
 
     @contextmanager
-    def in_step(self, anew: bool = False) -> Iterator[int]:
+    def synchronised(self, anew: bool = False) -> Iterator[int]:
         """Catches up, and then holds the store and this thread's view of the ledger at one revision."""
         with self._lock() as lock, lock.write_lock(), self._ledger.read():
             shape = content_id(self._ledger.recall("identity"), self._shape())
@@ -75,11 +75,11 @@ class _Follower:
                 self._store.close()
             shown_shape, shown, _ = (stamp or "none 0 none").split()
             if anew or (shown_shape, int(shown)) != (shape, revision):
-                follows = shown_shape == shape and self._ledger.changes.reach_back_to(int(shown))
+                follows = shown_shape == shape and self._ledger.changes.has_changes_since(int(shown))
                 self._stamp_file.unlink(missing_ok=True)
                 self._write(int(shown) if follows and not anew else None)
                 draft = self._stamp_file.with_suffix(".draft")
-                # The last word tells a rebuilt store from the one that a reader has open.
+                # The random suffix distinguishes a rebuilt store from the one that a reader has open.
                 stamp = f"{shape} {revision} {uuid4().hex}"
                 self._store.set_stamp(stamp)
                 draft.write_text(stamp)
@@ -100,7 +100,8 @@ class _Follower:
 
     @contextmanager
     def _lock(self) -> Iterator[ReadWriteLock]:
-        """Threads wait for each other only on locks of their own. Making one costs as much as a query."""
+        """A pooled lock: threads exclude each other only with separate lock objects, and creating one
+        costs as much as a query."""
         try:
             lock = self._idle_locks.pop()
         except IndexError:
@@ -112,17 +113,17 @@ class _Follower:
 
 
 class Projections:
-    """Call it outside any ledger transaction: catching up must see the newest revision."""
+    """The graph store and vector index. Use outside ledger transactions, to sync to the newest revision."""
 
     def __init__(
         self, ledger: Ledger, folder: Path, graph: GraphStore, vectors: VectorIndex, limits: Limits
     ) -> None:
         self.dialect = graph.dialect
         self._ledger, self._graph, self._vectors, self._limits = ledger, graph, vectors, limits
-        self._graph_follower = _Follower(
+        self._graph_replica = _Replica(
             ledger, folder / "graph", ledger.graph_tables, self._write_graph, graph
         )
-        self._vector_follower = _Follower(
+        self._vector_replica = _Replica(
             ledger, folder / "vectors", lambda: ledger.recall("embedder"), self._write_vectors, vectors
         )
 
@@ -130,7 +131,7 @@ class Projections:
         self, cypher: str, parameters: Mapping[str, Json] | None = None, limits: Limits | None = None
     ) -> Rows:
         _check_read_only(cypher)
-        with self._graph_follower.reading():
+        with self._graph_replica.reading():
             return self._graph.query(cypher, parameters or {}, limits or self._limits)
 
     def declared(self) -> Shape:
@@ -141,37 +142,37 @@ class Projections:
 
     def nearest(self, vector: Vectors, count: int) -> list[str]:
         """Ids of the passages nearest to `vector`."""
-        with self._vector_follower.reading():
+        with self._vector_replica.reading():
             return self._vectors.nearest(vector, count)
 
     def catch_up(self, anew: bool = False) -> None:
         # One after the other: in threads, the embedded stores only wait for each other.
-        shown = [follower.catch_up(anew) for follower in (self._graph_follower, self._vector_follower)]
-        self._ledger.changes.forget_up_to(min(shown))
+        shown = [replica.catch_up(anew) for replica in (self._graph_replica, self._vector_replica)]
+        self._ledger.changes.truncate_up_to(min(shown))
 
     def check(self) -> list[Check]:
         """Lets each store catch up, and compares all that it holds with the ledger."""
         checks = []
-        for subject, follower, differences in (
-            ("graph store", self._graph_follower, graph_differences(self._ledger, self._graph)),
-            ("vector index", self._vector_follower, vector_differences(self._ledger, self._vectors)),
+        for subject, replica, differences in (
+            ("graph store", self._graph_replica, graph_differences(self._ledger, self._graph)),
+            ("vector index", self._vector_replica, vector_differences(self._ledger, self._vectors)),
         ):
             try:
-                with follower.in_step():
+                with replica.synchronised():
                     checks.append(Check(subject, "; ".join(differences) or None))
             except HoptraceError as error:
                 checks.append(Check(subject, str(error).removesuffix("Run `hoptrace rebuild`.").rstrip(". ")))
         return checks
 
     def close(self) -> None:
-        """Lets go of its locks. The stores are their maker's to close."""
-        self._graph_follower.close()
-        self._vector_follower.close()
+        """Releases its locks. The caller that created the stores closes them."""
+        self._graph_replica.close()
+        self._vector_replica.close()
 
     def _write_graph(self, since: int | None) -> None:
         changes = self._ledger.changes
         tables = sorted(self._ledger.graph_tables(), key=lambda table: not isinstance(table, NodeTable))
-        if since is None or changes.revision() - since > self._graph.most_changes:
+        if since is None or changes.revision() - since > self._graph.max_incremental_changes:
             self._graph.replace([Load(table, changes.rows(table)) for table in tables])
             return
         labels = changes.labels(since) & {table.label for table in tables if isinstance(table, NodeTable)}

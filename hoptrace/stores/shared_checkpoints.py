@@ -12,11 +12,11 @@ from hoptrace.stores.checkpoints import OnThreads, state_serializer
 
 OWNER_KEY = "hoptrace_owner"
 CONNECT_SECONDS = 5
-MOST_CONNECTIONS = 8
+MAX_CONNECTIONS = 8
 
 
 class OwnThreads(OnThreads):
-    """Stores the thread `t` as `owner:t`, so two owners who choose one name have two threads."""
+    """Stores the thread `t` as `owner:t`, so that different owners' thread names cannot collide."""
 
     def __init__(self, saver: BaseCheckpointSaver[Any], owner: str) -> None:
         super().__init__(serde=saver.serde)
@@ -109,7 +109,7 @@ def postgres_saver(url: str) -> Iterator[BaseCheckpointSaver[Any]]:
         url,
         kwargs=options,
         min_size=1,
-        max_size=MOST_CONNECTIONS,
+        max_size=MAX_CONNECTIONS,
         timeout=2 * CONNECT_SECONDS,
         check=ConnectionPool.check_connection,
     ) as pool:

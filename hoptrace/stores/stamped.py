@@ -1,4 +1,4 @@
-"""What a projection needs of any store, so that it can tell which ledger revision the store shows."""
+"""The revision stamp interface, which tells a projection which ledger revision a store has."""
 
 import shutil
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import Protocol
 
 class Stamped(Protocol):
     def stamp(self) -> str | None:
-        """As it was last set. It is kept in the store, so it goes when the store is emptied."""
+        """The last stamp set. It is kept inside the store, so emptying the store clears it."""
 
     def set_stamp(self, stamp: str) -> None: ...
 
@@ -16,7 +16,7 @@ class Stamped(Protocol):
         """Removes all that hoptrace wrote."""
 
     def close(self) -> None:
-        """Lets go of files and connections. The next call opens them again."""
+        """Closes files and connections. The next call reopens them."""
 
 
 @dataclass(frozen=True)

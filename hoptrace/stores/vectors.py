@@ -9,16 +9,16 @@ from typing import Any
 
 from hoptrace.domain.errors import StoreError, WorkspaceError
 from hoptrace.models.embedder import Vectors
-from hoptrace.stores.chroma_files import blank_spare_room, claim_spelling, release_spelling
+from hoptrace.stores.chroma_files import claim_unique_path, release_unique_path, zero_padding
 from hoptrace.stores.stamped import StoreFolder
 
 Batches = Iterable[tuple[list[str], Vectors]]
-MOST_PER_CALL = 5000
+MAX_PER_CALL = 5000
 HEARTBEAT_SECONDS = 5
 
 
 class VectorIndex(ABC):
-    """No reader may use it while it is written: `Projections` sees to that."""
+    """Not safe to read during a write. `Projections` holds the lock that prevents it."""
 
     def __init__(self, collection: str) -> None:
         self._name = collection
@@ -41,8 +41,8 @@ class VectorIndex(ABC):
 
     def update(self, stale: Sequence[str], batches: Batches) -> None:
         with self._opened() as collection:
-            for at in range(0, len(stale), MOST_PER_CALL):
-                collection.delete(ids=list(stale[at : at + MOST_PER_CALL]))
+            for at in range(0, len(stale), MAX_PER_CALL):
+                collection.delete(ids=list(stale[at : at + MAX_PER_CALL]))
             for ids, vectors in batches:
                 collection.add(ids=ids, embeddings=vectors)
 
@@ -52,9 +52,9 @@ class VectorIndex(ABC):
 
     def ids(self) -> list[str]:
         with self._opened() as collection:
-            pages = range(0, collection.count(), MOST_PER_CALL)
+            pages = range(0, collection.count(), MAX_PER_CALL)
             return [
-                id for at in pages for id in collection.get(include=[], limit=MOST_PER_CALL, offset=at)["ids"]
+                id for at in pages for id in collection.get(include=[], limit=MAX_PER_CALL, offset=at)["ids"]
             ]
 
     def get(self, ids: Sequence[str]) -> dict[str, Vectors]:
@@ -96,7 +96,7 @@ class EmbeddedVectors(VectorIndex):
     def __init__(self, folder: Path) -> None:
         super().__init__("passages")
         self._folder = StoreFolder(folder)
-        self._spelling: str | None = None
+        self._unique_path: str | None = None
 
     def stamp(self) -> str | None:
         return self._folder.stamp()
@@ -106,13 +106,13 @@ class EmbeddedVectors(VectorIndex):
 
     def update(self, stale: Sequence[str], batches: Batches) -> None:
         super().update(stale, batches)
-        blank_spare_room(self._folder.path)
+        zero_padding(self._folder.path)
 
     def close(self) -> None:
         super().close()
-        if spelling := self._spelling:
-            self._spelling = None
-            release_spelling(spelling)
+        if path := self._unique_path:
+            self._unique_path = None
+            release_unique_path(path)
 
     def drop(self) -> None:
         self.close()
@@ -121,8 +121,8 @@ class EmbeddedVectors(VectorIndex):
     def _connect(self, settings: Any) -> Any:
         import chromadb
 
-        self._spelling = self._spelling or claim_spelling(self._folder.path)
-        return chromadb.PersistentClient(self._spelling, settings)
+        self._unique_path = self._unique_path or claim_unique_path(self._folder.path)
+        return chromadb.PersistentClient(self._unique_path, settings)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -157,7 +157,7 @@ class ServerVectors(VectorIndex):
             collection.modify(metadata={"stamp": stamp})
 
     def update(self, stale: Sequence[str], batches: Batches) -> None:
-        self.set_stamp("")  # a copy of this workspace must not trust what is half written
+        self.set_stamp("")  # so that a copy of this workspace does not trust a partial write
         super().update(stale, batches)
 
     def drop(self) -> None:

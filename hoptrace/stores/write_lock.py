@@ -12,7 +12,7 @@ PATIENCE_SECONDS = 30.0
 
 
 class WriteLock:
-    """Holds nest, from any thread, since a graph runs its nodes on several. A kill releases it."""
+    """Re-entrant across threads, since graph nodes run on several. Released if the process dies."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -176,7 +176,7 @@ def test_a_rate_limit_is_waited_out_as_told_by_every_worker():
     with ChatServer(limited) as server, ThreadPoolExecutor() as pool:
         chat = chat_with(server)
         first = pool.submit(chat.ask, PROMPT, City)
-        while not chat._service._quiet_until and not first.done():
+        while not chat._service._rate_limited_until and not first.done():
             time.sleep(0.005)
         chat.ask(PROMPT, City)
         first.result()

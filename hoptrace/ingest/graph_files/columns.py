@@ -1,4 +1,4 @@
-"""What the header of a graph file says each column is: neo4j-admin's notation, or plain names."""
+"""Parses a graph file's header into column roles: neo4j-admin's notation, or plain names."""
 
 import re
 from dataclasses import dataclass, replace

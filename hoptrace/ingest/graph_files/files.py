@@ -1,4 +1,4 @@
-"""Files of triples, nodes and relationships, told apart by what they hold."""
+"""Reads files of triples, nodes and relationships, detecting the kind from the content."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -100,7 +100,7 @@ def _checked(path: Path, header: Header, rows: Iterator[Row]) -> Iterator[Row]:
         if any(row.cells[width:]):
             reason = f"{len(row.cells)} values for {width} columns. Quote a value that holds the separator."
             raise UnreadableFile(place(path, row.line), reason)
-        if row.cells != header.cells:  # files that were joined repeat their header
+        if row.cells != header.cells:  # concatenated files repeat their header
             yield (
                 row if len(row.cells) >= width else Row(row.line, row.cells + [""] * (width - len(row.cells)))
             )

@@ -89,7 +89,7 @@ def _required(table: Table, row: Row, role: str) -> str:
 
 
 def _with_inferred_types(table: Table) -> Table:
-    """Under a plain header, a column that holds only numbers is one of numbers."""
+    """Infers column types (int, float, boolean) where the header declares none."""
     if table.header.is_typed:
         return table
     rows = list(table.rows)

@@ -1,4 +1,4 @@
-"""What a read-only query may call, on either engine."""
+"""The allowlist of procedures and functions for read-only queries, on either engine."""
 
 import re
 
@@ -51,7 +51,7 @@ FUNCTIONS = _names("""
     duration.inSeconds point point.distance point.withinBBox
 """)
 
-# Safety does not rest on this list, since the grammar has no place for these. It words the refusal.
+# Only used for a clearer error message: the grammar already rejects these clauses.
 NOT_READING = re.compile(
     "CREATE|INSERT|MERGE|SET|REMOVE|DELETE|DETACH|NODETACH|FOREACH|DROP|ALTER|RENAME|COMMENT|LOAD|COPY|"
     "EXPORT|IMPORT|INSTALL|UNINSTALL|UPDATE|FORCE|ATTACH|USE|BEGIN|COMMIT|ROLLBACK|CHECKPOINT|"

@@ -9,7 +9,7 @@ import re
 from hoptrace.domain.errors import QueryError
 from hoptrace.stores.cypher_guard.allowed import NOT_READING
 from hoptrace.stores.cypher_guard.cost import MAX_CHARACTERS
-from hoptrace.stores.cypher_guard.grammar import ReadingGrammar
+from hoptrace.stores.cypher_guard.grammar import ReadOnlyGrammar
 from hoptrace.stores.cypher_guard.tokens import NOT_TEXT, UNICODE_ESCAPE, refusal
 
 THINKING = re.compile(r"\A.*</think>", re.DOTALL)
@@ -44,7 +44,7 @@ def check_read_only(cypher: str) -> None:
         raise refusal(f"it is over {MAX_CHARACTERS:,} characters long. Pass long lists as parameters.")
     if not cypher.strip():
         raise refusal("it is empty.")
-    ReadingGrammar(cypher).statement()
+    ReadOnlyGrammar(cypher).statement()
 
 
 def quote_name(name: str) -> str:

@@ -14,11 +14,11 @@ SYMBOL_OPERATORS = ("- >", "< <", "> >", ":=", "<>", "<=", ">=", "!=", "=~", "||
 WORD_OPERATORS = ("AND", "OR", "XOR", "IN", "CONTAINS", "STARTS WITH", "ENDS WITH")
 RELATIONSHIP_STARTS = ("- [", "- - (", "- - >", "< - [", "< - -")
 CLAUSE_STARTS = ("MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CALL")
-# With a variable of such a name, an engine could read `WHERE not DELETE ...` otherwise than we do.
+# A variable with one of these names could make an engine parse `WHERE not DELETE ...` differently.
 PREFIX_WORDS = ("NOT", "DISTINCT", "CASE", "WHEN")
 
 
-class ReadingGrammar(Cursor):
+class ReadOnlyGrammar(Cursor):
     def __init__(self, cypher: str) -> None:
         super().__init__(cypher)
         self._cost = Cost()

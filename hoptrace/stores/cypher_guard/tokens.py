@@ -1,4 +1,4 @@
-"""Cypher text as tokens. What Ladybug and Neo4j would split differently is refused."""
+"""The Cypher tokenizer. Text that Ladybug and Neo4j would tokenize differently is refused."""
 
 import re
 from collections.abc import Iterator
@@ -79,7 +79,7 @@ def _check_unambiguous(token: Token) -> None:
 
 
 class Cursor:
-    """A place in a query's tokens."""
+    """A position in a query's tokens."""
 
     def __init__(self, cypher: str) -> None:
         self.tokens = [*tokenize(cypher), Token("end", "", len(cypher))]

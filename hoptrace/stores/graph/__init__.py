@@ -1,1 +1,1 @@
-"""The property graph, and the checks on what is asked of it."""
+"""The property graph stores: embedded and Neo4j."""

@@ -23,7 +23,7 @@ from hoptrace.stores.stamped import StoreFolder
 # The engine's defaults are sized from the machine: most of its memory, and 8 TB of addresses.
 BUFFER_BYTES = 1 << 30
 ADDRESS_BYTES = 1 << 38
-# A connection keeps the plan of each query that it ran, which makes a small one four times faster.
+# A connection caches each query's plan, which makes a small query four times faster.
 QUERIES_PER_CONNECTION = 500
 
 NOTES = """\
@@ -35,10 +35,10 @@ aliases. A pattern may use one relationship twice, so exclude a walk back with a
 
 
 class EmbeddedGraph:
-    """No reader may use it while it is written: `Projections` sees to that."""
+    """Not safe to read during a write. `Projections` holds the lock that prevents it."""
 
     dialect = Dialect(NOTES, key="{}.id", head="list_slice({}, 1, {})")
-    most_changes = 30_000
+    max_incremental_changes = 30_000
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -177,7 +177,7 @@ def _arrow_column(values: Sequence[Any], kind: ValueType) -> Any:
 
 
 def _plain(value: Any) -> Json:
-    """As JSON holds it, and without the engine's own ids, which differ from one build to the next."""
+    """Converts to JSON, dropping the engine's internal ids, which change between builds."""
     match value:
         case dict() if "_LABEL" in value:
             kept = {k: _plain(v) for k, v in value.items() if k not in _ENGINE_KEYS and v is not None}

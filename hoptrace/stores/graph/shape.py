@@ -1,4 +1,4 @@
-"""The part of our own graph that states facts. Passages, sentences and communities only lead to it."""
+"""The schema of the graph's facts and imports, without passages, sentences and communities."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""What hoptrace needs of a graph store."""
+"""The interface of a graph store."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -42,8 +42,8 @@ class GraphStore(Stamped, Protocol):
     def dialect(self) -> Dialect: ...
 
     @property
-    def most_changes(self) -> float:
-        """Past this many, `replace` is quicker than `update`."""
+    def max_incremental_changes(self) -> float:
+        """Above this many changes, `replace` is faster than `update`."""
 
     def replace(self, loads: Sequence[Load]) -> None:
         """Drops all that hoptrace wrote, and loads every table; nodes come before edges."""

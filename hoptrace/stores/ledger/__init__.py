@@ -61,10 +61,10 @@ class Ledger:
         self.summaries = summaries.Summaries(self.database)
         self.replies = replies.Replies(self.database)
         self.runs = runs.Runs(self.database)
-        self.upkeep = upkeep.Upkeep(self.database)
+        self.upkeep = upkeep.Maintenance(self.database)
 
     def graph_tables(self) -> list[NodeTable | EdgeTable]:
-        """All that the graph store shows."""
+        """All tables that are projected into the graph store."""
         return [*_TABLES, *self.imports.tables()]
 
     def has_entities(self) -> bool:
@@ -75,7 +75,7 @@ class Ledger:
             return {table: self.database.value(f"SELECT count(*) FROM {table}") for table in _COUNTED}
 
     def recall(self, key: str) -> str | None:
-        """A single value that the workspace remembers, such as its embedder."""
+        """Reads a workspace metadata value, such as the embedder's name."""
         value: str | None = self.database.value("SELECT value FROM meta WHERE key = ?", key)
         return value
 

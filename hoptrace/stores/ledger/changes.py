@@ -55,8 +55,8 @@ class Changes:
     def revision(self) -> int:
         return self.database.value("SELECT seq FROM sqlite_sequence WHERE name = 'changes'") or 0
 
-    def reach_back_to(self, revision: int) -> bool:
-        """Whether the log still holds all that happened after `revision`."""
+    def has_changes_since(self, revision: int) -> bool:
+        """Whether the change log still has every change after `revision`."""
         oldest: int = self.database.value("SELECT min(revision) FROM changes") or self.revision() + 1
         return oldest - 1 <= revision <= self.revision()
 
@@ -83,5 +83,5 @@ class Changes:
             while batch := cursor.fetchmany(ROWS_PER_BATCH):
                 yield batch
 
-    def forget_up_to(self, revision: int) -> None:
+    def truncate_up_to(self, revision: int) -> None:
         self.database.run("DELETE FROM changes WHERE revision <= ?", revision)

@@ -91,7 +91,7 @@ TABLES: list[NodeTable | EdgeTable] = [
 ]
 
 
-class Planted(NamedTuple):
+class CommunityRow(NamedTuple):
     id: str
     parent: str | None
     depth: int
@@ -103,7 +103,7 @@ class Planted(NamedTuple):
 class Communities:
     database: Database
 
-    def plant(self, as_of: str, tree: Sequence[Planted]) -> None:
+    def replace_tree(self, as_of: str, tree: Sequence[CommunityRow]) -> None:
         """Replaces a tree with one that has no members yet."""
         self.database.run("DELETE FROM communities WHERE as_of = ?", as_of)
         self.database.run_many(
@@ -115,7 +115,7 @@ class Communities:
         self.database.run("DELETE FROM communities WHERE as_of != ''")
 
     def add_members(self, as_of: str, members: Iterable[tuple[str, str, float]]) -> None:
-        """Each with its leaf and its weight."""
+        """Each member is (id, leaf community id, weight)."""
         self.database.run_many(
             "INSERT INTO members VALUES (?, ?, ?, ?)", [(as_of, *member) for member in members]
         )
@@ -139,7 +139,8 @@ class Communities:
         return self.database.column("SELECT member FROM keywords WHERE community = ? ORDER BY rank", id)
 
     def touch(self, leaves: Iterable[str], now: float) -> list[str]:
-        """Recounts these and all above them, drops the empty, and marks summaries stale. Returns the rest."""
+        """Recounts these leaves and their ancestors, deletes empty ones and marks summaries stale.
+        Returns the ids of those that remain."""
         above = self.database.column(
             "WITH RECURSIVE above (id) AS (SELECT value FROM json_each(?) UNION"
             " SELECT parent FROM communities c JOIN above ON c.id = above.id WHERE parent NOT NULL)"
@@ -175,7 +176,7 @@ class Communities:
         return decode_vectors([stored[id] for id in ids])
 
     def members(self, id: str, most: int) -> list[str]:
-        """Of all its leaves, the weightiest first."""
+        """The members of all leaves under this community, by descending weight."""
         sql = (
             f"{_UNDER} SELECT m.id FROM members m WHERE community IN under ORDER BY weight DESC, m.id LIMIT ?"
         )

@@ -23,7 +23,7 @@ def as_list(values: Iterable[object]) -> str:
 
 
 def use_wal(connection: sqlite3.Connection) -> None:
-    """SQLite does not wait for this lock, so of two processes that create one file, one would fail."""
+    """Enables WAL with retries: SQLite's busy timeout skips this lock, so concurrent creation fails."""
     deadline = time.monotonic() + BUSY_SECONDS
     while True:
         try:
@@ -35,11 +35,11 @@ def use_wal(connection: sqlite3.Connection) -> None:
         time.sleep(0.01)
 
 
-def _begin(connection: sqlite3.Connection, begin: str, patience: float) -> None:
-    if patience == BUSY_SECONDS:
+def _begin(connection: sqlite3.Connection, begin: str, timeout: float) -> None:
+    if timeout == BUSY_SECONDS:
         connection.execute(begin)
         return
-    connection.execute(f"PRAGMA busy_timeout = {round(patience * 1000)}")
+    connection.execute(f"PRAGMA busy_timeout = {round(timeout * 1000)}")
     try:
         connection.execute(begin)
     finally:
@@ -84,14 +84,14 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[sqlite3.Connection]:
-        """All that this thread reads inside sees one state of the ledger."""
+        """A read transaction: this thread sees one consistent snapshot."""
         with self._transaction("BEGIN") as connection:
             yield connection
 
     @contextmanager
-    def write(self, patience: float = BUSY_SECONDS) -> Iterator[sqlite3.Connection]:
-        """All that this thread writes inside is kept whole, or not at all. Do not open one in a `read`."""
-        with self._transaction("BEGIN IMMEDIATE", patience) as connection:
+    def write(self, timeout: float = BUSY_SECONDS) -> Iterator[sqlite3.Connection]:
+        """An atomic write transaction for this thread. Do not open one inside a `read`."""
+        with self._transaction("BEGIN IMMEDIATE", timeout) as connection:
             yield connection
 
     def close(self) -> None:
@@ -99,7 +99,7 @@ class Database:
             self._idle.pop().close()
 
     @contextmanager
-    def _transaction(self, begin: str, patience: float = BUSY_SECONDS) -> Iterator[sqlite3.Connection]:
+    def _transaction(self, begin: str, timeout: float = BUSY_SECONDS) -> Iterator[sqlite3.Connection]:
         if (held := getattr(self._thread, "connection", None)) is not None:
             yield held
             return
@@ -110,7 +110,7 @@ class Database:
                 connection = self._connect()
             self._thread.connection = connection
             try:
-                _begin(connection, begin, patience)
+                _begin(connection, begin, timeout)
                 yield connection
                 connection.commit()
             finally:
@@ -134,7 +134,7 @@ class Database:
             )
         except sqlite3.OperationalError:
             connection.rollback()
-            if not connection.execute("PRAGMA user_version").fetchone()[0]:  # else another process won
+            if not connection.execute("PRAGMA user_version").fetchone()[0]:  # else another process created it
                 raise
 
     @contextmanager

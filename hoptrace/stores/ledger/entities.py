@@ -85,13 +85,13 @@ class Entities:
         sql = "DELETE FROM stale_clusters WHERE id IN (SELECT id FROM stale_clusters LIMIT ?) RETURNING id"
         return self.database.column(sql, limit)
 
-    def fellow_senses(self, ids: Iterable[str]) -> list[str]:
-        """The senses that are now in one entity with any of `ids`."""
+    def co_clustered_senses(self, ids: Iterable[str]) -> list[str]:
+        """The senses that currently belong to the same entity as any of `ids`."""
         sql = f"SELECT id FROM senses WHERE entity IN (SELECT entity FROM senses WHERE id {IN_LIST})"
         return self.database.column(sql, as_list(ids))
 
     def assign(self, entities: Sequence[Entity], senses: Mapping[str, str | None]) -> None:
-        """Gives senses their entities, by id. An entity left with no sense goes."""
+        """Assigns senses to entities, by id. An entity left with no sense is deleted."""
         self.database.run_many(
             "UPDATE senses SET entity = ?2 WHERE id = ?1 AND entity IS NOT ?2", sorted(senses.items())
         )
@@ -133,7 +133,7 @@ class Entities:
         ]
 
     def keep_apart(self, merge_id: str) -> bool:
-        """Undoes a merge for good. Returns whether there is anything with that id."""
+        """Undoes a merge permanently. Returns whether `merge_id` exists."""
         with self.database.write():
             keys = self.database.column(
                 "SELECT key FROM senses WHERE id = ?1"

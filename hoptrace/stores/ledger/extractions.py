@@ -59,7 +59,7 @@ class Extractions:
     database: Database
 
     def pending(self, signature: str, after: Place = START, limit: int = -1) -> list[str]:
-        """Passages not yet read with `signature`, in reading order, past a document id and offset."""
+        """Passages not yet extracted with `signature`, in document order, after a document id and offset."""
         return self.database.column(
             f"SELECT id {_PENDING} AND document_id >= ?2 AND (document_id, start) > (?2, ?3)"
             " ORDER BY document_id, ordinal LIMIT ?4",
@@ -90,7 +90,7 @@ class Extractions:
             ]
 
     def store(self, extraction: Extraction, signature: str) -> None:
-        """Replaces what the passage had. A failure leaves that in place, and the passage pending."""
+        """Replaces the passage's extraction. A failure keeps the old one and leaves the passage pending."""
         run, run_many = self.database.run, self.database.run_many
         with self.database.write():
             sql = "SELECT number, document_id FROM passages WHERE id = ?"

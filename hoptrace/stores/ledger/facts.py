@@ -1,4 +1,4 @@
-"""Facts. One lives as long as a statement or an imported triple stands behind it."""
+"""Facts. A fact exists as long as a statement or an imported triple supports it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
@@ -12,7 +12,7 @@ from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 
 
 def log_facts(condition: str) -> str:
-    """SQL that logs the graph node which shows each fact: its attribute, or else its subject."""
+    """SQL that adds each fact's graph node to the change log: its attribute, or else its subject."""
     return (
         "INSERT INTO changes (label, id) SELECT iif(value IS NULL, 'Entity', 'Attribute'),"
         f" iif(value IS NULL, subject, id) FROM facts WHERE {condition};"
@@ -122,7 +122,7 @@ class Facts:
         return [FactSource(Span(document, start, end), id, quote) for document, start, end, id, quote in rows]
 
     def in_hindsight(self, passage_ids: Iterable[str], day: str) -> dict[str, list[Span]]:
-        """For each of these passages that is dated after `day`: its sentences that state what held then."""
+        """For each of these passages dated after `day`: the sentences that state facts valid on that day."""
         rows = self.database.rows(
             f"""
             SELECT p.id, p.document_id, n.start, n.stop FROM passages p
@@ -170,7 +170,8 @@ class Facts:
         return self.database.column("DELETE FROM stale_subjects RETURNING entity")
 
     def statements(self, subjects: Sequence[str]) -> list[StoredStatement]:
-        """Those made of `subjects`, less any whose object waits for its type or is filtered out."""
+        """Statements about `subjects`, except those whose object has an unaccepted type or is filtered
+        out."""
         rows = self.database.rows(
             f"""
             SELECT s.number, a.entity, a.type, s.relation, b.entity, b.type, s.value, s.confidence,
@@ -187,7 +188,7 @@ class Facts:
     def replace(
         self, subjects: Sequence[str], facts: Sequence[Fact], stated: Mapping[int, str | None]
     ) -> None:
-        """Makes `facts` all that `subjects` have. `stated` gives each statement's fact, by its number."""
+        """Replaces the facts of `subjects`. `stated` maps each statement's number to its fact id."""
         run_many = self.database.run_many
         run_many("UPDATE statements SET fact = ?2 WHERE number = ?1 AND fact IS NOT ?2", stated.items())
         self.database.run(

@@ -40,7 +40,7 @@ def _columns(alias: str, properties: Mapping[str, ValueType]) -> str:
 
 
 def _common_kind(seen: set[tuple[str, str | None]]) -> str:
-    """One column holds all that was seen. Where the kinds disagree, it holds text."""
+    """The common column type of the values seen. Conflicting types become STRING."""
     kinds = {_KINDS.get(item or kind, "") for kind, item in seen} - {""}
     kind = "DOUBLE" if kinds == {"INT64", "DOUBLE"} else kinds.pop() if len(kinds) == 1 else None
     is_list = any(kind == "array" for kind, _ in seen)
@@ -52,7 +52,7 @@ class Imports:
     database: Database
 
     def replace(self, files: Sequence[GraphFile]) -> None:
-        """Makes each file's nodes and relationships all that it holds. A node's first label is its table."""
+        """Replaces each file's nodes and relationships. A node's first label is its table."""
         with self.database.write():
             deleted = sum(self._delete(file.source) for file in files)
             for file in files:

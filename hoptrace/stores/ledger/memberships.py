@@ -1,4 +1,4 @@
-"""What the knowledge tree is grown from: entities with their facts, or names with their passages."""
+"""The input of community detection: entities with their facts, or names with their passages."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 
 Basis = Literal["entities", "names"]
 
-# A name that one passage mentions in passing links nothing.
+# A name that only one passage mentions connects nothing, so it is a member only if it is a subject.
 _MEMBERS = {
     "entities": "SELECT id, name FROM shown_entities",
     "names": (
@@ -34,7 +34,7 @@ class Place(NamedTuple):
 
 
 class Tie(NamedTuple):
-    """A fact, in names."""
+    """A fact as a graph edge. `text` spells it out with the entities' names."""
 
     id: str
     subject: str
@@ -51,14 +51,14 @@ class Memberships:
         return "entities" if self.database.value("SELECT 1 FROM facts LIMIT 1") else "names"
 
     def names(self, ids: Iterable[str] | None = None) -> dict[str, str]:
-        """Of all that can be members, or of those among `ids`."""
+        """Names by id, of all possible community members or of those among `ids`."""
         sql = f"SELECT * FROM ({_MEMBERS[self.basis()]})"
         if ids is None:
             return dict(self.database.rows(f"{sql} ORDER BY id"))
         return dict(self.database.rows(f"{sql} WHERE id {IN_LIST}", as_list(ids)))
 
-    def arrivals_and_departures(self) -> tuple[list[str], list[str]]:
-        """Since today's tree was last brought up to date."""
+    def added_and_removed(self) -> tuple[list[str], list[str]]:
+        """The members added and removed since the current tree was last updated."""
         now, held = f"SELECT id FROM ({_MEMBERS[self.basis()]})", "SELECT id FROM members WHERE as_of = ''"
         return self.database.column(f"{now} EXCEPT {held}"), self.database.column(f"{held} EXCEPT {now}")
 
@@ -71,7 +71,7 @@ class Memberships:
     def places(
         self, as_of: str = "", members: Sequence[str] | None = None, passages: Sequence[int] | None = None
     ) -> list[Place]:
-        """In an order that does not depend on the order of indexing."""
+        """The passages in which members occur, in an order that is independent of indexing order."""
         chosen = "member IN (SELECT value FROM json_each(:ids))" if members is not None else "true"
         chosen = "passage IN (SELECT value FROM json_each(:ids))" if passages is not None else chosen
         sql = (

@@ -8,8 +8,7 @@ from hoptrace.domain.names import Mention, SplitPassage
 from hoptrace.stores.ledger.changes import EdgeTable, NodeTable, log_changes
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 
-# `unlinked`, `changed_subjects` and `stale_names` are lists of work to do, so that a run that was
-# killed leaves the next one what it needs.
+# `unlinked`, `changed_subjects` and `stale_names` are work queues, so that a killed run can resume.
 SCHEMA = f"""
 CREATE TABLE names (id TEXT PRIMARY KEY, name TEXT NOT NULL, passages INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE subjects (
@@ -80,7 +79,7 @@ class NameUse:
 
 
 def _initials(key: str) -> str | None:
-    """Equal for "Ed Solomon" and "Edward J. Solomon"."""
+    """A blocking key (first initial, last word): equal for "Ed Solomon" and "Edward J. Solomon"."""
     parts = key.split()
     return f"{key[0]} {parts[-1]}" if 2 <= len(parts) <= 4 and len(parts[-1]) > 3 else None
 
@@ -105,7 +104,7 @@ class Names:
         return self.database.column("SELECT DISTINCT name FROM subjects")
 
     def take_changed_subjects(self) -> list[str]:
-        """Subjects that came or went since passages were last linked. Call it inside a write."""
+        """Subjects added or removed since passages were last linked. Call it inside a write."""
         any_linked = self.database.value("SELECT 1 FROM passages WHERE number NOT IN unlinked LIMIT 1")
         changed = self.database.column("SELECT name FROM changed_subjects") if any_linked else []
         self.database.run("DELETE FROM changed_subjects")
@@ -134,7 +133,7 @@ class Names:
             connection.execute("DELETE FROM unlinked WHERE passage = ?", (number,))
 
     def recount(self) -> None:
-        """Brings each name's spelling and count up to date, and drops names that nothing holds."""
+        """Updates each name's spelling and count, and deletes unused names."""
         uses = "SELECT {0} FROM mentions WHERE name = s.name {1} SELECT {0} FROM subjects WHERE name = s.name"
         spellings, passages = uses.format("surface", "UNION ALL"), uses.format("passage", "UNION")
         with self.database.write():
@@ -178,7 +177,7 @@ class Names:
         )
 
     def mention_count(self, key: str) -> int | None:
-        """How many passages mention it in a sentence that is no heading. None if it is no name."""
+        """How many passages mention it outside headings. None if the key is not a known name."""
         count: int | None = self.database.value(
             "SELECT (SELECT count(DISTINCT m.passage) FROM mentions m JOIN sentences s ON s.id = m.sentence"
             " WHERE m.name = n.id AND s.stop - s.start > length(surface) + 30) FROM names n WHERE id = ?",

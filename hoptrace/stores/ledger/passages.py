@@ -76,7 +76,7 @@ class Passages:
     database: Database
 
     def replace(self, document_id: str, pieces: Sequence[SplitPassage]) -> dict[int, SplitPassage]:
-        """Makes `pieces` the document's passages. Returns those that are new, by number."""
+        """Replaces the document's passages with `pieces`. Returns the new ones, by number."""
         added = {}
         with self.database.write() as connection:
             connection.execute(
@@ -127,7 +127,7 @@ class Passages:
         return self.database.column(sql, day)
 
     def documents_with(self, passages: int) -> list[str]:
-        """Those that have at least so many."""
+        """Ids of the documents with at least this many passages."""
         return self.database.column("SELECT document_id FROM passages WHERE ordinal = ?", passages - 1)
 
     def count_by_document(self, numbers: Iterable[int]) -> dict[str, int]:

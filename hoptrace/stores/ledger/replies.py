@@ -1,4 +1,4 @@
-"""Cached model replies, each of which goes with any document that it quotes."""
+"""The cache of model replies. A reply is deleted with any document that its prompt quoted."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,8 @@ def _with_any(table: str) -> str:
     END;"""
 
 
-# A reply has a row for each set of documents that led to it, so a copy's reply outlives the original.
+# A reply has one row per set of source documents, so a duplicate document keeps it cached after the original
+# is removed.
 SCHEMA = f"""
 CREATE TABLE replies (id TEXT PRIMARY KEY, key TEXT NOT NULL, reply TEXT NOT NULL);
 CREATE INDEX replies_by_key ON replies (key);
@@ -44,7 +45,7 @@ class Replies:
         return reply
 
     def put(self, key: str, reply: str, documents: tuple[str, ...]) -> None:
-        """Keeps nothing if a document is not here: it was removed while the model wrote."""
+        """Stores nothing if one of the documents was removed during the model call."""
         id, wanted = _row_id(key, documents), as_list(set(documents))
         with self.database.write():
             present = self.database.column(

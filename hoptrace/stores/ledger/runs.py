@@ -1,4 +1,4 @@
-"""What each question and each indexing run took. No text is kept, so there is none to purge."""
+"""Latency and usage of each question and indexing run. No text is stored, so none needs purging."""
 
 import logging
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ CREATE TABLE runs (
     input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, cache_hits INTEGER NOT NULL, cost REAL
 );
 """
-QUESTION_WAITS_SECONDS, CLOSING_WAITS_SECONDS = 0.05, 2.0
+QUESTION_TIMEOUT_SECONDS, CLOSE_TIMEOUT_SECONDS = 0.05, 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,16 +33,16 @@ class Runs:
     _unwritten: SimpleQueue[tuple[object, ...]] = field(default_factory=SimpleQueue)
 
     def add_question(self, route: str, seconds: float, usage: Usage) -> None:
-        """An answer never waits for a writer: while the ledger is busy, its row waits for the next one."""
+        """Does not block an answer: if the ledger is locked, the row is buffered until the next write."""
         self._unwritten.put((route, seconds, *_columns(usage)))
-        self._flush(QUESTION_WAITS_SECONDS)
+        self._flush(QUESTION_TIMEOUT_SECONDS)
 
     def add_indexing(self, usage: Usage) -> None:
         if usage.calls or usage.cache_hits:
             self._insert([(None, None, *_columns(usage))])
 
     def close(self) -> None:
-        if not self._unwritten.empty() and (problem := self._flush(CLOSING_WAITS_SECONDS)):
+        if not self._unwritten.empty() and (problem := self._flush(CLOSE_TIMEOUT_SECONDS)):
             log.warning(f"`status` will not count the last questions. {problem}")
 
     def latest(self, most: int) -> list[Asked]:
@@ -59,7 +59,7 @@ class Runs:
         calls, input_tokens, output_tokens, cache_hits = map(int, sums)
         return count, Usage(calls, input_tokens, output_tokens, cache_hits, cost)
 
-    def _flush(self, patience: float) -> WorkspaceError | None:
+    def _flush(self, timeout: float) -> WorkspaceError | None:
         rows = []
         try:
             while True:
@@ -67,7 +67,7 @@ class Runs:
         except Empty:
             pass
         try:
-            with self.database.write(patience):
+            with self.database.write(timeout):
                 self._insert(rows)
         except WorkspaceError as error:
             for row in rows:

@@ -93,7 +93,7 @@ class Schemas:
         return [proposal for proposal in self.proposals() if proposal.standing == "awaiting"]
 
     def rule_on(self, accepted: Mapping[str, bool]) -> None:
-        """Records a user's word on proposed types, by name. It stands while a passage uses the type."""
+        """Records a user's decision on proposed types, by name. It lasts while a passage uses the type."""
         with self.database.write():
             proposals = self.proposals()
             if unknown := sorted(accepted.keys() - {proposal.name for proposal in proposals}):
@@ -105,7 +105,7 @@ class Schemas:
             self.decide(proposals)
 
     def documents_using(self, proposal: Proposal) -> tuple[str, ...]:
-        """Those whose replies gave the proposal its description."""
+        """The documents whose extraction supplied the proposal's description."""
         return tuple(
             self.database.column(
                 "SELECT DISTINCT document_id FROM type_uses u CROSS JOIN passages p ON p.number = u.passage"
@@ -115,7 +115,7 @@ class Schemas:
         )
 
     def decide(self, proposals: Sequence[Proposal]) -> None:
-        """Makes these all the decisions there are, and marks the facts that a change admits or holds back."""
+        """Replaces all type decisions, and marks the affected facts to be derived again."""
         with self.database.write():
             before = self.current()
             self.database.run("DELETE FROM type_decisions")
@@ -141,7 +141,7 @@ class Schemas:
                 self._new_version(", ".join(changes))
 
     def forget_withdrawn(self) -> None:
-        """Takes out of the history the names of types that are gone, since a document gave those."""
+        """Redacts withdrawn types' names from the schema history, since they came from documents."""
         kept = {f"{type.kind} {type.name}" for type in self.current().types}
         sql = "SELECT version, change FROM schema_versions WHERE change NOT LIKE 'started from %'"
         for version, change in self.database.rows(sql):

@@ -1,4 +1,4 @@
-"""Senses: mentions grouped by rule, the blocks that bring candidates together, and their pairs."""
+"""Entity resolution tables: senses (mentions grouped by rule), blocking keys and candidate pairs."""
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -10,8 +10,8 @@ from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 
 _IGNORE = "ON CONFLICT DO NOTHING"
 
-# The `stale_` tables are lists of work to do: names to group again, senses to pair again, and senses
-# to cluster again. So only what a change touches is redone, and a killed run leaves nothing half done.
+# The `stale_` tables are work queues: names to regroup, senses to pair again, and senses to recluster. They
+# make resolution incremental, and let a killed run resume.
 SCHEMA = f"""
 CREATE TABLE senses (
     id TEXT PRIMARY KEY, key TEXT NOT NULL, name TEXT NOT NULL, type TEXT NOT NULL,
@@ -95,7 +95,7 @@ class Senses:
     database: Database
 
     def take_stale_keys(self, limit: int) -> list[str]:
-        """Call it inside a write, like each `take`."""
+        """Pops keys to regroup. Call it inside a write, like every `take_` method."""
         sql = "DELETE FROM stale_keys WHERE key IN (SELECT key FROM stale_keys LIMIT ?) RETURNING key"
         return self.database.column(sql, limit)
 
@@ -121,7 +121,7 @@ class Senses:
         ]
 
     def regroup(self, keys: Sequence[str], senses: Sequence[Sense], moves: Mapping[str, str | None]) -> None:
-        """Makes `senses` the only ones under `keys`. `moves` gives mentions their new sense, by id."""
+        """Replaces the senses under `keys`. `moves` maps mention ids to their new sense."""
         run, run_many = self.database.run, self.database.run_many
         ids = as_list(sense.id for sense in senses)
         run_many(
@@ -181,7 +181,7 @@ class Senses:
         return {block: members.split(",") for block, members in rows}
 
     def set_pairs(self, ids: Sequence[str], pairs: Collection[Pair]) -> None:
-        """Makes `pairs` the only ones that touch `ids`. A pair that stays keeps its verdict."""
+        """Replaces the pairs that involve `ids`. A pair that remains keeps its verdict."""
         run, listed = self.database.run, as_list(ids)
         run(f"DELETE FROM stale_senses WHERE id {IN_LIST}", listed)
         run("INSERT OR IGNORE INTO stale_clusters SELECT value FROM json_each(?)", listed)
@@ -196,7 +196,7 @@ class Senses:
         )
 
     def same_pairs(self, ids: Iterable[str]) -> list[Pair]:
-        """The pairs at `ids` that a rule or the model holds to be one entity, and no user has parted."""
+        """The pairs involving `ids` that a rule or the model matched, and that no user has unmerged."""
         return self._touching(
             ids, "(by_rule OR verdict) AND first NOT IN kept_apart AND second NOT IN kept_apart"
         )

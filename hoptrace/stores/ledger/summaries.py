@@ -1,4 +1,4 @@
-"""Summaries, kept by the content that they were written from. One goes when any of that content does."""
+"""Community summaries, keyed by their input. One is deleted when any of its sources is."""
 
 import json
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ class Summaries:
         return (key, summary) if key and (summary := self.get(key)) else None
 
     def put(self, key: str, summary: Summary, sources: Sequence[str], drawn_on: Sequence[str]) -> None:
-        """`sources` are ids of passages, facts and members. Those of the summaries `drawn_on` join them."""
+        """`sources` are passage, fact and member ids. The sources of the summaries `drawn_on` are added."""
         points = json.dumps([asdict(point) for point in summary.points], ensure_ascii=False)
         with self.database.write():
             gone = self.database.value(
@@ -57,7 +57,7 @@ class Summaries:
                 ),
                 as_list(sources),
             )
-            if gone:  # removed while the model wrote
+            if gone:  # a source was removed during the model call
                 return
             row = key, summary.name, as_list(summary.themes), summary.text, points
             self.database.run("INSERT OR IGNORE INTO summaries VALUES (?, ?, ?, ?, ?)", *row)

@@ -36,7 +36,7 @@ class Triples:
     database: Database
 
     def replace(self, source: str, triples: Iterable[Triple]) -> int:
-        """Makes `triples` all that `source` holds. Returns how many different facts they are."""
+        """Replaces the triples of `source`. Returns the number of distinct facts."""
         entity_id = cache(partial(content_id, "imported"))
         names: dict[str, str] = {}
         facts: dict[str, tuple[str, str, str, str]] = {}

@@ -1,4 +1,4 @@
-"""Work on the ledger as a whole: checking it, changing its vectors, and clearing what was deleted."""
+"""Ledger maintenance: integrity checks, migration to a new embedder, and clean-up after deletion."""
 
 import sqlite3
 from collections.abc import Iterator, Mapping
@@ -14,7 +14,7 @@ _WORK_LISTS_OF_FACTS = ("stale_keys", "stale_senses", "stale_clusters", "stale_s
 
 
 @dataclass(frozen=True)
-class Upkeep:
+class Maintenance:
     database: Database
 
     def is_unfinished(self) -> bool:
@@ -42,13 +42,14 @@ class Upkeep:
         return True
 
     def rebuild_words(self) -> None:
-        """This also drops the words of deleted passages, which the index otherwise only marks."""
+        """Rebuilds the FTS5 index, which purges deleted passages' terms (otherwise only marked as
+        deleted)."""
         self.database.run("INSERT INTO words (words) VALUES ('rebuild')")
 
-    # A new embedder's vectors wait beside the old ones, under its name, until all of them are there.
+    # Embedder migration: new vectors are staged under the embedder's name until all are computed.
 
     def unstaged(self, embedder: str, lot: int) -> tuple[int, Iterator[list[Passage]]]:
-        """How many passages `embedder` has yet to embed, and those passages in lots."""
+        """How many passages `embedder` has yet to embed, and those passages in batches."""
         numbers = self.database.column(
             "SELECT min(number) FROM passages WHERE ? || content NOT IN (SELECT content FROM vectors)"
             " GROUP BY content",
@@ -64,7 +65,7 @@ class Upkeep:
         Passages(self.database).store_vectors(staged)
 
     def adopt_staged(self, embedder: str) -> None:
-        """Also marks for redoing all that the old vectors decided. Call it inside a write."""
+        """Swaps in the staged vectors, and invalidates all derived from the old. Call it inside a write."""
         run, prefix = self.database.run, _staged(embedder)
         run("DELETE FROM vectors WHERE content NOT IN (SELECT ? || content FROM passages)", prefix)
         run("UPDATE vectors SET content = substr(content, length(?) + 1)", prefix)

@@ -1,4 +1,4 @@
-"""The word index, kept by SQLite's FTS5."""
+"""The full-text (inverted) index, kept by SQLite's FTS5."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -32,8 +32,8 @@ def _numbers(joined: str | None) -> Numbers:
 
 
 @dataclass(frozen=True, slots=True)
-class Indexed:
-    """Some passages, as search sees them."""
+class IndexedPassages:
+    """Passages' ids, terms and vectors, as parallel sequences."""
 
     numbers: Sequence[int]
     ids: Sequence[str]
@@ -51,7 +51,7 @@ class Words:
         return np.unique(_numbers(joined), return_counts=True)
 
     def count(self, term: str) -> int:
-        """How many passages hold it."""
+        """The term's document frequency, in passages."""
         return self.database.value("SELECT doc FROM vocabulary WHERE term = ?", term) or 0
 
     def lengths(self) -> tuple[Numbers, Numbers]:
@@ -72,13 +72,13 @@ class Words:
         sql = "SELECT term FROM vocabulary WHERE term >= ?1 AND term < ?1 || char(1114111)"
         return self.database.column(sql, prefix)
 
-    def indexed(self, numbers: Iterable[int]) -> Indexed:
+    def indexed(self, numbers: Iterable[int]) -> IndexedPassages:
         rows = self.database.rows(
             "SELECT number, id, terms, vector FROM passages JOIN vectors USING (content)"
             f" WHERE number {IN_LIST}",
             as_list(numbers),
         )
         if not rows:
-            return Indexed((), (), (), np.zeros((0, 0), np.float32))
+            return IndexedPassages((), (), (), np.zeros((0, 0), np.float32))
         found, ids, terms, blobs = zip(*rows, strict=True)
-        return Indexed(found, ids, terms, decode_vectors(blobs))
+        return IndexedPassages(found, ids, terms, decode_vectors(blobs))

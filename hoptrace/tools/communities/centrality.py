@@ -1,4 +1,4 @@
-"""Which members of a community a summary should show first."""
+"""Ranks a community's members by centrality, to choose what a summary shows first."""
 
 import numpy as np
 from scipy import sparse
@@ -28,7 +28,7 @@ def eigenvector(adjacency: sparse.csr_array) -> Scores:
     scores = np.ones(adjacency.shape[0])
     for _ in range(POWER_ROUNDS):
         spread = adjacency @ scores
-        # Keeping the old scores stops the swinging between two sides that stars and trees cause.
+        # Adding the old scores stops power iteration oscillating on bipartite graphs (stars, trees).
         scores = scores + spread / (spread.max() or 1)
         scores /= scores.max()
     return scores

@@ -1,4 +1,4 @@
-"""Communities by meaning and structure together, after Youtu-GraphRAG's dual perception."""
+"""Community detection by semantic and structural similarity (Youtu-GraphRAG's dual perception)."""
 
 from typing import Literal
 
@@ -10,7 +10,7 @@ from hoptrace.tools.communities.kmeans import split_until_small
 from hoptrace.tools.communities.refinement import cosines, refined
 from hoptrace.tools.communities.tree import (
     MAX_CHILDREN,
-    MEANING_WEIGHT,
+    SEMANTIC_WEIGHT,
     STRUCTURE_WEIGHT,
     USUAL_CHILDREN,
     Group,
@@ -24,14 +24,14 @@ Overlap = Literal["neighbours", "relations"]
 
 MERGE_AFFINITY = 0.5
 SEED_SIZE = 7
-# Centres are compared only within buckets of like centres, and along edges: never all pairs.
+# Centres are compared only within buckets of similar centres and along edges, never all pairs.
 BUCKET = 256
 NEAREST = 3
 MAX_ROUNDS = 10
 
 
 def dual_perception(graph: EntityGraph, *, overlap: Overlap = "neighbours", seed: int = 0) -> Tree:
-    """`overlap` is what two centres must share to be alike in structure."""
+    """`overlap` selects the sets whose Jaccard index is the structural similarity of two centres."""
     random = np.random.default_rng(seed)
     parts = _partition(graph, overlap, leaf_limit(graph.size), random)
     groups: list[Group] = list(parts)
@@ -119,7 +119,7 @@ def _candidates(
 
 
 def _affinities(graph: EntityGraph, features: list[frozenset[int]], pairs: Indexes) -> Scores:
-    affinities = MEANING_WEIGHT * cosines(graph.vectors, pairs[:, 0], graph.vectors, pairs[:, 1])
+    affinities = SEMANTIC_WEIGHT * cosines(graph.vectors, pairs[:, 0], graph.vectors, pairs[:, 1])
     # Overlap is the costly part, so it is skipped where even a full one would not be enough.
     for index in np.flatnonzero(affinities + STRUCTURE_WEIGHT >= MERGE_AFFINITY):
         one, other = (features[node] for node in pairs[index])

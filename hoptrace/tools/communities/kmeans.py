@@ -7,7 +7,7 @@ from hoptrace.tools.communities.graph import Indexes, groups_of, node_vectors
 
 MAX_CLUSTERS = 200
 ROUNDS = 8
-# Rows for each cluster. More would cost time, and hardly move the centres.
+# Sample sizes, in rows per cluster. More would cost time and hardly move the centroids.
 SEEDING_SAMPLE = 10
 FITTING_SAMPLE = 100
 BLOCK = 8192  # rows scored at once, which bounds memory
@@ -26,7 +26,7 @@ def kmeans(vectors: Vectors, count: int, random: np.random.Generator) -> list[In
             break
     groups = groups_of(_nearest(vectors, centres) if is_sampled else labels)
     if count > 1 and max(map(len, groups)) > 0.9 * len(vectors):
-        # Vectors that are all alike cannot be told apart, so even parts are as good as any.
+        # Near-identical vectors cannot be clustered, so split them evenly.
         return np.array_split(np.concatenate(groups), min(count, len(vectors)))
     return groups
 

@@ -12,7 +12,7 @@ from hoptrace.tools.communities.tree import Group, Tree, build_tree, leaf_limit
 
 
 def hierarchical_leiden(graph: EntityGraph, *, max_leaf: int | None = None, seed: int = 0) -> Tree:
-    """Vectors decide only what edges cannot: isolated nodes, a star's points, and the top levels."""
+    """Vectors are used only where edges cannot decide: isolated nodes, a star's leaves, the top levels."""
     random = np.random.default_rng(seed)
     largest = max_leaf or leaf_limit(graph.size)
     members: dict[int, list[int]] = defaultdict(list)
@@ -22,16 +22,16 @@ def hierarchical_leiden(graph: EntityGraph, *, max_leaf: int | None = None, seed
             members[entry.cluster].append(int(entry.node))
             children[entry.parent_cluster].add(entry.cluster)
 
-    def by_meaning(nodes: list[int]) -> list[Group]:
+    def by_similarity(nodes: list[int]) -> list[Group]:
         ordered = np.array(sorted(nodes), dtype=np.int64)
         return list(split_until_small(graph.vectors, ordered, max(largest // 4, 2), largest, random))
 
     def under(parent: int | None) -> list[Group]:
         clusters = sorted(children[parent], key=lambda cluster: min(members[cluster]))
-        return [under(cluster) or by_meaning(members[cluster]) for cluster in clusters]
+        return [under(cluster) or by_similarity(members[cluster]) for cluster in clusters]
 
     isolated = np.flatnonzero(graph.degrees == 0).tolist()
-    return build_tree(graph, under(None) + by_meaning(isolated), random)
+    return build_tree(graph, under(None) + by_similarity(isolated), random)
 
 
 def _edges(graph: EntityGraph) -> list[tuple[str, str, float]]:

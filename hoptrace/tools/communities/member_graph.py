@@ -24,8 +24,8 @@ class MemberGraph:
 
 
 def member_graph(ledger: Ledger, embedder: Embedder, as_of: str, most_embedded: int | None) -> MemberGraph:
-    """A member's vector is the mean of its passages', which costs nothing. One that has no passage
-    gets its triples'; past `most_embedded` of those, the rest take after their neighbours."""
+    """A member's vector is the mean of its passages' stored vectors. A member with no passage uses its
+    embedded triples; after `most_embedded` triples, the rest use their neighbours' mean."""
     with ledger.read():
         memberships = ledger.memberships
         names, places, ties = memberships.names(), memberships.places(as_of), memberships.ties(as_of)
@@ -53,7 +53,7 @@ def graph_of(edges: Iterable[Edge], vectors: Vectors) -> EntityGraph:
 
 
 def edges_among(index: dict[str, int], places: Sequence[Place], ties: Sequence[Tie]) -> Iterator[Edge]:
-    """Facts where there are any. Else each name is joined to the leading names of its passages."""
+    """Edges are facts, if any exist. Otherwise co-occurrence: a name joins its passages' leading names."""
     relations: dict[str, int] = {}
     for tie in ties:
         if tie.subject in index and tie.object in index:
@@ -81,7 +81,7 @@ def edges_among(index: dict[str, int], places: Sequence[Place], ties: Sequence[T
         )
         for at, lead in enumerate(group[:LEADS_PER_PASSAGE]):
             for other in group[at + 1 :]:
-                # Two rare names in one passage say more than two common ones.
+                # Co-occurrence of rare names weighs more than that of common ones.
                 yield (
                     index[lead.member],
                     index[other.member],

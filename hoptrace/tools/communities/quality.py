@@ -1,4 +1,4 @@
-"""How good a partition of the nodes is."""
+"""Quality metrics of a partition: modularity and coherence."""
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -30,7 +30,7 @@ def coherence(vectors: Vectors, labels: Indexes) -> float:
 
 
 def health(graph: EntityGraph, tree: Tree) -> dict[str, float]:
-    """The modularity of the leaves, and how many parts of the graph no edge joins."""
+    """The modularity of the leaves, and the number of connected components."""
     if not graph.size:
         return {"modularity": 0.0, "components": 0}
     labels = labels_of([leaf.members for leaf in tree.leaves], graph.size)

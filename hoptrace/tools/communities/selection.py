@@ -1,4 +1,4 @@
-"""Which communities a question concerns: from the root down, or from its names up."""
+"""Selects the communities relevant to a question: top-down from the root, or bottom-up from names."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ def top_level(ledger: Ledger, as_of: str) -> list[Community]:
 
 
 def top_down(ledger: Ledger, as_of: str, question: str, vector: Vectors) -> list[Community]:
-    """Keeps the best few at each level, and looks only among their children."""
+    """Beam search: keeps the best few at each level, and looks only among their children."""
     asked = set(terms(question))
     level, ranked = top_level(ledger, as_of), []
     while level:

@@ -22,13 +22,15 @@ POINTS = 8
 MEMBERS_READ = 100
 FACTS_READ = 3000
 PASSAGES_PER_MEMBER = 8
-_LEANING = frozenset(words("he she it they his her its their this these that but and so then thus now yet"))
+_ANAPHORIC_OPENERS = frozenset(
+    words("he she it they his her its their this these that but and so then thus now yet")
+)
 
 
 @dataclass(frozen=True)
 class SummaryInput:
     brief: Brief
-    sources: tuple[str, ...]  # ids of all that it shows, so that its summary goes when one does
+    sources: tuple[str, ...]  # ids of its inputs; deleting one deletes the summary
     drawn_on: tuple[str, ...] = field(default=())  # keys of the children's summaries that it shows
 
 
@@ -62,7 +64,7 @@ class SummaryInputs:
         return SummaryInput(brief, tuple(sorted(sources)), tuple(key for key, _ in written.values()))
 
     def _points(self, community: Community, count: int) -> list[Point]:
-        """A parent's come from its children in turn, after one for its own keywords."""
+        """A parent gets one point for its own keywords, then takes its children's round-robin."""
         communities = self.ledger.communities
         leading = communities.keyword_members(community.id)
         centre = communities.vectors([community.id])[0]
@@ -140,14 +142,14 @@ class SummaryInputs:
             )
             options = [
                 (
-                    _worth(text, member, ranked[:5]) * own[number] ** 2 * 0.85**rank,
+                    _sentence_score(text, member, ranked[:5]) * own[number] ** 2 * 0.85**rank,
                     Point(text, span, passage.id),
                 )
                 for number, passage in sorted(passages.items(), key=lambda item: item[1].id)
                 for span, text in self._sentences_of(passage)
             ]
             best += [max(options, key=lambda option: option[0])] if options else []
-        return (point for worth, point in sorted(best, key=lambda option: -option[0]) if worth > 0)
+        return (point for score, point in sorted(best, key=lambda option: -option[0]) if score > 0)
 
     def _sentences_of(self, passage: Passage) -> Iterator[tuple[Span, str]]:
         for start, end in self.ledger.passages.sentences(passage.id):
@@ -155,8 +157,8 @@ class SummaryInputs:
             yield Span(passage.document_id, start, end), " ".join(text.split())
 
 
-def _worth(sentence: str, member: str, fellows: Sequence[str]) -> float:
-    """Whole, plain statements that start with the name are worth most; headings and code, nothing."""
+def _sentence_score(sentence: str, member: str, others: Sequence[str]) -> float:
+    """Scores a sentence: full statements that start with the name score highest, headings and code zero."""
     if member.partition(" ")[0] not in fold(sentence):
         return 0.0
     said = padded(sentence)
@@ -175,12 +177,16 @@ def _worth(sentence: str, member: str, fellows: Sequence[str]) -> float:
         rf" {re.escape(member)} (?:\w+ ){{0,10}}?(?:is|was|are|were) (?:an?|the) ", said[:160]
     )
     length = math.exp(-((math.log(size(sentence) / 150)) ** 2))
-    # Speech, and a sentence that leans on the one before, make little sense alone.
-    leans = (
-        not sentence[0].isalpha() or words(sentence)[0] in _LEANING or re.search(r" (?:i|you|thou|ye) ", said)
+    # Dialogue, and a sentence with an anaphor (coreference to the one before), are unclear alone.
+    needs_context = (
+        not sentence[0].isalpha()
+        or words(sentence)[0] in _ANAPHORIC_OPENERS
+        or re.search(r" (?:i|you|thou|ye) ", said)
     )
     early = said.index(f" {member} ") < 30
-    company = min(3, sum(f" {fellow} " in said for fellow in fellows))
+    co_mentions = min(3, sum(f" {fellow} " in said for fellow in others))
     return (
-        length * (1 + 1.5 * bool(defines) + early + 0.5 * company) * (0.3 if leans or "!" in sentence else 1)
+        length
+        * (1 + 1.5 * bool(defines) + early + 0.5 * co_mentions)
+        * (0.3 if needs_context or "!" in sentence else 1)
     )

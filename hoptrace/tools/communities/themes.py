@@ -1,4 +1,4 @@
-"""The words that set a community's passages apart from the rest."""
+"""Keyword extraction: the terms that distinguish a community's passages from the corpus."""
 
 import math
 import re
@@ -25,7 +25,7 @@ def themes_of(
     """Plain words that many of its passages use, and few others do; and a passage that holds each."""
     members = ledger.communities.members(community.id, MEMBERS_READ)
     hits = Counter(place.passage for place in ledger.memberships.places(as_of, members))
-    # Not those with most hits, which are lists; an even spread of those with more than one.
+    # An even sample of passages with several hits. Those with the most hits tend to be lists.
     inside = [number for number, count in hits.items() if count > 1] or list(hits)
     passages = ledger.passages.by_number(inside[:: len(inside) // PASSAGES_READ + 1])
     counts: Counter[str] = Counter()
@@ -44,7 +44,7 @@ def themes_of(
     repeated = [term for term, count in counts.items() if count > 2]
     common = sorted(repeated, key=lambda t: (-counts[t], t))[:TERMS_WEIGHED]
     rarity = search.lexicon.rarity(common)
-    # The share of these passages that hold it, times the log of how much more that is than of all.
+    # Pointwise KL divergence: the term's share here, times the log ratio to its share in the corpus.
     lift = {t: (share := counts[t] / len(passages)) * (math.log(share) + rarity[t] - 0.5) for t in common}
     themes = [
         spelt[t].most_common(1)[0][0] for t in sorted(common, key=lambda t: -lift[t])[:THEMES] if lift[t] > 0

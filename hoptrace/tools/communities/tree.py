@@ -12,7 +12,7 @@ from hoptrace.tools.communities.kmeans import kmeans
 Group = Indexes | list["Group"]
 
 STRUCTURE_WEIGHT = 0.3
-MEANING_WEIGHT = 0.7
+SEMANTIC_WEIGHT = 0.7
 KEYWORDS = 5
 MAX_LEAF = 100
 # A question about everything reads every top-level community, so there are few.
@@ -60,7 +60,7 @@ class Tree:
 
 
 def leaf_limit(size: int) -> int:
-    """At most 5% of the nodes, unless the graph is so small that this would leave crumbs."""
+    """The maximum leaf size: 5% of the nodes, but at least 10 and at most MAX_LEAF."""
     return min(MAX_LEAF, max(size // 20, 10))
 
 
@@ -69,12 +69,12 @@ def ranked(graph: EntityGraph, members: Indexes) -> tuple[Indexes, Vectors]:
     vectors = graph.vectors[members]
     mean = unit_rows(vectors.sum(axis=0))
     degrees = graph.degrees[members]
-    scores = STRUCTURE_WEIGHT * degrees / (degrees.max() or 1) + MEANING_WEIGHT * (vectors @ mean)
+    scores = STRUCTURE_WEIGHT * degrees / (degrees.max() or 1) + SEMANTIC_WEIGHT * (vectors @ mean)
     return members[np.lexsort((members, -scores))], mean
 
 
 def build_tree(graph: EntityGraph, groups: list[Group], random: np.random.Generator) -> Tree:
-    """Put `groups` under one root. Where there are too many siblings, like ones get a parent."""
+    """Puts `groups` under one root. Where there are too many siblings, similar ones get a parent."""
     communities: list[Community] = []
     waiting: list[tuple[Group, int | None, int]] = [(groups, None, 0)] if groups else []
     for position, (group, parent, depth) in enumerate(waiting):  # grows as it goes: breadth first

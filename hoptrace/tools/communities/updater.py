@@ -1,4 +1,4 @@
-"""Keeps the knowledge tree in step with the graph: in place while little has changed, anew when much has."""
+"""Updates the knowledge tree: incrementally after small changes, by a full rebuild after large ones."""
 
 import re
 import time
@@ -10,17 +10,17 @@ from typing import Literal
 from hoptrace.domain.hashing import content_id
 from hoptrace.models.embedder import Embedder, Vectors
 from hoptrace.stores.ledger import Ledger
-from hoptrace.stores.ledger.communities import Planted
+from hoptrace.stores.ledger.communities import CommunityRow
 from hoptrace.text.words import STOP_WORDS, terms, words
 
 Method = Literal["leiden", "dual"]
 
 KEYWORDS = 5
 KEYWORD_CANDIDATES = 60
-# Leiden needs vectors only to gather its top levels, so a sample of triples will do.
+# Leiden needs vectors only to group its top levels, so a sample of triples is enough.
 TRIPLES_EMBEDDED_FOR_LEIDEN = 3000
-PLACES_THAT_VOTE = 20
-# Such an adjective joins many things, and says what none of them is.
+MAX_VOTING_PASSAGES = 20
+# Nationality adjectives are high-degree nodes, but uninformative as keywords.
 NATIONALITY = re.compile(
     r"(?:(?:North|South) )?(?:\w+(?:ican|[^l]ian|alian|ean|ese|[lnt]ish)|French|German|Dutch|Greek)s?"
 )
@@ -36,24 +36,24 @@ class CommunityUpdater:
     def update(self, anew: bool = False) -> None:
         ledger = self.ledger
         basis, root = ledger.memberships.basis(), ledger.communities.root()
-        grown_as = f"{basis} {self._method()} {self.embedder.name}"
-        arrived, left = ledger.memberships.arrivals_and_departures()
+        built_as = f"{basis} {self._method()} {self.embedder.name}"
+        arrived, left = ledger.memberships.added_and_removed()
         changed = int(ledger.recall("tree changes") or 0) + len(arrived) + len(left)
         if (
             anew
             or root is None
-            or ledger.recall("tree") != grown_as
+            or ledger.recall("tree") != built_as
             or changed > self.rebuild_share * root.size
         ):
             if root or arrived:
-                self._grow("", {"tree": grown_as, "tree method": self._method(), "tree changes": "0"})
+                self._build("", {"tree": built_as, "tree method": self._method(), "tree changes": "0"})
             return
         with ledger.write():
             touched = set(ledger.communities.leaves_of(left).values()) | set(
                 ledger.memberships.with_outdated_keywords()
             )
             ledger.communities.drop_members(left)
-            touched |= self._settle_in(arrived)
+            touched |= self._assign_new_members(arrived)
             if touched:
                 remaining = ledger.communities.touch(touched, time.time())
                 ledger.communities.set_keywords("", {id: self._kept_keywords(id) for id in remaining})
@@ -61,14 +61,14 @@ class CommunityUpdater:
             ledger.communities.drop_past_trees()
 
     def ensure(self, as_of: str) -> None:
-        """Grows that date's tree, unless it is there. Any change to the workspace drops it."""
+        """Builds the tree for that date, unless it is cached. Any change to the workspace drops it."""
         if as_of and self.ledger.communities.root(as_of) is None:
-            self._grow(as_of, {})
+            self._build(as_of, {})
 
     def _method(self) -> str:
         return self.method or self.ledger.recall("tree method") or "leiden"
 
-    def _grow(self, as_of: str, remembered: dict[str, str]) -> None:
+    def _build(self, as_of: str, remembered: dict[str, str]) -> None:
         # SciPy takes a third of a second to import, and most runs need none of it.
         from hoptrace.tools.communities.dual_perception import dual_perception
         from hoptrace.tools.communities.leiden import hierarchical_leiden
@@ -84,8 +84,10 @@ class CommunityUpdater:
             content_id(as_of, c.depth, *sorted(members.ids[m] for m in c.members))[:10]
             for c in tree.communities
         ]
-        planted = [
-            Planted(ids[c.id], None if c.parent is None else ids[c.parent], c.depth, len(c.members), c.vector)
+        rows = [
+            CommunityRow(
+                ids[c.id], None if c.parent is None else ids[c.parent], c.depth, len(c.members), c.vector
+            )
             for c in tree.communities
         ]
         degrees = members.graph.degrees
@@ -101,7 +103,7 @@ class CommunityUpdater:
                 remembered |= {
                     f"tree {name}": str(value) for name, value in health(members.graph, tree).items()
                 }
-            self.ledger.communities.plant(as_of, planted)
+            self.ledger.communities.replace_tree(as_of, rows)
             self.ledger.communities.add_members(
                 as_of,
                 (
@@ -114,8 +116,8 @@ class CommunityUpdater:
             for key, value in remembered.items():
                 self.ledger.remember(key, value)
 
-    def _settle_in(self, arrived: Sequence[str]) -> set[str]:
-        """Each joins the leaf that most of its neighbours are in, else the one that is nearest in meaning."""
+    def _assign_new_members(self, arrived: Sequence[str]) -> set[str]:
+        """Assigns each new member to its neighbours' majority leaf, else to the most similar leaf."""
         memberships, communities = self.ledger.memberships, self.ledger.communities
         passages, neighbours = defaultdict(list), defaultdict(list)
         for place in memberships.places(members=arrived) if arrived else ():
@@ -125,7 +127,7 @@ class CommunityUpdater:
             neighbours[tie.object or ""].append(tie.subject)
         names, joined = memberships.names(arrived), set()
         for member in sorted(arrived):
-            own = passages[member][:PLACES_THAT_VOTE]
+            own = passages[member][:MAX_VOTING_PASSAGES]
             near = neighbours[member] or [place.member for place in memberships.places(passages=own)]
             votes = Counter(sorted(communities.leaves_of(filter(None, near)).values()))
             if votes:
@@ -156,7 +158,7 @@ class CommunityUpdater:
         return self._keywords((member, names[member]) for member in wanted if member in names)
 
     def _keywords(self, candidates: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
-        """The best five that read as names, and repeat no word of a better one."""
+        """The top five that look like names, and whose words are no subset or superset of a better one's."""
         ranked, chosen, seen = list(candidates), [], list[set[str]]()
         for member, name in ranked:
             own = set(words(name)) - STOP_WORDS
@@ -175,6 +177,6 @@ class CommunityUpdater:
         mentions = self.ledger.names.mention_count(member)
         if mentions is None:  # an entity
             return True
-        # A heading that no sentence uses is no name, nor is a plain word that is seldom capitalised.
+        # Rejects a name that occurs only in headings, and a common word that is seldom capitalised.
         stems = terms(name)
         return mentions > 0 and (len(stems) != 1 or 2 * mentions >= self.ledger.words.count(stems[0]))

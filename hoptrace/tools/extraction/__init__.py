@@ -1,1 +1,1 @@
-"""The checks between a model's reply and the ledger."""
+"""Validation of the extractor's replies before they reach the ledger."""

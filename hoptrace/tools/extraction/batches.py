@@ -1,4 +1,4 @@
-"""Which passages wait for the extractor, and how they share calls."""
+"""Finds the passages pending extraction, and batches them into calls."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -21,7 +21,7 @@ def pending_excerpts(extractions: Extractions, signature: str, after: Place = ST
 def would_be_pending(
     extractions: Extractions, signature: str, documents: Sequence[Document]
 ) -> list[Excerpt]:
-    """What would wait if `documents` were indexed. Writes nothing."""
+    """The passages that would be pending if `documents` were indexed. Writes nothing."""
     replaced = {document.id for document in documents}
     others = [e for e in pending_excerpts(extractions, signature) if e.passage.document_id not in replaced]
     new = [

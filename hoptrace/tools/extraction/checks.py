@@ -1,4 +1,4 @@
-"""Keeps what a passage bears out of a model's reply, and counts the rest by reason."""
+"""Keeps the extracted items that the passage supports, and counts the dropped ones by reason."""
 
 import re
 from collections import Counter
@@ -169,7 +169,7 @@ class _Check:
     def _kind(self, found: FoundFact) -> Kind:
         if self.seed.find("relation", found.relation):
             return "relation"
-        is_value = self.seed.find("attribute", found.relation) or not self._called(found.object)
+        is_value = self.seed.find("attribute", found.relation) or not self._entities_named(found.object)
         return "attribute" if is_value else "relation"
 
     def _type(self, kind: Kind, written: str) -> SchemaType:
@@ -178,7 +178,7 @@ class _Check:
         self.unknown_types.add((kind, type_name(kind, written)))
         return SchemaType(kind, type_name(kind, written))
 
-    def _called(self, name: str) -> list[_Named]:
+    def _entities_named(self, name: str) -> list[_Named]:
         """The entities with this name, the closest match first."""
         key, plain = name_key(name, ""), name_key(_BRACKETED.sub(r"\1", name), "")
         exact = [entity for entity in self.entities if entity.name == name]
@@ -186,11 +186,11 @@ class _Check:
         return exact or loose
 
     def _end(self, name: str, types: tuple[str, ...]) -> _Named | None:
-        # An end that the model did not list is still clear where the relation allows one type only.
-        if not self._called(name) and len(types) == 1:
+        # An endpoint that the model did not list is added if the relation allows only one type.
+        if not self._entities_named(name) and len(types) == 1:
             self.add_entity(FoundEntity(name=name, type=types[0]))
-        called = self._called(name)
-        return next((entity for entity in called if entity.type in types), called[0] if called else None)
+        matches = self._entities_named(name)
+        return next((entity for entity in matches if entity.type in types), matches[0] if matches else None)
 
     def _role(self, role: str | None) -> str | None:
         return _tidy(role) if role and self.source.holds(role) else None

@@ -1,4 +1,4 @@
-"""What at least two of several readings of a passage agree on."""
+"""Self-consistency voting: keeps what at least two extractions of a passage agree on."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,11 +9,11 @@ from hoptrace.tools.resolution.keys import name_words
 
 NO_CONSENSUS = "fact without consensus"
 
-_Who = tuple[str, str]
-_Claim = tuple[_Who, str, _Who | str]
+_EntityKey = tuple[str, str]
+_Claim = tuple[_EntityKey, str, _EntityKey | str]
 
 
-def _who(mention: EntityMention) -> _Who:
+def _entity_key(mention: EntityMention) -> _EntityKey:
     return mention.key, mention.type
 
 
@@ -21,21 +21,26 @@ def _claim(statement: Statement, mentions: Sequence[EntityMention]) -> _Claim:
     target = (
         " ".join(name_words(statement.value or ""))
         if statement.object is None
-        else _who(mentions[statement.object])
+        else _entity_key(mentions[statement.object])
     )
-    return _who(mentions[statement.subject]), statement.relation, target
+    return _entity_key(mentions[statement.subject]), statement.relation, target
 
 
-def agreed(readings: Sequence[Extraction]) -> Extraction:
-    named = Counter(who for reading in readings for who in set(map(_who, reading.mentions)))
-    claims = [[_claim(s, reading.mentions) for s in reading.statements] for reading in readings]
+def agreed(samples: Sequence[Extraction]) -> Extraction:
+    named = Counter(key for sample in samples for key in set(map(_entity_key, sample.mentions)))
+    claims = [[_claim(s, sample.mentions) for s in sample.statements] for sample in samples]
     votes = Counter(claim for own in claims for claim in set(own))
-    mentions = {_who(m): m for reading in reversed(readings) for m in reading.mentions if named[_who(m)] >= 2}
-    place = {who: index for index, who in enumerate(mentions)}
+    mentions = {
+        _entity_key(m): m
+        for sample in reversed(samples)
+        for m in sample.mentions
+        if named[_entity_key(m)] >= 2
+    }
+    place = {key: index for index, key in enumerate(mentions)}
 
     statements: dict[tuple[_Claim, int], Statement] = {}
-    for reading, own in zip(readings, claims, strict=True):
-        for statement, claim in zip(reading.statements, own, strict=True):
+    for sample, own in zip(samples, claims, strict=True):
+        for statement, claim in zip(sample.statements, own, strict=True):
             if votes[claim] >= 2:
                 subject, _, target = claim
                 object = None if isinstance(target, str) else place[target]
@@ -44,11 +49,11 @@ def agreed(readings: Sequence[Extraction]) -> Extraction:
                 )
 
     used = {m.type for m in mentions.values()} | {s.relation for s in statements.values()}
-    proposals = {(p.kind, p.name): p for reading in readings for p in reading.proposals if p.name in used}
-    dropped = sum((Counter(reading.dropped) for reading in readings), Counter[str]())
+    proposals = {(p.kind, p.name): p for sample in samples for p in sample.proposals if p.name in used}
+    dropped = sum((Counter(sample.dropped) for sample in samples), Counter[str]())
     dropped += Counter({NO_CONSENSUS: sum(count < 2 for count in votes.values())})
     return Extraction(
-        readings[0].passage_id,
+        samples[0].passage_id,
         tuple(mentions.values()),
         tuple(statements.values()),
         tuple(proposals.values()),

@@ -1,4 +1,4 @@
-"""Whether a passage's own words bear out what a model says of it."""
+"""Grounding checks: whether a passage's text supports what a model extracted from it."""
 
 import re
 from collections.abc import Sequence
@@ -8,18 +8,18 @@ from hoptrace.domain.extraction import Excerpt
 from hoptrace.text.words import UNSPACED
 from hoptrace.tools.resolution.keys import SMALL_WORDS, TITLES, name_words
 
-_REFERS_BACK = re.compile(
+_ANAPHOR = re.compile(
     r"\b(he|she|it|they|him|her|them|his|its|their|we|our|this|these|there)\b|(?-i:^The [a-z])|[他她它其该]",
     re.I,
 )
 _CLAUSE_BREAK = re.compile(r"[;:,()—，；。]|\b(?:but|although|though|whereas|who|which|because)\b", re.I)
 # Lower case only, so that a title such as "Never Say Never" and the month of May pass.
-_DENIAL = re.compile(
+_NEGATION = re.compile(
     r"\b(?:not(?! only| just| until)|never|cannot|[Nn]either|nor|no (?:longer|evidence|proof)"
     r"|den(?:y|ies|ied)"
     r"|falsely|(?:refused|declined|failed) to)\b|n['’]t\b|不是|没有|并未|从未|并非|未曾|不曾|否认"
 )
-_DOUBT = re.compile(
+_HEDGE = re.compile(
     r"\b(?:might|may(?= [a-z])|could|whether|would have|rumou?red|(?:plans?|hopes?|intends?|expects?) to"
     r"|is considering)\b|可能|也许|打算"
 )
@@ -66,20 +66,20 @@ class Source:
         return bool(words) and all(f" {word} " in text for word in words)
 
     def opening_sentence(self, sentence: int, subject: Sequence[str], object: Sequence[str]) -> int | None:
-        """Where the span that ends with `sentence` must start to name the object; None if none can."""
+        """The first sentence of the evidence span that ends at `sentence` and names the object, or None."""
         if self._names(sentence, object):
             return sentence
-        # "Her father was Lord Byron" does not name the child: an earlier sentence or the heading does.
+        # Coreference: in "Her father was Lord Byron", an earlier sentence or the heading names the child.
         if not self._names(sentence, subject):
             return None
         is_topic = any(form in self._heading for form in _forms(object))
-        if not is_topic and not _REFERS_BACK.search(self.excerpt.sentence(sentence)):
+        if not is_topic and not _ANAPHOR.search(self.excerpt.sentence(sentence)):
             return None
         earlier = (n for n in reversed(range(sentence)) if self._names(n, object))
         return next(earlier, sentence if is_topic else None)
 
     def asserts(self, sentence: int, ends: Sequence[str], has_ended: bool) -> bool:
-        """False where the clause that holds the later end is negated, doubted or under a condition."""
+        """False if the clause with the later endpoint is negated, hedged or conditional."""
         text = self.excerpt.sentence(sentence)
         if text.rstrip("\"'”’").endswith(("?", "？")):
             return False
@@ -91,7 +91,7 @@ class Source:
         if has_ended:
             clause = clause.replace("no longer", "")
         return not (
-            _CONDITION.search(lead.rsplit(";")[-1]) or _DENIAL.search(clause) or _DOUBT.search(clause)
+            _CONDITION.search(lead.rsplit(";")[-1]) or _NEGATION.search(clause) or _HEDGE.search(clause)
         )
 
     def valid_date(self, written: str | None) -> str | None:

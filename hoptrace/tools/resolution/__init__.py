@@ -1,1 +1,1 @@
-"""Mentions to entities, and statements to facts, as far as rules can tell."""
+"""Rule-based entity resolution: mentions become entities, and statements become facts."""

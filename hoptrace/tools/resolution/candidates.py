@@ -1,4 +1,4 @@
-"""Which senses are compared at all, and what the rules say of each pair."""
+"""Blocking and candidate pairs for entity resolution, with the similarity rule that matched each."""
 
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -13,9 +13,9 @@ from hoptrace.tools.resolution import sketches
 from hoptrace.tools.resolution.keys import acronyms, core_words, is_local, key_words, numerals
 from hoptrace.tools.resolution.senses import conflict
 
-# A block that holds more senses than this says nothing about any two of them.
+# Larger blocks are skipped: sharing so common a key is no evidence of a match.
 LARGEST_BLOCK = 60
-# In a shorter name, one letter makes another name.
+# The minimum length for typo matching. In a shorter name, one edit usually gives a different name.
 SHORTEST_MISSPELT = 9
 
 
@@ -24,7 +24,7 @@ class _Kind(IntEnum):
     ACRONYM = 1
     INITIAL = 2
     SPELLING = 3
-    MEANING = 4
+    SEMANTIC = 4
 
 
 _KINDS = len(_Kind)
@@ -38,7 +38,7 @@ class Candidate:
         self.sketch = int.from_bytes(sketch or b"")  # 0 for a proper name
         self.core = core_words(sense.key)
         self.acronyms = acronyms(sense.key)
-        # Kept for look-up in other names' acronyms: capitals alone make a word one.
+        # Looked up among other names' acronyms. Only an all-capitals spelling counts as an acronym.
         self.letters = sense.key if any(name.isupper() for name in sense.spellings) else None
         self.stems = " ".join(sorted(map(stem, self.core) if sketch else self.core))
         self.joined = "".join(self.core)
@@ -53,14 +53,14 @@ class Candidate:
 
     @cached_property
     def blocks(self) -> tuple[int, ...]:
-        """Two senses are compared only if they share one. A collision only costs a comparison."""
+        """Blocking keys: only senses that share one are compared. A hash collision costs one comparison."""
         named = [(_Kind.ANY, key) for key in (self.sense.key, *self.sense.claims)]
         if not is_local(self.sense.key):
             named += [(kind, f"{self.sense.type}:{text}") for kind, text in self._blocks_within_type()]
         return tuple({zlib.crc32(text.encode()) * _KINDS + kind for kind, text in named})
 
-    def worth_comparing(self, block: int, members: Sequence["Candidate"]) -> Sequence["Candidate"]:
-        """A quick sieve, with the same outcome from either side, for the one similarity that a block is for."""
+    def prefilter(self, block: int, members: Sequence["Candidate"]) -> Sequence["Candidate"]:
+        """A fast, symmetric pre-filter, using the kind of similarity that the block is for."""
         first, joined = self.core[0], self.joined
         match block % _KINDS:
             case _Kind.ACRONYM:
@@ -69,12 +69,12 @@ class Candidate:
                 return [o for o in members if o.core[0].startswith(first) or first.startswith(o.core[0])]
             case _Kind.SPELLING:
                 return [other for other in members if OSA.distance(joined, other.joined) <= 1]
-            case _Kind.MEANING:
-                return self.near_in_meaning(members)
+            case _Kind.SEMANTIC:
+                return self.semantically_similar(members)
         return members
 
-    def near_in_meaning(self, others: Iterable["Candidate"]) -> list["Candidate"]:
-        own, most = self.sketch, sketches.MOST_DIFFERING_BITS
+    def semantically_similar(self, others: Iterable["Candidate"]) -> list["Candidate"]:
+        own, most = self.sketch, sketches.MAX_HAMMING_DISTANCE
         return [other for other in others if (own ^ other.sketch).bit_count() <= most]
 
     def _blocks_within_type(self) -> Iterator[tuple[_Kind, str]]:
@@ -90,16 +90,16 @@ class Candidate:
         if len(core) > 1:
             yield _Kind.INITIAL, f"{core[0][0]} {core[-1]}"
         if len(joined) >= SHORTEST_MISSPELT:
-            # One slip leaves the head or the tail whole.
+            # A single typo leaves either the prefix or the suffix intact.
             yield _Kind.SPELLING, f"{joined[:5]}-"
             yield _Kind.SPELLING, f"-{joined[-4:]}"
         if self.sketch:
-            yield from ((_Kind.MEANING, band) for band in sketches.bands(self.sketch))
+            yield from ((_Kind.SEMANTIC, band) for band in sketches.bands(self.sketch))
 
 
-def pairs_of(one: Candidate, mates: Collection[Candidate]) -> Iterator[Pair]:
-    """The same pair, with the same reason, comes out whichever of its two senses is `one`."""
-    for other in mates:
+def pairs_of(one: Candidate, block_members: Collection[Candidate]) -> Iterator[Pair]:
+    """The candidate pairs of `one`. Symmetric: either sense gives the same pair and reason."""
+    for other in block_members:
         a, b = one.sense, other.sense
         if a.kept_apart or b.kept_apart or (a.marks and conflict(a.marks, b.marks)):
             continue
@@ -108,10 +108,12 @@ def pairs_of(one: Candidate, mates: Collection[Candidate]) -> Iterator[Pair]:
             if a.key == b.key:
                 yield Pair(first, second, "equal name, other type")
         elif a.key in b.claims or b.key in a.claims:
-            clear = _clear_alias(one, other, [one, *mates]) or _clear_alias(other, one, [one, *mates])
+            clear = _clear_alias(one, other, [one, *block_members]) or _clear_alias(
+                other, one, [one, *block_members]
+            )
             if clear or one.numerals == other.numerals or not (one.numerals and other.numerals):
                 yield Pair(first, second, "stated alias", clear)
-        elif (reason := _likeness(one, other)) and one.numerals == other.numerals:
+        elif (reason := _similarity_reason(one, other)) and one.numerals == other.numerals:
             yield Pair(first, second, reason)
 
 
@@ -128,7 +130,7 @@ def _clear_alias(claimant: Candidate, holder: Candidate, nearby: Sequence[Candid
     return len(rivals) == 2 and (not is_short or holder.documents <= claimant.documents)
 
 
-def _likeness(a: Candidate, b: Candidate) -> str | None:
+def _similarity_reason(a: Candidate, b: Candidate) -> str | None:
     if a.sense.key == b.sense.key:
         return "equal name"
     if is_local(a.sense.key) or is_local(b.sense.key):
@@ -137,14 +139,14 @@ def _likeness(a: Candidate, b: Candidate) -> str | None:
         return "acronym"
     if a.stems == b.stems or a.joined == b.joined:
         return "same words"
-    # A test that spares nearly all pairs the slower ones.
+    # A cheap check that skips the slower ones for nearly all pairs.
     shares_an_end = a.core[-1] == b.core[-1] or a.core[0] == b.core[0]
     if shares_an_end and (_shortens(a, b) or _shortens(b, a)):
         return "short form"
     length = min(len(a.joined), len(b.joined))
     if length >= SHORTEST_MISSPELT and OSA.distance(a.joined, b.joined, score_cutoff=1) <= 1:
         return "similar spelling"
-    if a.sketch and b.sketch and length > 3 and a.near_in_meaning([b]):
+    if a.sketch and b.sketch and length > 3 and a.semantically_similar([b]):
         return "similar meaning"
     if a.sense.claims and any(" " in key and key in b.sense.claims for key in a.sense.claims):
         return "shared alias"
@@ -154,9 +156,9 @@ def _likeness(a: Candidate, b: Candidate) -> str | None:
 def _abbreviates(short: Candidate, long: Candidate) -> bool:
     if short.letters is None or short.letters not in long.acronyms:
         return False
-    # Two bare letters fit too many names to be worth a question, unless one document has both.
-    is_telling = len(short.letters) > 2 or any("." in name for name in short.sense.spellings)
-    return is_telling or not short.documents.isdisjoint(long.documents)
+    # A two-letter acronym without dots is too ambiguous for a model call, unless one document has both.
+    is_distinctive = len(short.letters) > 2 or any("." in name for name in short.sense.spellings)
+    return is_distinctive or not short.documents.isdisjoint(long.documents)
 
 
 def _shortens(short: Candidate, long: Candidate) -> bool:

@@ -1,4 +1,4 @@
-"""Senses that are the same become one entity."""
+"""Clusters matching senses into entities."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from hoptrace.domain.facts import Entity
 from hoptrace.domain.resolution import Pair, Sense
 from hoptrace.tools.resolution.keys import is_local
-from hoptrace.tools.resolution.senses import MOST_ALIASES, conflict
+from hoptrace.tools.resolution.senses import MAX_ALIASES, conflict
 
 
 def cluster(senses: Mapping[str, Sense], same: Sequence[Pair]) -> list[list[Sense]]:
-    """Stated aliases carry over; similarity does not: A like B and B like C does not join A and C."""
+    """Stated aliases are transitive; similarity is not: A like B and B like C does not join A and C."""
     leader = {id: id for id in senses}
     members = {id: [sense] for id, sense in senses.items()}
 
@@ -38,13 +38,13 @@ def cluster(senses: Mapping[str, Sense], same: Sequence[Pair]) -> list[list[Sens
 
 
 def as_entity(senses: Sequence[Sense]) -> Entity:
-    """The most frequent name wins, unless it is one like "the Company"."""
+    """The canonical name is the most frequent, unless it is document-local, such as "the Company"."""
     ranked = sorted(senses, key=lambda s: (is_local(s.key), -s.mentions, -len(s.name), s.name, s.type))
     types: Counter[str] = Counter()
     for sense in ranked:
         types[sense.type] += sense.mentions
     names = [name for s in ranked for name in (*(() if is_local(s.key) else s.spellings), *s.aliases)]
-    aliases = [name for name in dict.fromkeys(names) if name != ranked[0].name][:MOST_ALIASES]
+    aliases = [name for name in dict.fromkeys(names) if name != ranked[0].name][:MAX_ALIASES]
     return Entity(
         min(s.id for s in senses), ranked[0].name, types.most_common(1)[0][0], tuple(sorted(aliases))
     )

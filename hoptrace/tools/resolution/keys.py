@@ -1,4 +1,4 @@
-"""What the spelling of a name says about who is meant."""
+"""Name normalisation for entity resolution: keys, core words, numerals and acronyms."""
 
 import re
 import unicodedata
@@ -56,9 +56,9 @@ def is_pronoun(name: str) -> bool:
 
 
 def name_key(name: str, document_id: str, per_document: bool = False) -> str:
-    """Equal for spellings of one name. A name such as "the Company" gets a key of its document's own."""
+    """The normalised key of a name. A name such as "the Company" gets a key local to its document."""
     words = name_words(name)
-    # The article stays where little else would: "The Who" is not the WHO.
+    # Keep the article if the rest is only stop words: "The Who" is not the WHO.
     has_article = words[:1] in (["the"], ["this"], ["our"]) and not STOP_WORDS.issuperset(words)
     key = " ".join(words[1:] if has_article else words)
     if per_document or key in ROLES or _LOCAL.fullmatch(key) or _DETERMINED.fullmatch(name):

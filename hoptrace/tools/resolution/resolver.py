@@ -1,4 +1,4 @@
-"""Brings entities and facts up to date with what was extracted. It redoes only what a change touched."""
+"""Incremental entity resolution: updates only the entities and facts that a change affects."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class Resolver:
                 self._pair(stale, known, schema)
 
     def settle(self) -> None:
-        """Applies all rules and verdicts so far. Readers see the graph before it or after it."""
+        """Applies all rules and verdicts so far, in one transaction."""
         with self.ledger.write():
             self.find_pairs()
             while stale := self.ledger.entities.take_stale_senses(CHUNK):
@@ -62,7 +62,7 @@ class Resolver:
         for block, ids in blocks.items():
             members = [known[id] for id in ids]
             for id in mates.keys() & ids:
-                mates[id] += known[id].worth_comparing(block, members)
+                mates[id] += known[id].prefilter(block, members)
         pairs = {pair for id, near in mates.items() for pair in pairs_of(known[id], set(near) - {known[id]})}
         senses.set_pairs(stale, pairs)
 
@@ -84,7 +84,7 @@ class Resolver:
             reached |= frontier
             pairs.update(found := self.ledger.senses.same_pairs(frontier))
             ends = {end for pair in found for end in (pair.first, pair.second)}
-            frontier = ends.union(self.ledger.entities.fellow_senses(frontier)) - reached
+            frontier = ends.union(self.ledger.entities.co_clustered_senses(frontier)) - reached
 
         least = self.ledger.facts.filters().min_mentions
         senses = self.ledger.senses.get(reached)

@@ -1,4 +1,4 @@
-"""Mentions of an equal name and type are one sense, unless their attributes tell namesakes apart."""
+"""Groups mentions by name and type into senses. Conflicting attributes disambiguate namesakes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ from hoptrace.domain.resolution import Marks, Sense, StoredMention
 from hoptrace.domain.schema import Schema
 from hoptrace.tools.resolution.keys import is_local, name_key
 
-MOST_ALIASES = 20
+MAX_ALIASES = 20
 
 
 def conflict(first: Marks, second: Marks) -> bool:
@@ -19,7 +19,7 @@ def conflict(first: Marks, second: Marks) -> bool:
 def group_mentions(
     mentions: Sequence[StoredMention], schema: Schema
 ) -> tuple[list[Sense], dict[str, str | None]]:
-    """The senses, and the new sense of each mention that moves. One whose type waits has none."""
+    """The senses, and each moved mention's new sense (None while its type is not in the schema)."""
     namesakes: dict[tuple[str, str, str], list[StoredMention]] = defaultdict(list)
     placed: dict[str, str] = {}
     for mention in mentions:
@@ -27,14 +27,14 @@ def group_mentions(
             namesakes[mention.key, type.name, mention.spelling if mention.kept_apart else ""].append(mention)
     senses = []
     for (key, type_name, apart), group in namesakes.items():
-        for marks, members in _told_apart(group):
+        for marks, members in _disambiguate(group):
             id = content_id(key, type_name, apart, marks)
             senses.append(_sense(id, key, type_name, members, bool(apart)))
             placed.update((member.id, id) for member in members)
     return senses, {m.id: placed.get(m.id) for m in mentions if placed.get(m.id) != m.sense}
 
 
-def _told_apart(group: list[StoredMention]) -> Iterator[tuple[Marks, list[StoredMention]]]:
+def _disambiguate(group: list[StoredMention]) -> Iterator[tuple[Marks, list[StoredMention]]]:
     profiles: list[Marks] = []
     profile_of: dict[Marks, Marks] = {}
     stated = {pair for mention in group for pair in mention.marks}
@@ -47,7 +47,7 @@ def _told_apart(group: list[StoredMention]) -> Iterator[tuple[Marks, list[Stored
             profiles.append(marks)
         profile_of[marks] = fitting[0] if len(fitting) == 1 else marks
 
-    # A mention with no attributes follows its document, if that speaks of only one of the namesakes.
+    # A mention with no attributes joins the namesake in its document, if there is exactly one.
     in_document: dict[str, set[Marks]] = defaultdict(set)
     for mention in group:
         if mention.marks:
@@ -66,7 +66,7 @@ def _by_frequency(counts: Counter[str]) -> list[str]:
 def _sense(id: str, key: str, type: str, members: list[StoredMention], kept_apart: bool) -> Sense:
     spellings = _by_frequency(Counter(member.name for member in members))
     stated = [(alias, name_key(alias, m.document_id)) for m in members for alias in m.aliases]
-    aliases = _by_frequency(Counter(alias for alias, claim in stated if not is_local(claim)))[:MOST_ALIASES]
+    aliases = _by_frequency(Counter(alias for alias, claim in stated if not is_local(claim)))[:MAX_ALIASES]
     claims = {claim for alias, claim in stated if is_local(claim) or alias in aliases} - {key}
     return Sense(
         id,
@@ -74,7 +74,7 @@ def _sense(id: str, key: str, type: str, members: list[StoredMention], kept_apar
         spellings[0],
         type,
         len(members),
-        tuple(spellings[:MOST_ALIASES]),
+        tuple(spellings[:MAX_ALIASES]),
         tuple(aliases),
         tuple(sorted({pair for member in members for pair in member.marks})),
         tuple(sorted({member.document_id for member in members})),

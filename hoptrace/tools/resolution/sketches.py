@@ -1,4 +1,4 @@
-"""Embeddings cut down to the signs of random projections: similar terms then share a block."""
+"""Locality-sensitive hashing (SimHash) of embeddings, so that similar terms share a block."""
 
 import math
 from collections.abc import Sequence
@@ -11,8 +11,8 @@ BITS = 512
 BANDS = 24
 BITS_PER_BAND = 12
 SIMILAR_COSINE = 0.75
-# The share of planes that part two vectors is their angle over pi.
-MOST_DIFFERING_BITS = int(BITS * math.acos(SIMILAR_COSINE) / math.pi)
+# The expected share of differing bits is the angle between two vectors over pi.
+MAX_HAMMING_DISTANCE = int(BITS * math.acos(SIMILAR_COSINE) / math.pi)
 
 
 def sketch(embedder: Embedder, texts: Sequence[str]) -> list[bytes]:

@@ -1,4 +1,4 @@
-"""Statements become facts, each with the time in which it holds."""
+"""Merges statements into facts, each with its validity interval."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,8 +12,8 @@ from hoptrace.text.words import fold
 
 
 @dataclass
-class _Term:
-    """A stretch of time in which one object or value held."""
+class _Interval:
+    """An interval in which one object or value held."""
 
     target: str
     start: str | None
@@ -35,10 +35,12 @@ def derive_facts(
     facts = []
     stated: dict[int, str | None] = {statement.number: None for statement in statements}
     for (subject, relation, one_at_a_time), group in groups.items():
-        for term in _terms(group, one_at_a_time):
-            id = content_id(subject, relation, term.target, term.start, None if term.start else term.end)
-            facts.append(_fact(id, relation, term))
-            stated.update((statement.number, id) for statement in term.statements)
+        for interval in _intervals(group, one_at_a_time):
+            id = content_id(
+                subject, relation, interval.target, interval.start, None if interval.start else interval.end
+            )
+            facts.append(_fact(id, relation, interval))
+            stated.update((statement.number, id) for statement in interval.statements)
     return facts, stated
 
 
@@ -51,42 +53,48 @@ def _before(a: str, b: str) -> bool:
     return a < b and not _same_time(a, b)
 
 
-def _single_terms(statements: Iterable[StoredStatement], one_at_a_time: bool) -> Iterator[_Term]:
+def _single_intervals(statements: Iterable[StoredStatement], one_at_a_time: bool) -> Iterator[_Interval]:
     for s in statements:
         # A document's date says when a present state held. It says nothing of a birthplace.
         start = s.valid_from or (s.document_date if one_at_a_time and not s.valid_to else None)
-        yield _Term(s.object or " ".join(fold(s.value or "").split()), start, s.valid_to, [s])
+        yield _Interval(s.object or " ".join(fold(s.value or "").split()), start, s.valid_to, [s])
 
 
-def _terms(statements: Sequence[StoredStatement], one_at_a_time: bool) -> list[_Term]:
+def _intervals(statements: Sequence[StoredStatement], one_at_a_time: bool) -> list[_Interval]:
     singles = sorted(
-        _single_terms(statements, one_at_a_time),
-        key=lambda term: (
-            term.start is None,
-            term.start or "",
-            term.end is None,
-            term.end or "",
-            term.target,
+        _single_intervals(statements, one_at_a_time),
+        key=lambda interval: (
+            interval.start is None,
+            interval.start or "",
+            interval.end is None,
+            interval.end or "",
+            interval.target,
         ),
     )
-    starts = sorted({(term.start, term.target) for term in singles if term.start}) if one_at_a_time else []
-    by_target: dict[str, list[_Term]] = defaultdict(list)
+    starts = (
+        sorted({(interval.start, interval.target) for interval in singles if interval.start})
+        if one_at_a_time
+        else []
+    )
+    by_target: dict[str, list[_Interval]] = defaultdict(list)
     for single in singles:
         known = by_target[single.target]
-        if term := _continued(single, known, starts):
-            term.statements += single.statements
-            term.end = max(filter(None, (term.end, single.end)), default=None)
+        if interval := _continued(single, known, starts):
+            interval.statements += single.statements
+            interval.end = max(filter(None, (interval.end, single.end)), default=None)
         else:
             known.append(single)
-    terms = [term for known in by_target.values() for term in known]
+    intervals = [interval for known in by_target.values() for interval in known]
     if one_at_a_time:
-        for term in terms:
-            term.end = term.end or _successor(term, starts)
-    return terms
+        for interval in intervals:
+            interval.end = interval.end or _successor(interval, starts)
+    return intervals
 
 
-def _continued(single: _Term, known: Sequence[_Term], starts: Sequence[tuple[str, str]]) -> _Term | None:
-    """The term, among those of its target, that a statement speaks of again."""
+def _continued(
+    single: _Interval, known: Sequence[_Interval], starts: Sequence[tuple[str, str]]
+) -> _Interval | None:
+    """The known interval of the same target that a statement restates, if any."""
     if not known:
         return None
     last = known[-1]
@@ -98,7 +106,9 @@ def _continued(single: _Term, known: Sequence[_Term], starts: Sequence[tuple[str
             for t in known
             if _same_time(t.end, single.end) or not (t.end or _before(single.end, t.start or ""))
         )
-        return max(fitting, key=lambda term: (term.end is not None, term.start or ""), default=None)
+        return max(
+            fitting, key=lambda interval: (interval.end is not None, interval.start or ""), default=None
+        )
     if _same_time(last.start, single.start):
         return last
     if not starts:  # with many values at a time, another start is another event
@@ -107,21 +117,21 @@ def _continued(single: _Term, known: Sequence[_Term], starts: Sequence[tuple[str
     return None if end and _before(end, single.start) else last
 
 
-def _successor(term: _Term, starts: Sequence[tuple[str, str]]) -> str | None:
-    """When another value began. Two that begin together both stand."""
+def _successor(interval: _Interval, starts: Sequence[tuple[str, str]]) -> str | None:
+    """When the next different value began. Values that begin together do not end each other."""
     later = (
         start
         for start, target in starts
-        if target != term.target and term.start and _before(term.start, start)
+        if target != interval.target and interval.start and _before(interval.start, start)
     )
     return next(later, None)
 
 
-def _fact(id: str, relation: str, term: _Term) -> Fact:
+def _fact(id: str, relation: str, interval: _Interval) -> Fact:
     def least(texts: Iterable[str | None]) -> str | None:
         return min(filter(None, texts), default=None)
 
-    statements = term.statements
+    statements = interval.statements
     return Fact(
         id,
         statements[0].subject,
@@ -129,8 +139,8 @@ def _fact(id: str, relation: str, term: _Term) -> Fact:
         statements[0].object,
         least(s.value for s in statements),
         max(s.confidence for s in statements),
-        term.start,
-        term.end,
+        interval.start,
+        interval.end,
         least(s.subject_role for s in statements),
         least(s.object_role for s in statements),
     )

@@ -129,7 +129,7 @@ def _plain(node: yaml.Node, path: Path, key: str = "", depth: int = 0) -> object
 
 
 def _text(node: yaml.Node) -> str:
-    """On one line. JSON escapes an emoji as two halves, which the YAML reader does not join."""
+    """The text on one line. Joins JSON's escaped surrogate pairs, which the YAML reader leaves split."""
     joined = str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return " ".join(clean(joined).split())
 

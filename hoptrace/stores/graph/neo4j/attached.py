@@ -23,7 +23,7 @@ _SHAPE = TypeAdapter(Shape)
 
 
 class AttachedGraph:
-    """Its rows are live. Its shape, which the ledger keeps, is the one last adopted."""
+    """Queries read live data. The graph schema (`Shape`) is the snapshot last saved in the ledger."""
 
     dialect = Dialect(NOTES, key="elementId({})", head="{}[..{}]", ignores_wrong_arrows=True)
 
@@ -61,7 +61,7 @@ class AttachedGraph:
         self._connection.close()
 
     def _check_it_is_no_store(self) -> None:
-        """Attaching must be no way into another tenant's graph, even one that is written there later."""
+        """Tenant isolation: refuses a database that is, or later becomes, a workspace's graph store."""
         if self._connection.read(f"MATCH (s:{STAMP}) RETURN 1 LIMIT 1"):
             raise StoreError(
                 f"{self._connection.place} is the graph store of a workspace or tenant. Ask through that one."

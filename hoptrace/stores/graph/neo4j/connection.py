@@ -1,4 +1,4 @@
-"""One Neo4j database: transactions with retries, and failures in one line."""
+"""A connection to one Neo4j database, with transaction retries and one-line errors."""
 
 import logging
 import threading
@@ -82,7 +82,7 @@ class Connection:
     def _session(self, **options: Any) -> Iterator[neo4j.Session]:
         try:
             driver = self._opened()
-            # With the bookmarks, a cluster's replica answers only once it has our last write.
+            # Bookmarks give read-your-writes consistency on a cluster's replicas.
             bookmarks = driver.execute_query_bookmark_manager
             with driver.session(
                 database=self._login.database, bookmark_manager=bookmarks, **options
@@ -130,7 +130,7 @@ class Connection:
 
 
 def _query_problem(error: Neo4jError, limits: Limits) -> str | None:
-    """None where the fault is the server's, so that no model is asked to repair it."""
+    """The message for an error in the query. None for a server error, which query repair cannot fix."""
     code = error.code or ""
     if "TransactionTimedOut" in code:
         return f"The query ran past its limit of {limits.seconds:g} s."

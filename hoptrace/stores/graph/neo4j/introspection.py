@@ -1,4 +1,4 @@
-"""The shape of a user's database, from Neo4j's counters and from samples. Nothing here reads it whole."""
+"""Infers the schema of a user's database from Neo4j's count store and samples, with no full scan."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -32,10 +32,8 @@ class Introspection:
         return Shape(tuple(map(self._label, self._counts)), tuple(signatures))
 
     def _rank(self, label: str) -> tuple[bool, int, str]:
-        """A node with several labels is filed under the widest, so that paths through it join up.
-
-        A label that every node has, or that a tool added, says nothing and comes last.
-        """
+        """Sort key for a node's primary label: the most common wins, so that paths through it connect.
+        A label that every node has, or that a tool added, is uninformative and comes last."""
         count = self._counts.get(label, 0)
         return label.startswith("_") or count == self._all_nodes, -count, label
 

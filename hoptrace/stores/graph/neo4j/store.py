@@ -1,4 +1,4 @@
-"""Neo4j as the graph store. A database shows one workspace, so a query needs no tenant filter."""
+"""Neo4j as the graph store. A database holds one workspace, so a query needs no tenant filter."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,7 +17,7 @@ ROWS_PER_WRITE = 5000
 NODES_PER_DELETE = 2000
 SCHEMA_PREFIX = "hoptrace_"
 # Witness queries start from a node with one of these.
-LOOKED_UP = ("name", "title")
+INDEXED_PROPERTIES = ("name", "title")
 # An index refuses values of more than about 8,000 bytes.
 LONGEST_INDEXED = 2000
 
@@ -28,13 +28,13 @@ _OUR_NODES = f"CALL {{ MATCH (n:{OURS}) RETURN count(n) AS nodes }}"
 
 class Neo4jStore:
     dialect = Dialect(NOTES, key="{}.id", head="{}[..{}]", ignores_wrong_arrows=True)
-    most_changes = math.inf  # deleting everything is never the quicker way here
+    max_incremental_changes = math.inf  # an incremental update is always faster than a reload here
 
     def __init__(self, connection: Connection, owner: str) -> None:
         self._connection, self._owner = connection, owner
 
     def stamp(self) -> str | None:
-        """None too where nodes of ours were deleted behind our back."""
+        """Also None if our nodes were deleted externally."""
         found = self._connection.read(
             f"{_OUR_NODES} MATCH (s:{STAMP}) RETURN s.owner, CASE s.nodes WHEN nodes THEN s.stamp END"
         )
@@ -70,7 +70,7 @@ class Neo4jStore:
         return self._connection.query(cypher, parameters, limits)
 
     def drop(self) -> None:
-        """Leaves alone a database that shows another workspace."""
+        """Does nothing if another workspace owns the database."""
         stamp = f"MATCH (s:{STAMP} {{owner: $owner}})"
         if self._connection.write(f"{stamp} SET s.stamp = null RETURN 1", owner=self._owner):
             self._delete_ours()
@@ -82,7 +82,8 @@ class Neo4jStore:
         self._connection.close()
 
     def _claim(self) -> None:
-        """The constraint lets only one of two workspaces win an empty database."""
+        """Takes ownership. A uniqueness constraint settles a race between workspaces for an empty
+        database."""
         write = self._connection.write
         write(f"CREATE CONSTRAINT {STAMP} IF NOT EXISTS FOR (s:{STAMP}) REQUIRE s.id IS UNIQUE")
         claim = (
@@ -100,7 +101,7 @@ class Neo4jStore:
             )
 
     def _check_labels_are_free(self, labels: Sequence[str]) -> None:
-        """Our constraints would bind the user's nodes, and our queries would return them."""
+        """Refuses labels that the user's nodes have: our constraints and queries would apply to them."""
         in_use = {record[0] for record in self._connection.read("CALL db.labels()")}
         for label in sorted(in_use.intersection(labels)):
             if self._connection.read(f"MATCH (n:{quote_name(label)}) WHERE NOT n:{OURS} RETURN 1 LIMIT 1"):
@@ -115,7 +116,7 @@ class Neo4jStore:
             pass
 
     def _declare(self, wanted: Mapping[str, str]) -> None:
-        """Makes `wanted`, statements by name, all the constraints and indexes that are ours."""
+        """Creates and drops our constraints and indexes to match `wanted` (statements by name)."""
         listing = "SHOW INDEXES YIELD name, owningConstraint WHERE name STARTS WITH $ours"
         present = {row[0]: row[1] for row in self._connection.write(listing, ours=SCHEMA_PREFIX)}
         for name in present.keys() - wanted.keys():
@@ -128,15 +129,15 @@ class Neo4jStore:
             statement = _creation(load.table)
             for batch in load.batches:
                 if isinstance(load.table, NodeTable):
-                    self._give_up_indexes_too_narrow(load.table, batch)
+                    self._drop_indexes_on_long_values(load.table, batch)
                 for at in range(0, len(batch), ROWS_PER_WRITE):
                     self._connection.write(
                         statement, rows=_typed(load.table, batch[at : at + ROWS_PER_WRITE])
                     )
 
-    def _give_up_indexes_too_narrow(self, table: NodeTable, batch: Sequence[Any]) -> None:
+    def _drop_indexes_on_long_values(self, table: NodeTable, batch: Sequence[Any]) -> None:
         for column, name in enumerate(table.properties, start=1):
-            if name in LOOKED_UP and any(len(str(row[column])) > LONGEST_INDEXED for row in batch):
+            if name in INDEXED_PROPERTIES and any(len(str(row[column])) > LONGEST_INDEXED for row in batch):
                 self._connection.write(f"DROP INDEX {_schema_name(table, name)} IF EXISTS")
 
 
@@ -149,7 +150,7 @@ def _schema(table: NodeTable) -> Iterator[tuple[str, str]]:
     nodes = f"IF NOT EXISTS FOR (n:{quote_name(table.label)})"
     name = _schema_name(table, "id")
     yield name, f"CREATE CONSTRAINT {name} {nodes} REQUIRE n.id IS UNIQUE"
-    for column in LOOKED_UP:
+    for column in INDEXED_PROPERTIES:
         if table.properties.get(column) == "STRING":
             name = _schema_name(table, column)
             yield name, f"CREATE INDEX {name} {nodes} ON (n.{column})"

@@ -11,7 +11,7 @@ from hoptrace.domain.graph import Json
 
 # Every node that hoptrace writes carries this label, and it deletes no node without it.
 OURS = "__Hoptrace__"
-# One node, which names the workspace that owns the others and the revision that they show.
+# The label of the single node that records the owning workspace and its ledger revision.
 STAMP = "__HoptraceStamp__"
 
 _TYPES: list[tuple[type, str]] = [

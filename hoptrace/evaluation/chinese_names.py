@@ -1,10 +1,10 @@
-"""The people and places of a Chinese text. A tagger alone takes many common words for names."""
+"""Heuristic named entity recognition for Chinese. A POS tagger alone has many false positives."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 
-from hoptrace.evaluation.cast import FEWEST_USES, Character
+from hoptrace.evaluation.english_names import FEWEST_USES, NamedEntity
 from hoptrace.text.names import unspaced_tags
 from hoptrace.text.words import UNSPACED, UNSPACED_RUN
 
@@ -32,7 +32,7 @@ _COURTESY_NAME = re.compile(rf"{INTRODUCTION.pattern}[，,]?表?字(?P<courtesy>
 WHOLE_NAME_SHARE = 0.5
 
 
-def chinese_cast(sentences: Sequence[str]) -> list[Character]:
+def chinese_names(sentences: Sequence[str]) -> list[NamedEntity]:
     text = "\n".join(sentence for sentence in sentences if UNSPACED_RUN.search(sentence))
     if not text:
         return []
@@ -43,12 +43,12 @@ def chinese_cast(sentences: Sequence[str]) -> list[Character]:
         word for word in named - set(speakers) if _PLACE.fullmatch(word) and text.count(word) >= FEWEST_USES
     }
     common = {word for word, tag in tagged if word not in named and tag != "x"}
-    # A person has a surname, and speaks, is introduced, or stands in lists.
-    signs = Counter(speakers + _LISTED.findall(text))
+    # A person's name starts with a surname, and appears as a speaker, in an introduction or in lists.
+    cues = Counter(speakers + _LISTED.findall(text))
     introduced = {found["surname"] + found["given"] for found in INTRODUCTION.finditer(text)}
     people = {
         name: [name]
-        for name in introduced | {name for name, count in signs.items() if count > 1}
+        for name in introduced | {name for name, count in cues.items() if count > 1}
         if name not in common | places and text.count(name) >= FEWEST_USES
     }
     for name in [name for name in people if len(name) == 3 and name[:2] in people]:
@@ -60,6 +60,6 @@ def chinese_cast(sentences: Sequence[str]) -> list[Character]:
             people.pop(alias, None)
             spellings += [alias, found["courtesy"]]
     return [
-        *(Character(tuple(spellings), "Person") for spellings in people.values()),
-        *(Character((name,), "Place") for name in places),
+        *(NamedEntity(tuple(spellings), "Person") for spellings in people.values()),
+        *(NamedEntity((name,), "Place") for name in places),
     ]
