@@ -28,10 +28,16 @@ from hoptrace.domain.reports import (
 from hoptrace.domain.schema import NewTypes, Proposal, SchemaReport
 from hoptrace.ingest.given_documents import paths_and_documents
 from hoptrace.models.budget import cancelled_by_ctrl_c
+from hoptrace.operations.attach import attach
+from hoptrace.operations.communities import open_community, rebuild_communities
+from hoptrace.operations.corrections import change_schema, undo_merge
+from hoptrace.operations.rebuild import rebuild
+from hoptrace.operations.remove import remove
 from hoptrace.operations.replay import replay
+from hoptrace.operations.status import status
 from hoptrace.settings import default_workspace, load_settings
 from hoptrace.stores.ledger.documents import Listing
-from hoptrace.wiring import Parts, Supplied, health, tree, upkeep
+from hoptrace.wiring import Parts, Supplied
 
 if TYPE_CHECKING:
     from langchain_core.documents import Document
@@ -42,6 +48,7 @@ if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
     from hoptrace.graphs.threads import Graph
+    from hoptrace.operations.views import Views
 
 Source = str | os.PathLike[str]
 
@@ -130,13 +137,13 @@ class Workspace:
             raise UsageError("Name what to remove: an id, or a file's path.")
         self._parts.stores.check_writable()
         with self._parts.writing():
-            return upkeep.remove(self._parts, given, purge)
+            return remove(self._parts, given, purge)
 
     def rebuild(self, *, on_progress: OnProgress | None = None) -> RebuildReport:
         """Makes the stores again from the ledger, and switches to the embedder that this was opened with."""
         self._parts.stores.check_writable()
         with self._parts.writing():
-            return upkeep.rebuild(self._parts, on_progress or ignore_progress)
+            return rebuild(self._parts, on_progress or ignore_progress)
 
     def estimate(self, sources: "Source | Document | Iterable[Source | Document]") -> Estimate:
         """What `index` would likely spend on them. Makes no call, and adds nothing."""
@@ -160,7 +167,7 @@ class Workspace:
             raise UsageError(f"new_types must be auto, ask or frozen, not {new_types}.")
         rulings = dict.fromkeys(_listed(accept), True) | dict.fromkeys(_listed(reject), False)
         with self._parts.writing():
-            upkeep.change_schema(self._parts, rulings, new_types)
+            change_schema(self._parts, rulings, new_types)
 
     def merges(self, name: str | None = None) -> list[Merge]:
         """Merges of different spellings. Given a name: that entity's only, with each document's mentions."""
@@ -169,15 +176,17 @@ class Workspace:
     def undo_merge(self, merge_id: str) -> None:
         """Splits it off, with its facts, and keeps it apart in later runs."""
         with self._parts.writing():
-            upkeep.undo_merge(self._parts, merge_id)
+            undo_merge(self._parts, merge_id)
 
     def import_graph(
         self, files: Source | Iterable[Source], *, on_progress: OnProgress | None = None
     ) -> ImportReport:
         """Adds triples (TSV, CSV, JSONL), or nodes and relationships (CSV)."""
+        from hoptrace.operations.import_graph import import_graph
+
         self._parts.stores.check_writable()
         with self._parts.writing():
-            return upkeep.add_graph(self._parts, _listed(files), on_progress or ignore_progress)
+            return import_graph(self._parts, _listed(files), on_progress or ignore_progress)
 
     def attach(
         self, url: str | None = None, *, sample: int = 10_000, on_progress: OnProgress | None = None
@@ -189,7 +198,7 @@ class Workspace:
         if sample < 1:
             raise UsageError(f"sample must be at least 1, not {sample}.")
         with self._parts.writing():
-            return upkeep.attach(self._parts, url, sample, on_progress or ignore_progress)
+            return attach(self._parts, url, sample, on_progress or ignore_progress)
 
     def drop_tenant(self) -> None:
         """Removes this tenant's folder, and all that it keeps on servers. The Workspace is then closed."""
@@ -229,12 +238,12 @@ class Workspace:
 
     def community(self, community_id: str) -> OpenCommunity:
         """One community with its summary, which is written now if it has none."""
-        return tree.open_community(self._parts, community_id)
+        return open_community(self._parts, community_id)
 
     def rebuild_communities(self) -> None:
         """Finds the tree anew, where indexing updates it in place."""
         with self._parts.writing():
-            upkeep.rebuild_communities(self._parts)
+            rebuild_communities(self._parts)
 
     def search(self, query: str, k: int = 5, *, as_of: str | date | None = None) -> list[Passage]:
         """The `k` passages that best answer `query` together, best first."""
@@ -271,7 +280,14 @@ class Workspace:
 
     def status(self, *, check: bool = False) -> dict[str, Json]:
         """Counts, health, latency, usage and warnings. `check` adds `ok` and `checks`."""
-        return health.status(self._parts, check)
+        return status(self._parts, self._parts.settings.tenant, self._parts.thresholds, check)
+
+
+def views(workspace: Workspace) -> "Views":
+    """For hoptrace's own surfaces. It is not part of the public API."""
+    from hoptrace.operations.views import Views
+
+    return Views(workspace._parts, workspace._parts.settings.model)
 
 
 def _listed(given: Source | Iterable[Source]) -> list[str]:

@@ -26,7 +26,7 @@ def run_ask(
 
 
 def run_index(graph: Graph, given: IndexInput, on_progress: OnProgress) -> IndexReport:
-    """With no thread: all its progress is in the ledger."""
+    """Needs no thread: the ledger records what is done, so any later run resumes."""
     report: IndexReport = _run(graph, given, None, on_progress)["report"]
     return report
 

@@ -1,7 +1,7 @@
 """Lets a checkpointed graph run with no `thread_id`, which LangGraph refuses."""
 
 from collections.abc import AsyncIterator, Iterator
-from typing import Any, cast
+from typing import Any
 
 from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -27,5 +27,6 @@ def compile_graph(
     builder: StateGraph[Any, Any, Any, Any], name: str, checkpointer: BaseCheckpointSaver[Any] | None
 ) -> Graph:
     compiled = builder.compile(checkpointer=checkpointer, name=name)
-    compiled.__class__ = Graph
-    return cast(Graph, compiled)
+    # `compile` takes no class. A compiled graph's public attributes are its constructor's arguments,
+    # which is how LangGraph's own `copy` and `with_config` build one.
+    return Graph(**{key: value for key, value in vars(compiled).items() if not key.startswith("_")})

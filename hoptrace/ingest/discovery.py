@@ -34,6 +34,11 @@ def resolved(path: str | Path) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
 
+def lies_in(source: str, path: Path) -> bool:
+    """Whether `source` is that file, or is under that folder."""
+    return source == str(path) or source.startswith(str(path).rstrip(os.sep) + os.sep)
+
+
 def _walk(root: Path, visited: set[Path]) -> Iterator[Path]:
     waiting = [root]
     while waiting:

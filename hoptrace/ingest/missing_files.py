@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from hoptrace.domain.documents import Failure
-from hoptrace.ingest.discovery import resolved
-from hoptrace.operations.remove import lies_in
+from hoptrace.ingest.discovery import lies_in, resolved
 
 # Failure reasons that still mean the file was read in full.
 _CERTAIN = ("empty", "the record has no text", "the id ")

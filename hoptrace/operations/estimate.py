@@ -1,8 +1,8 @@
-"""What the builders would spend on some documents."""
+"""What the construction agents would spend on some documents."""
 
 from collections.abc import Sequence
 
-from hoptrace.agents.construction.builders import Builders
+from hoptrace.agents.construction.extractor import Extractor
 from hoptrace.domain.documents import Document, Failure
 from hoptrace.domain.reports import Estimate
 from hoptrace.domain.schema import Schema
@@ -15,13 +15,13 @@ OTHER_AGENTS = 0.05
 
 
 def estimate_indexing(
-    items: Sequence[Document | Failure], ledger: Ledger, builders: Builders, seed: Schema, batch_tokens: int
+    items: Sequence[Document | Failure], ledger: Ledger, extractor: Extractor, seed: Schema, batch_tokens: int
 ) -> Estimate:
-    """Counts the extractor's real prompts. The other agents' depend on its replies, so get a share."""
+    """Counts the extractor's real prompts. The other agents' depend on its replies, so a share is added."""
     documents = [item for item in items if isinstance(item, Document)]
-    signature = builders.extractor.signature(seed)
+    signature = extractor.signature(seed)
     excerpts = would_be_pending(ledger.extractions, signature, documents) if signature else []
-    usage = total_usage(builders.extractor.estimate(lot, seed) for lot in in_batches(excerpts, batch_tokens))
+    usage = total_usage(extractor.estimate(lot, seed) for lot in in_batches(excerpts, batch_tokens))
     more = 1 + OTHER_AGENTS
     return Estimate(
         len(documents),

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from hoptrace.domain.errors import InputError
 from hoptrace.domain.imports import GraphFile, Node, PropertyValue
-from hoptrace.domain.reports import ImportReport
+from hoptrace.domain.reports import ImportReport, OnProgress, Progress
 from hoptrace.ingest.graph_files.files import read_graph_files
+from hoptrace.operations.parts import WorkspaceParts
 from hoptrace.stores.cypher_guard.check import quote_name
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.changes import EdgeTable, NodeTable
@@ -32,7 +33,18 @@ class _Names:
         return given
 
 
-def import_graph(ledger: Ledger, paths: Sequence[str]) -> ImportReport:
+def import_graph(parts: WorkspaceParts, paths: Sequence[str], on_progress: OnProgress) -> ImportReport:
+    on_progress(Progress("import"))
+    report = _load(parts.ledger, paths)
+    on_progress(Progress("communities"))
+    parts.community_updater.update()
+    on_progress(Progress("update the stores"))
+    parts.projections.catch_up()
+    parts.graph_source.anchor_index()
+    return report
+
+
+def _load(ledger: Ledger, paths: Sequence[str]) -> ImportReport:
     """All files enter in one transaction. Importing a file again replaces what it held."""
     files = read_graph_files(paths).files
     ids = [node.id for file in files for node in file.nodes]

@@ -1,16 +1,18 @@
-"""What a name given to `remove` stands for, and taking that out of the ledger."""
+"""Removes documents and imported files, with all that came from them."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from hoptrace.domain.errors import InputError
-from hoptrace.domain.reports import ignore_progress
-from hoptrace.ingest.discovery import resolved
+from hoptrace.domain.reports import RemoveReport, ignore_progress
+from hoptrace.ingest.discovery import lies_in, resolved
 from hoptrace.ingest.link import link_passages
 from hoptrace.ingest.text_file import clean
+from hoptrace.operations.parts import WorkspaceParts
+from hoptrace.operations.rebuild import remake_projections
+from hoptrace.operations.settle import settle
 from hoptrace.stores.ledger import Ledger
+from hoptrace.stores.vacuum import scrub
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,23 @@ class Removal:
     imports: tuple[str, ...] = ()
 
 
-def find_removal(ledger: Ledger, names: Sequence[str]) -> Removal:
+def remove(parts: WorkspaceParts, names: Sequence[str], purge: bool) -> RemoveReport:
+    removal = _find_removal(parts.ledger, names)
+    if names:
+        _delete(parts, removal)
+    if purge:
+        _purge(parts)
+    else:
+        parts.projections.catch_up()
+    return RemoveReport(removal.documents, removal.imports, purge)
+
+
+def remove_documents(parts: WorkspaceParts, ids: Sequence[str]) -> None:
+    """For the index graph, which updates the stores in a later step."""
+    _delete(parts, Removal(tuple(ids)))
+
+
+def _find_removal(ledger: Ledger, names: Sequence[str]) -> Removal:
     """Each name is an id, or else the path of a file or folder, which need not exist any more."""
     sources, imported = ledger.documents.sources(), {*ledger.triples.sources(), *ledger.imports.sources()}
     documents: set[str] = set()
@@ -42,17 +60,28 @@ def find_removal(ledger: Ledger, names: Sequence[str]) -> Removal:
     return Removal(tuple(sorted(documents)), tuple(sorted(imports)))
 
 
-def take_out(ledger: Ledger, leaving: Removal) -> None:
-    """Call it inside a write, and settle the typed graph in the same one."""
-    ledger.documents.remove(leaving.documents)
-    for source in leaving.imports:
-        ledger.triples.remove(source)
-        ledger.imports.remove(source)
-    link_passages(ledger, ignore_progress)
-    ledger.passages.drop_unused_vectors()
-    ledger.remember("removals", str(ledger.removals() + 1))
+def _delete(parts: WorkspaceParts, removal: Removal) -> None:
+    """In one transaction, so that a kill leaves all of it or none."""
+    ledger = parts.ledger
+    with ledger.write():
+        ledger.documents.remove(removal.documents)
+        for source in removal.imports:
+            ledger.triples.remove(source)
+            ledger.imports.remove(source)
+        link_passages(ledger, ignore_progress)
+        ledger.passages.drop_unused_vectors()
+        ledger.remember("removals", str(ledger.removals() + 1))
+        settle(parts)
 
 
-def lies_in(source: str, path: Path) -> bool:
-    """Whether `source` is that file, or is under that folder."""
-    return source == str(path) or source.startswith(str(path).rstrip(os.sep) + os.sep)
+def _purge(parts: WorkspaceParts) -> None:
+    """Stores only mark what they delete, so each is written again. The ledger goes last."""
+    ledger = parts.ledger
+    with ledger.write():
+        ledger.replies.forget_answers()
+        ledger.upkeep.drop_unused_summaries()
+        ledger.passages.drop_unused_vectors()
+        ledger.schemas.forget_withdrawn()
+    remake_projections(parts)
+    parts.stores.purge()
+    scrub(ledger.database.path)

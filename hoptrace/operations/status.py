@@ -4,10 +4,12 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from hoptrace.domain.graph import Json
+from hoptrace.domain.reports import Check
 from hoptrace.domain.usage import Usage
+from hoptrace.operations.parts import WorkspaceParts
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.runs import Asked
 
@@ -23,7 +25,30 @@ class Thresholds:
     cost: float
 
 
-def figures(ledger: Ledger, thresholds: Thresholds) -> dict[str, Json]:
+def status(parts: WorkspaceParts, tenant: str | None, thresholds: Thresholds, check: bool) -> dict[str, Json]:
+    found = {
+        "workspace": str(parts.workspace),
+        **({"tenant": tenant} if tenant else {}),
+        **parts.stores.places(),
+        "embedder": parts.ledger.recall("embedder"),
+        **_figures(parts.ledger, thresholds),
+    }
+    if check:
+        checks = _checks(parts)
+        found |= {"ok": not any(c.problem for c in checks), "checks": [asdict(c) for c in checks]}
+    return found
+
+
+def _checks(parts: WorkspaceParts) -> list[Check]:
+    upkeep = parts.ledger.upkeep
+    checks = [
+        Check("ledger", "; ".join(upkeep.faults()) or None),
+        Check("word index", None if upkeep.words_match_passages() else "it does not match the passages"),
+    ]
+    return checks if parts.ledger.recall("attached") else [*checks, *parts.projections.check()]
+
+
+def _figures(ledger: Ledger, thresholds: Thresholds) -> dict[str, Json]:
     with ledger.read():
         stale, asked = ledger.summaries.stale_since(), ledger.runs.latest(LATEST_QUESTIONS)
         statements = ledger.extractions.count_statements()

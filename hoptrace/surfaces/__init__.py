@@ -1,1 +1,1 @@
-"""Ways in, each thin over the Workspace."""
+"""The command line, the web server and the MCP server: thin layers over the Workspace."""

@@ -10,10 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hoptrace.agents.construction.schema_expander import SchemaExpander
+from hoptrace.agents.construction.summarizer import Summarizer
 from hoptrace.domain.errors import WorkspaceError
 from hoptrace.domain.schema import Schema
 from hoptrace.models.chat import Chat
 from hoptrace.models.embedder import Embedder
+from hoptrace.offline.schema_expander import LocalSchemaExpander
+from hoptrace.operations.status import Thresholds
 from hoptrace.settings import NO_MODEL, Settings
 from hoptrace.stores.anchors import AnchorIndex
 from hoptrace.stores.embedder_guard import GuardedEmbedder
@@ -21,6 +25,7 @@ from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
 from hoptrace.stores.tenants import tenant_folder
 from hoptrace.stores.write_lock import WriteLock
+from hoptrace.tools.communities.updater import CommunityUpdater
 from hoptrace.tools.cypher.similarity import Similarity
 from hoptrace.tools.cypher.source import GraphSource
 from hoptrace.tools.search.search import Search
@@ -28,6 +33,7 @@ from hoptrace.wiring.cluster import Cluster
 from hoptrace.wiring.models import make_chat, make_embedder
 from hoptrace.wiring.once import once
 from hoptrace.wiring.stores import Stores
+from hoptrace.wiring.tree import make_community_updater, make_summarizer
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -137,6 +143,25 @@ class Parts:
     @once
     def similarity(self) -> Similarity:
         return Similarity(self.embedder)
+
+    @property
+    def community_updater(self) -> CommunityUpdater:
+        return make_community_updater(self)
+
+    @property
+    def summarizer(self) -> Summarizer:
+        return make_summarizer(self, self.chat)
+
+    @property
+    def offline_schema_expander(self) -> SchemaExpander:
+        return LocalSchemaExpander()
+
+    @property
+    def thresholds(self) -> Thresholds:
+        settings = self.settings
+        return Thresholds(
+            settings.warn_stale_days, settings.warn_low_confidence, settings.warn_seconds, settings.warn_cost
+        )
 
     def check_not_empty(self) -> None:
         if not self.ledger.documents.any() and not self.graph_source.shape().labels:

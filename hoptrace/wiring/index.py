@@ -4,10 +4,11 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from hoptrace.agents.construction.builders import Builders
-from hoptrace.agents.construction.deduplicator import ChatDeduplicator, LocalDeduplicator
-from hoptrace.agents.construction.extractor import ChatExtractor, Extractor, LocalExtractor
-from hoptrace.agents.construction.schema_expander import ChatSchemaExpander, LocalSchemaExpander
+from hoptrace.agents.construction.context import IndexContext
+from hoptrace.agents.construction.deduplicator import ChatDeduplicator
+from hoptrace.agents.construction.extractor import ChatExtractor, Extractor
+from hoptrace.agents.construction.schema_expander import ChatSchemaExpander
+from hoptrace.agents.construction.team import ConstructionTeam
 from hoptrace.domain.documents import Document
 from hoptrace.domain.facts import Filters
 from hoptrace.domain.reports import Estimate
@@ -15,11 +16,15 @@ from hoptrace.domain.schema import Growth
 from hoptrace.ingest.pipeline import Pipeline, read_paths
 from hoptrace.models.budget import Budget
 from hoptrace.models.service import unknown_price
+from hoptrace.offline.deduplicator import LocalDeduplicator
+from hoptrace.offline.extractor import LocalExtractor
+from hoptrace.offline.schema_expander import LocalSchemaExpander
 from hoptrace.operations.estimate import estimate_indexing
+from hoptrace.operations.remove import remove_documents
 from hoptrace.tools.communities.summary_input import SummaryInputs
 from hoptrace.tools.resolution.resolver import Resolver
-from hoptrace.wiring import Parts, upkeep
-from hoptrace.wiring.tree import make_community_updater, make_summarizer
+from hoptrace.wiring import Parts
+from hoptrace.wiring.tree import make_summarizer
 
 if TYPE_CHECKING:
     from langgraph.graph import StateGraph
@@ -28,45 +33,43 @@ _Remembered = TypeVar("_Remembered", Growth, Filters)
 
 
 def index_builder(parts: Parts) -> "StateGraph[Any, Any, Any, Any]":
+    from hoptrace.graphs.construction_steps import ConstructionSteps
     from hoptrace.graphs.index import build_index_graph
-    from hoptrace.graphs.nodes.construction import Construction
-    from hoptrace.graphs.nodes.indexing import Indexing
-    from hoptrace.graphs.nodes.tree import TreeGrowing
+    from hoptrace.graphs.index_steps import IndexSteps
 
     settings, ledger, lock = parts.settings, parts.ledger, parts.lock
     if settings.seed is not None:
         parts.seed  # noqa: B018 (a mistake in the file is reported before any work)
-    budget = Budget(settings.max_tokens, settings.max_cost)
-    construction = Construction(
-        ledger,
-        lock,
-        _builders(parts),
+    team = _team(parts)
+    construction = ConstructionSteps(
+        IndexContext(ledger, lock, Budget(settings.max_tokens, settings.max_cost)),
+        team.extractor,
         partial(_remember_settings, parts),
-        budget,
         settings.concurrency,
         settings.batch_tokens,
     )
-    take_out = partial(upkeep.take_out_and_settle, parts)
-    indexing = Indexing(
-        ledger, _pipeline(parts), parts.projections, lock, parts.stores.check_writable, take_out
+    steps = IndexSteps(
+        ledger,
+        _pipeline(parts),
+        parts.projections,
+        lock,
+        parts.stores.check_writable,
+        partial(remove_documents, parts),
+        parts.community_updater,
     )
-    is_eager = settings.summaries == "eager" and parts.index_chat is not None
-    summarizer = make_summarizer(parts, parts.index_chat) if is_eager else None
-    tree = TreeGrowing(
-        make_community_updater(parts), SummaryInputs(ledger, parts.search), summarizer, budget, lock
-    )
-    return build_index_graph(indexing, construction, tree)
+    return build_index_graph(team, steps, construction, SummaryInputs(ledger, parts.search))
 
 
 def estimate(parts: Parts, paths: list[str], given: list[Document]) -> Estimate:
     items = [*given, *read_paths(paths, parts.workspace)]
-    return estimate_indexing(items, parts.ledger, _builders(parts), parts.seed, parts.settings.batch_tokens)
+    extractor = _team(parts).extractor
+    return estimate_indexing(items, parts.ledger, extractor, parts.seed, parts.settings.batch_tokens)
 
 
-def _builders(parts: Parts) -> Builders:
+def _team(parts: Parts) -> ConstructionTeam:
     settings, chat, resolver = parts.settings, parts.index_chat, Resolver(parts.ledger, parts.embedder)
     if chat is None:
-        return Builders(LocalExtractor(), LocalSchemaExpander(), LocalDeduplicator(resolver))
+        return ConstructionTeam(LocalExtractor(), LocalSchemaExpander(), LocalDeduplicator(resolver), None)
     if settings.max_cost is not None and chat.price is None:
         raise unknown_price(chat.name)
     extractor: Extractor = ChatExtractor(chat, settings.examples, settings.consensus)
@@ -75,7 +78,9 @@ def _builders(parts: Parts) -> Builders:
         extractor = parts.cluster.extractor(chat.name, supplied, parts.ledger.replies)
     # With no schema the vocabulary is open, and keeps its synonyms.
     expander = LocalSchemaExpander() if "schema" in settings.without else ChatSchemaExpander(chat)
-    return Builders(extractor, expander, ChatDeduplicator(resolver, chat, settings.concurrency))
+    summarizer = make_summarizer(parts, chat) if settings.summaries == "eager" else None
+    deduplicator = ChatDeduplicator(resolver, chat, settings.concurrency)
+    return ConstructionTeam(extractor, expander, deduplicator, summarizer)
 
 
 def _pipeline(parts: Parts) -> Pipeline:

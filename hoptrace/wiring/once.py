@@ -8,7 +8,7 @@ _Part = TypeVar("_Part")
 
 
 class once(Generic[_Part]):
-    """A `cached_property`, but that one lets two threads each make their own model or store."""
+    """A `cached_property` with a lock, so that two threads do not each load a model or open a store."""
 
     def __init__(self, make: Callable[[Any], _Part]) -> None:
         self._make, self._name, self.__doc__ = make, make.__name__, make.__doc__

@@ -1,13 +1,10 @@
-"""Chooses how the knowledge tree is grown and summarised."""
+"""Chooses how the knowledge tree is updated and summarised."""
 
 from typing import TYPE_CHECKING
 
-from hoptrace.agents.construction.summarizer import ChatSummarizer, LocalSummarizer, Summarizer
-from hoptrace.domain.communities import OpenCommunity
-from hoptrace.domain.errors import UsageError
-from hoptrace.models.budget import metered
+from hoptrace.agents.construction.summarizer import ChatSummarizer, Summarizer
 from hoptrace.models.chat import Chat
-from hoptrace.tools.communities.summary_input import SummaryInputs
+from hoptrace.offline.summarizer import LocalSummarizer
 from hoptrace.tools.communities.updater import CommunityUpdater
 
 if TYPE_CHECKING:
@@ -22,16 +19,3 @@ def make_community_updater(parts: "Parts") -> CommunityUpdater:
 
 def make_summarizer(parts: "Parts", chat: Chat | None) -> Summarizer:
     return LocalSummarizer() if chat is None else ChatSummarizer(chat, parts.ledger)
-
-
-def open_community(parts: "Parts", community_id: str) -> OpenCommunity:
-    ledger = parts.ledger
-    if not (found := ledger.communities.get([community_id])):
-        raise UsageError(f"There is no community {community_id}. See `hoptrace communities`.")
-    with metered() as meter:
-        [summary] = make_summarizer(parts, parts.chat).summarise(found, SummaryInputs(ledger, parts.search))
-    ledger.runs.add_indexing(meter.usage)
-    children = ledger.communities.children(community_id)
-    members = [] if children else ledger.communities.members(community_id, found[0].size)
-    names = ledger.memberships.names(members)
-    return OpenCommunity(found[0], summary, children, [names[id] for id in members if id in names])

@@ -4,11 +4,12 @@ from contextlib import closing
 
 import pytest
 
-from hoptrace.agents.construction.deduplicator import ChatDeduplicator, LocalDeduplicator
+from hoptrace.agents.construction.deduplicator import ChatDeduplicator
 from hoptrace.domain.documents import Document
 from hoptrace.domain.extraction import Excerpt
 from hoptrace.models.chat import Chat, connect
 from hoptrace.models.embedder import OnnxEmbedder
+from hoptrace.offline.deduplicator import LocalDeduplicator
 from hoptrace.prompts.extractor import Findings
 from hoptrace.stores.ledger import Ledger
 from hoptrace.text.passages import split_document

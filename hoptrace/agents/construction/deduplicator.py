@@ -3,16 +3,23 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Protocol
 
+from hoptrace.agents.construction.context import IndexContext
+from hoptrace.agents.construction.extractor import Extractor
+from hoptrace.agents.construction.report import with_typed_graph
 from hoptrace.domain.documents import Failure
 from hoptrace.domain.reports import OnProgress, Progress
 from hoptrace.domain.resolution import Doubt
 from hoptrace.models.batches import Batched
 from hoptrace.models.chat import BadReply, Chat
 from hoptrace.prompts import deduplicator as prompts
+from hoptrace.state.index import IndexState, IndexUpdate
 from hoptrace.tools.resolution.resolver import Resolver
+
+if TYPE_CHECKING:
+    from langgraph.types import StreamWriter
 
 PAIRS_PER_CALL = 50
 STEP = "deduplicate"
@@ -20,18 +27,7 @@ STEP = "deduplicate"
 
 class Deduplicator(Protocol):
     def deduplicate(self, on_progress: OnProgress) -> list[Failure]:
-        """Brings entities and facts up to date, also when it then raises."""
-
-
-@dataclass(frozen=True)
-class LocalDeduplicator:
-    """Merges equal names and stated aliases. A doubtful pair stays apart until a model has seen it."""
-
-    resolver: Resolver
-
-    def deduplicate(self, on_progress: OnProgress) -> list[Failure]:
-        self.resolver.settle()
-        return []
+        """Brings entities and facts up to date, even if a model call fails."""
 
 
 @dataclass(frozen=True)
@@ -71,3 +67,19 @@ class ChatDeduplicator:
             else:
                 self.resolver.ledger.senses.judge(doubt.pair, verdict.same)
         return failures
+
+
+def deduplicate(
+    deduplicator: Deduplicator,
+    extractor: Extractor,
+    context: IndexContext,
+    state: IndexState,
+    writer: "StreamWriter",
+) -> IndexUpdate:
+    """The node. It completes the typed graph, so it also counts that for the report."""
+    update = context.within_budget(state, lambda: deduplicator.deduplicate(writer))
+    report = replace(update["report"], usage=state["usage"] + update["usage"], extracted=state["extracted"])
+    if signature := extractor.signature(context.seed()):
+        stopped = state["out_of_budget"] or update["out_of_budget"]
+        report = with_typed_graph(report, context.ledger, signature, stopped)
+    return {**update, "report": report}

@@ -3,17 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from threading import Semaphore
 from typing import Protocol
 
-from hoptrace.domain.extraction import Excerpt, Extraction
+from hoptrace.agents.construction.context import IndexContext, usage_update
+from hoptrace.domain.extraction import Batch, Excerpt, Extraction
 from hoptrace.domain.hashing import content_id
 from hoptrace.domain.schema import Schema
 from hoptrace.domain.usage import Usage, total_usage
 from hoptrace.models.batches import Batched
+from hoptrace.models.budget import Budget, BudgetSpent, metered
 from hoptrace.models.chat import BadReply, Chat
 from hoptrace.models.tokens import estimate_tokens
 from hoptrace.prompts import extractor as prompts
 from hoptrace.prompts.extractor import ExtractionReply, Findings
+from hoptrace.state.index import IndexUpdate
 from hoptrace.tools.extraction.checks import check_findings
 from hoptrace.tools.extraction.consensus import agreed
 
@@ -23,7 +27,10 @@ OUTPUT_PER_INPUT = 2.0
 
 class Extractor(Protocol):
     def signature(self, seed: Schema) -> str | None:
-        """A passage read under another signature is read again. None if there is nothing to read for."""
+        """Identifies the model and prompt: when it changes, passages are extracted again.
+
+        None if this extractor extracts nothing.
+        """
 
     def extract(self, excerpts: Sequence[Excerpt], seed: Schema) -> Iterator[Extraction]:
         """One for each excerpt, as soon as it is known."""
@@ -31,22 +38,6 @@ class Extractor(Protocol):
     def estimate(self, excerpts: Sequence[Excerpt], seed: Schema) -> Usage: ...
 
     def worst_case(self, excerpts: Sequence[Excerpt], seed: Schema) -> Usage: ...
-
-
-class LocalExtractor:
-    """No rule can type facts honestly, so without a model the graph stays one of sentences and names."""
-
-    def signature(self, seed: Schema) -> str | None:
-        return None
-
-    def extract(self, excerpts: Sequence[Excerpt], seed: Schema) -> Iterator[Extraction]:
-        return (Extraction(excerpt.passage.id) for excerpt in excerpts)
-
-    def estimate(self, excerpts: Sequence[Excerpt], seed: Schema) -> Usage:
-        return Usage()
-
-    def worst_case(self, excerpts: Sequence[Excerpt], seed: Schema) -> Usage:
-        return Usage()
 
 
 @dataclass(frozen=True)
@@ -99,3 +90,18 @@ class ChatExtractor:
             )
             for approach in range(len(prompts.APPROACHES) if self.consensus else 1)
         ]
+
+
+def extract_batch(extractor: Extractor, context: IndexContext, slots: Semaphore, batch: Batch) -> IndexUpdate:
+    """The node. `slots` limits how many batches run at once."""
+    seed, extractions = context.seed(), context.ledger.extractions
+    signature = extractor.signature(seed) or ""
+    stored, out_of_budget = 0, False
+    with slots, context.lock.held(), metered(Budget(batch.tokens, batch.cost)) as meter:
+        try:
+            for extraction in extractor.extract(extractions.excerpts(batch.passages), seed):
+                extractions.store(extraction, signature)
+                stored += extraction.failure is None
+        except BudgetSpent:
+            out_of_budget = True
+    return {**usage_update(meter, out_of_budget), "extracted": stored}

@@ -1,7 +1,7 @@
 """The chat extractor, run on workers.
 
-The reply cache and the budget stay with the one writer. A task takes along an allowance and the replies
-that it may need, and brings back new replies and its bill.
+The reply cache and the budget stay in the main process. A task is sent a share of the budget and the
+cached replies that it may need, and returns new replies and its usage.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -19,12 +19,12 @@ from hoptrace.models import budget
 from hoptrace.models.budget import Budget, BudgetSpent
 from hoptrace.models.chat import ReplyCache
 
-MOST_LOSSES = 3
+MAX_LOST_TASKS = 3
 
 
 @dataclass
-class _Carried:
-    """A reply cache in memory. With a `source`, it collects what is asked of that."""
+class _TaskCache:
+    """A reply cache in memory. With a `source`, it copies each reply that is looked up there."""
 
     source: ReplyCache | None = None
     known: dict[str, str] = field(default_factory=dict)
@@ -41,7 +41,7 @@ class _Carried:
 
 
 @dataclass(frozen=True)
-class _Returned:
+class _TaskResult:
     extractions: list[Extraction]
     replies: list[tuple[str, str, tuple[str, ...]]]
     usage: Usage
@@ -54,66 +54,66 @@ class RemoteExtractor:
 
     def __init__(self, make: Callable[[ReplyCache], Extractor], cache: ReplyCache, workers: Workers) -> None:
         self._make, self._cache, self._workers = make, cache, workers
-        self._here, self._there = make(cache), PerWorker(partial(_with_empty_cache, make))
+        self._local, self._on_worker = make(cache), PerWorker(partial(_with_empty_cache, make))
 
     def signature(self, seed: Schema) -> str | None:
-        return self._here.signature(seed)
+        return self._local.signature(seed)
 
     def estimate(self, excerpts: Sequence[Excerpt], seed: Schema) -> Usage:
-        return self._here.estimate(excerpts, seed)
+        return self._local.estimate(excerpts, seed)
 
     def worst_case(self, excerpts: Sequence[Excerpt], seed: Schema) -> Usage:
-        return self._here.worst_case(excerpts, seed)
+        return self._local.worst_case(excerpts, seed)
 
     def extract(self, excerpts: Sequence[Excerpt], seed: Schema) -> Iterator[Extraction]:
         # A lost task is charged its whole allowance, so that starts small and grows only if it must.
         wanted, losses = self.worst_case(excerpts, seed), 0
         while excerpts:
             allowance = budget.room_for(wanted)
-            task = partial(extract, self._there, self._cached(excerpts, seed), allowance, excerpts, seed)
+            task = partial(extract, self._on_worker, self._cached(excerpts, seed), allowance, excerpts, seed)
             try:
-                returned = self._workers.once(task)
+                result = self._workers.once(task)
             except WorkerLost:
                 budget.record_lost(Usage(input_tokens=allowance.tokens or 0, cost=allowance.cost))
-                if (losses := losses + 1) > MOST_LOSSES:
+                if (losses := losses + 1) > MAX_LOST_TASKS:
                     raise
                 continue
-            budget.record_elsewhere(returned.usage, returned.charged)
-            for reply in returned.replies:
+            budget.record_elsewhere(result.usage, result.charged)
+            for reply in result.replies:
                 self._cache.put(*reply)
-            yield from returned.extractions
-            if returned.error and not (isinstance(returned.error, BudgetSpent) and allowance.covers(wanted)):
-                raise returned.error
-            done = {extraction.passage_id for extraction in returned.extractions}
+            yield from result.extractions
+            if result.error and not (isinstance(result.error, BudgetSpent) and allowance.covers(wanted)):
+                raise result.error
+            done = {extraction.passage_id for extraction in result.extractions}
             excerpts, wanted = [e for e in excerpts if e.passage.id not in done], wanted + wanted
 
     def _cached(self, excerpts: Sequence[Excerpt], seed: Schema) -> dict[str, str]:
-        """An estimate looks up the replies that extraction will. Outside the meters, no hit counts twice."""
-        carried = _Carried(self._cache)
-        Context().run(self._make(carried).estimate, excerpts, seed)
-        return carried.known
+        """An estimate looks up the same replies as extraction. An empty context keeps its hits unmetered."""
+        task_cache = _TaskCache(self._cache)
+        Context().run(self._make(task_cache).estimate, excerpts, seed)
+        return task_cache.known
 
 
-def _with_empty_cache(make: Callable[[ReplyCache], Extractor]) -> tuple[Extractor, _Carried]:
-    carried = _Carried()
-    return make(carried), carried
+def _with_empty_cache(make: Callable[[ReplyCache], Extractor]) -> tuple[Extractor, _TaskCache]:
+    task_cache = _TaskCache()
+    return make(task_cache), task_cache
 
 
 def extract(
-    worker: PerWorker[tuple[Extractor, _Carried]],
+    worker: PerWorker[tuple[Extractor, _TaskCache]],
     known: dict[str, str],
     allowance: Budget,
     excerpts: Sequence[Excerpt],
     seed: Schema,
-) -> _Returned:
+) -> _TaskResult:
     """The task. A worker runs one at a time."""
-    extractor, carried = worker.get()
-    carried.known, carried.written = known, []
+    extractor, task_cache = worker.get()
+    task_cache.known, task_cache.written = known, []
     extractions, failure = [], None
     with budget.metered(allowance) as meter:
         try:
             for extraction in extractor.extract(excerpts, seed):
                 extractions.append(extraction)
-        except HoptraceError as error:  # what was paid for before it must still come home
+        except HoptraceError as error:  # the replies already paid for must still be returned
             failure = error
-    return _Returned(extractions, carried.written, meter.usage, meter.charged, failure)
+    return _TaskResult(extractions, task_cache.written, meter.usage, meter.charged, failure)

@@ -5,14 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from hoptrace.agents.construction.context import IndexContext
 from hoptrace.domain.documents import Failure
 from hoptrace.domain.schema import Growth, Proposal, Schema, SchemaType, type_name
 from hoptrace.models.budget import BudgetSpent
 from hoptrace.models.chat import BadReply, Chat
 from hoptrace.prompts import schema_expander as prompts
+from hoptrace.state.index import IndexState, IndexUpdate
 from hoptrace.stores.ledger.schemas import Schemas
 
-# Gives a well-supported proposal its standing, in view of the known types of its kind.
+# Accepts a well-supported proposal, or folds it into one of the known types of its kind.
 _Judge = Callable[[Proposal, Sequence[SchemaType]], Proposal]
 
 
@@ -21,17 +23,9 @@ class SchemaExpander(Protocol):
         """Records a decision on each proposal. Raises BudgetSpent, after recording, if some had to wait."""
 
 
-class LocalSchemaExpander:
-    """Folds a name that differs from a known one only in number or tense."""
-
-    def expand(self, schemas: Schemas) -> list[Failure]:
-        _expand(schemas, lambda proposal, known: replace(proposal, standing="accepted"))
-        return []
-
-
 @dataclass(frozen=True)
 class ChatSchemaExpander:
-    """Also asks the model, once for each type about to be accepted, whether it is a synonym."""
+    """Asks the model, once for each type about to be accepted, whether it is a synonym."""
 
     chat: Chat
 
@@ -53,13 +47,19 @@ class ChatSchemaExpander:
                 return replace(proposal, standing="folded", folded_into=synonym.name)
             return replace(proposal, standing="accepted")
 
-        _expand(schemas, judge)
+        decide_proposals(schemas, judge)
         if spent:
             raise spent[0]
         return failures
 
 
-def _expand(schemas: Schemas, judge: _Judge) -> None:
+def expand_schema(expander: SchemaExpander, context: IndexContext, state: IndexState) -> IndexUpdate:
+    """The node."""
+    return context.within_budget(state, lambda: expander.expand(context.ledger.schemas))
+
+
+def decide_proposals(schemas: Schemas, judge: _Judge) -> None:
+    """Folds spelling variants by rule, and leaves each other well-supported proposal to `judge`."""
     seed, growth = schemas.seed(), schemas.growth()
     proposals = [_still_standing(proposal, growth) for proposal in schemas.proposals()]
     known = [*(seed.types if seed else ()), *(_as_type(p) for p in proposals if p.standing == "accepted")]
@@ -90,7 +90,7 @@ def _decide(proposal: Proposal, known: Sequence[SchemaType], growth: Growth, jud
 
 
 def _still_standing(proposal: Proposal, growth: Growth) -> Proposal:
-    """A decision lapses with the documents behind it, as if they had never been indexed."""
+    """Reopens a decision once the documents that supported it are removed."""
     if proposal.by_user or (growth.new_types == "frozen" and proposal.standing != "awaiting"):
         return proposal
     asked_no_more = proposal.standing == "awaiting" and growth.new_types != "ask"
@@ -108,7 +108,7 @@ def _as_type(proposal: Proposal) -> SchemaType:
 
 
 def _root(name: str) -> str:
-    # No stemmer: it would make "producer" of "produced", and so turn a relation round.
+    # No stemmer: it would make "producer" and "produced" one name, which reverses a relation.
     words = type_name("relation", name).split("_")
     if len(words) > 2 and words[0] in ("is", "was", "are", "were"):
         words = words[1:]

@@ -1,17 +1,24 @@
 """The summarizer: a name, themes and a short text for each community, tied to the facts that it used."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import TYPE_CHECKING, Protocol
 
+from hoptrace.agents.construction.context import IndexContext
 from hoptrace.domain.communities import Brief, Community, Summary
 from hoptrace.domain.hashing import content_id
+from hoptrace.domain.reports import Progress
+from hoptrace.models.budget import BudgetSpent, metered
 from hoptrace.models.chat import BadReply, Chat
 from hoptrace.prompts import summarizer as prompts
+from hoptrace.state.index import IndexOutput, IndexState
 from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.communities.summary_input import SummaryInputs
 
-WORDS = 150
+if TYPE_CHECKING:
+    from langgraph.types import StreamWriter
+
 GROUPS_PER_CALL = 6
 
 
@@ -19,16 +26,9 @@ class Summarizer(Protocol):
     def summarise(self, communities: Sequence[Community], inputs: SummaryInputs) -> list[Summary]: ...
 
 
-class LocalSummarizer:
-    """Extractive: the keywords are the name, and the most central sentences the text. It keeps nothing."""
-
-    def summarise(self, communities: Sequence[Community], inputs: SummaryInputs) -> list[Summary]:
-        return [_extract(inputs.brief(community).brief) for community in communities]
-
-
 @dataclass(frozen=True)
 class ChatSummarizer:
-    """Pays once for each brief: a summary is kept under the content that it was written from."""
+    """Stores each summary under a hash of its input, so that the same input is paid for once."""
 
     chat: Chat
     ledger: Ledger
@@ -71,11 +71,25 @@ class ChatSummarizer:
                 )
 
 
-def _extract(brief: Brief) -> Summary:
-    points, room = [], WORDS
-    for point in brief.points:
-        if room > 0:
-            points.append(point)
-            room -= len(point.text.split())
-    text = " ".join(point.text if point.span else f"{point.text}." for point in points)
-    return Summary(", ".join(brief.keywords[:3]), brief.themes, text, tuple(points))
+def summarise_tree(
+    summarizer: Summarizer | None,
+    inputs: SummaryInputs,
+    context: IndexContext,
+    state: IndexState,
+    writer: "StreamWriter",
+) -> IndexOutput:
+    """The node. The deepest communities go first, so that each parent is written from its children."""
+    report, done = state["report"], 0
+    if summarizer is None:
+        return {"report": report}
+    communities = sorted(context.ledger.communities.all(), key=lambda community: -community.depth)
+    with context.lock.held(), metered(context.budget.less(report.usage)) as meter:
+        try:
+            for _, group in groupby(communities, key=lambda community: community.depth):
+                level = list(group)
+                for at in range(0, len(level), GROUPS_PER_CALL):
+                    done += len(summarizer.summarise(level[at : at + GROUPS_PER_CALL], inputs))
+                    writer(Progress("summarise", done, len(communities)))
+        except BudgetSpent:
+            report = replace(report, stopped_at_limit=True)
+    return {"report": replace(report, usage=report.usage + meter.usage)}

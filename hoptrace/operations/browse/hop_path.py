@@ -21,7 +21,7 @@ class PathNode:
     name: str
     kind: Kind
     depth: int  # steps from the question
-    citation: int | None = None  # a place in the answer's citations
+    citation: int | None = None  # an index into the answer's citations
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ class PathEdge:
     source: str
     target: str
     name: str = ""
-    hop: int | None = None  # a place in the witness
+    hop: int | None = None  # an index into the witness
     backward: bool = False  # it was walked against its arrow
 
 

@@ -65,7 +65,7 @@ class Neighbourhood:
 
 
 @dataclass(frozen=True)
-class _Way:
+class _EdgeKind:
     """One kind of edge at a node."""
 
     relation: str
@@ -78,16 +78,20 @@ class _Way:
 
 
 @dataclass(frozen=True)
-class Browser:
+class Neighbourhoods:
     source: GraphSource
     ledger: Ledger
 
     def around(self, label: str, key: str, offset: int, limit: int) -> Neighbourhood | None:
         if label == NAME and self.ledger.documents.any():
-            match, title, ways = "MATCH (a:Name {id: $key})", "a.name", list(self._ways_of_names())
+            match, title, edge_kinds = (
+                "MATCH (a:Name {id: $key})",
+                "a.name",
+                list(self._edge_kinds_of_names()),
+            )
         elif any(known.name == label for known in self.source.shape().labels):
             match = f"MATCH (a:{name_in_cypher(label)}) WHERE {self.source.dialect.key.format('a')} = $key"
-            title, ways = self.source.title_of(label, "a"), list(self._ways(label))
+            title, edge_kinds = self.source.title_of(label, "a"), list(self._edge_kinds(label))
         else:
             return None
         if not (found := self._rows(f"{match} RETURN {title} AS name, a AS node", key)):
@@ -95,17 +99,17 @@ class Browser:
         node = GraphNode(label, key, str(found[0]["name"] or key))
         ties: list[Tie] = []
         total = 0
-        for way in ways:
-            count = self._rows(f"{way.match} RETURN count({way.counted}) AS n", key)[0]["n"]
+        for edge_kind in edge_kinds:
+            count = self._rows(f"{edge_kind.match} RETURN count({edge_kind.counted}) AS n", key)[0]["n"]
             skip, room = max(0, offset - total), limit - len(ties)
             if room and skip < count:
-                page = f"{way.match} RETURN {way.columns} SKIP {skip} LIMIT {room}"
-                ties += [self._tie(way, row) for row in self._rows(page, key)]
+                page = f"{edge_kind.match} RETURN {edge_kind.columns} SKIP {skip} LIMIT {room}"
+                ties += [self._tie(edge_kind, row) for row in self._rows(page, key)]
             total += count
         properties = {k: v for k, v in _shown(found[0]["node"]).items() if k != "id" and v != node.name}
         return Neighbourhood(node, properties, ties, total)
 
-    def _ways(self, label: str) -> Iterator[_Way]:
+    def _edge_kinds(self, label: str) -> Iterator[_EdgeKind]:
         key = self.source.dialect.key.format
         for forward in (True, False):
             for signature in self.source.shape().signatures:
@@ -117,30 +121,34 @@ class Browser:
                     f" {edge.fact} AS fact ORDER BY {'relation, ' if relation else ''}name, key"
                 )
                 match = f"MATCH {edge.pattern} WHERE {key('a')} = $key"
-                yield _Way(
+                yield _EdgeKind(
                     signature.type, forward, edge.far_label, match, "*", columns, signature.has_provenance
                 )
 
-    def _ways_of_names(self) -> Iterator[_Way]:
+    def _edge_kinds_of_names(self) -> Iterator[_EdgeKind]:
         sentences = self.source.dialect.head.format("collect(s)", SOURCES_SHOWN)
         columns = f"b.id AS key, b.name AS name, count(*) AS n, {sentences} AS sentences ORDER BY n DESC, key"
         for relation, outgoing, pattern in _BETWEEN_NAMES:
-            yield _Way(relation, outgoing, NAME, f"MATCH {pattern}", "DISTINCT b.id", columns)
+            yield _EdgeKind(relation, outgoing, NAME, f"MATCH {pattern}", "DISTINCT b.id", columns)
 
-    def _tie(self, way: _Way, row: Row) -> Tie:
-        other = GraphNode(way.far_label, row["key"], str(row["name"] or row["key"]))
+    def _tie(self, edge_kind: _EdgeKind, row: Row) -> Tie:
+        other = GraphNode(edge_kind.far_label, row["key"], str(row["name"] or row["key"]))
         fact = _shown(row.get("fact", {}))
-        if not way.has_provenance:
+        if not edge_kind.has_provenance:
             stated = [
                 (Span(s["document_id"], s["start"], s["stop"]), s["text"]) for s in row.get("sentences", [])
             ]
-            return Tie(way.relation, way.outgoing, other, properties=fact, sources=self._quotes(stated))
+            return Tie(
+                edge_kind.relation, edge_kind.outgoing, other, properties=fact, sources=self._quotes(stated)
+            )
         stated = [(found.span, found.quote) for found in self.ledger.facts.sources(fact["id"])]
         roles = {
             name: value for name, value in fact.items() if name in BOOKKEEPING and name.endswith("_role")
         }
         period = fact.get("valid_from"), fact.get("valid_to")
-        return Tie(row["relation"], way.outgoing, other, *period, roles, self._quotes(stated[:SOURCES_SHOWN]))
+        return Tie(
+            row["relation"], edge_kind.outgoing, other, *period, roles, self._quotes(stated[:SOURCES_SHOWN])
+        )
 
     def _quotes(self, stated: list[tuple[Span, str]]) -> list[Quote]:
         titles = titles_of(self.ledger, {span.document_id for span, _ in stated}) if stated else {}

@@ -19,7 +19,7 @@ class GraphNode:
 
 
 @dataclass(frozen=True)
-class Finder:
+class NodeSearch:
     source: GraphSource
     ledger: Ledger
 

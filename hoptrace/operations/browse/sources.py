@@ -12,7 +12,7 @@ AROUND = 2000  # characters on each side
 
 @dataclass(frozen=True, slots=True)
 class Excerpt:
-    """Cut here, because offsets count code points and a browser's strings do not."""
+    """Cut on the server: offsets count code points, and a browser's strings count UTF-16 units."""
 
     document_id: str
     title: str

@@ -1,4 +1,4 @@
-"""From a file's name to its format."""
+"""Exports the graph in the format that the file's suffix names."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -22,7 +22,7 @@ def _collect_less() -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    if argv is None:  # the process is ours
+    if argv is None:  # run as a program, not called from Python
         _collect_less()
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a console that lacks a character must not end the run

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from hoptrace.api import Workspace
+from hoptrace.api import Workspace, views
 from hoptrace.domain.answers import Answer
 from hoptrace.operations.answer_text import with_sources
-from hoptrace.operations.browse.sources import excerpt
 from hoptrace.surfaces.web.answers import shown
 
 PAGE = Path(__file__).with_name("page")
@@ -44,14 +43,13 @@ _TEMPLATE = """\
 
 
 def write_answer_file(workspace: Workspace, answer: Answer, seconds: float, path: Path) -> None:
-    ledger = workspace._parts.ledger
-    excerpts = [excerpt(ledger, c.document_id, c.start, c.end, AROUND) for c in answer.citations]
+    excerpts = [views(workspace).excerpt(c.document_id, c.start, c.end, AROUND) for c in answer.citations]
     data = to_json({"answer": shown(answer, seconds), "excerpts": excerpts}).decode()
     style, script = (_joined(names) for names in (STYLES, SCRIPTS))
     page = _TEMPLATE.format(
         question=escape(answer.question),
         text=escape(with_sources(answer)),
-        data=data.replace("<", "\\u003c"),  # or a document could close the element
+        data=data.replace("<", "\\u003c"),  # so that a document's text cannot close the script element
         style=style,
         script=script,
         policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}",

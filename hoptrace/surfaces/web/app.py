@@ -33,7 +33,7 @@ class Capacity:
 def build_app(access: Access, capacity: Capacity) -> FastAPI:
     @asynccontextmanager
     async def pools(app: FastAPI) -> AsyncIterator[None]:
-        # Apart, so that a long upload never takes a question's turn.
+        # Separate pools, so that a long upload never holds up a question.
         app.state.askers = ThreadPoolExecutor(capacity.workers, "ask")
         app.state.writers = ThreadPoolExecutor(WRITERS, "write")
         yield

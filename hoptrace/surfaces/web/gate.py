@@ -1,4 +1,4 @@
-"""What every request passes before a byte of its body is read."""
+"""The checks that every request must pass before its body is read."""
 
 from dataclasses import dataclass, field
 

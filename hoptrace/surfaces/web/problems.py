@@ -12,7 +12,7 @@ from starlette.responses import Response
 
 from hoptrace.domain.errors import HoptraceError, ModelError, StoreError, WorkspaceError
 
-# The first that fits. Any other error of ours is the caller's mistake.
+# The first matching entry gives the status. Any other error of ours is the caller's mistake.
 STATUSES = {ModelError: 502, StoreError: 503, WorkspaceError: 409, HoptraceError: 400}
 
 

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hoptrace.agents.construction.schema_expander import LocalSchemaExpander
 from hoptrace.domain.documents import Document
 from hoptrace.domain.extraction import Excerpt
 from hoptrace.domain.imports import Triple
+from hoptrace.offline.schema_expander import LocalSchemaExpander
 from hoptrace.prompts.extractor import Findings
 from hoptrace.stores.ledger import Ledger
 from hoptrace.text.passages import split_document

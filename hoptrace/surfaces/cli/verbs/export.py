@@ -1,17 +1,14 @@
 from argparse import Namespace
 from pathlib import Path
 
-from hoptrace.operations.export.files import export_graph
+from hoptrace.api import views
 from hoptrace.surfaces.cli.output import count, print_json, say
 from hoptrace.surfaces.cli.workspace import open_workspace
 
 
 def run(arguments: Namespace) -> None:
     with open_workspace(arguments) as workspace:
-        parts = workspace._parts
-        report = export_graph(
-            parts.graph_source, parts.ledger, Path(arguments.file).expanduser(), arguments.names
-        )
+        report = views(workspace).export(Path(arguments.file).expanduser(), arguments.names)
     if arguments.json:
         print_json(report)
     else:

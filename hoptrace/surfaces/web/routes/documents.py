@@ -1,4 +1,4 @@
-"""Documents in, out and open; and the workspace's health."""
+"""Routes that upload, list, remove and show documents, and the workspace's status."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -6,15 +6,18 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request, UploadFile
 from starlette.responses import StreamingResponse
 
+from hoptrace.api import views
 from hoptrace.domain.reports import IndexReport
-from hoptrace.operations.browse.sources import AROUND, Excerpt, excerpt
+from hoptrace.operations.browse.sources import AROUND, Excerpt
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job
 from hoptrace.surfaces.web.uploads import index_uploads
 
 router = APIRouter(prefix="/api", tags=["documents"])
-uploads = APIRouter(prefix="/api", tags=["documents"])  # apart, because its bodies may be larger
+uploads = APIRouter(
+    prefix="/api", tags=["documents"]
+)  # separate, because its bodies may be larger
 
 NO_DOCUMENT = "There is no such document. It may have been removed."
 
@@ -58,7 +61,7 @@ async def remove(id: str, request: Request, workspace: CallersWorkspace) -> None
 
     def work(_: object) -> None:
         # Only an exact id: `Workspace.remove` would also take it for a path on the server.
-        if not workspace._parts.ledger.documents.listings([id]):
+        if not views(workspace).has_document(id):
             raise HTTPException(404, NO_DOCUMENT)
         workspace.remove(id)
 
@@ -74,7 +77,7 @@ def source(
     around: Annotated[int, Query(ge=0, le=1_000_000)] = AROUND,
 ) -> Excerpt:
     """A span of a document, such as a citation's, with the text on each side."""
-    if found := excerpt(workspace._parts.ledger, document_id, start, end, around):
+    if found := views(workspace).excerpt(document_id, start, end, around):
         return found
     raise HTTPException(404, NO_DOCUMENT)
 
@@ -82,4 +85,4 @@ def source(
 @router.get("/status")
 def status(workspace: CallersWorkspace) -> dict[str, Any]:
     """What `hoptrace status --json` prints, and the chat model's name."""
-    return {"model": workspace._parts.settings.model, **workspace.status()}
+    return {"model": views(workspace).model, **workspace.status()}

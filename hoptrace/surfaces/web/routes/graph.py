@@ -5,10 +5,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import BaseModel, Field
 
+from hoptrace.api import views
 from hoptrace.domain.communities import Community, OpenCommunity
 from hoptrace.domain.graph import Rows
-from hoptrace.operations.browse.neighbourhoods import Browser, Neighbourhood
-from hoptrace.operations.browse.node_search import Finder, GraphNode
+from hoptrace.operations.browse.neighbourhoods import Neighbourhood
+from hoptrace.operations.browse.node_search import GraphNode
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.jobs import Job
 
@@ -27,7 +28,7 @@ def find_nodes(
     limit: Annotated[int, Query(ge=1, le=100)] = 20,
 ) -> list[GraphNode]:
     """Nodes whose name holds `q`. With no `q`, some places to start from."""
-    return Finder(workspace._parts.graph_source, workspace._parts.ledger).find(q, limit)
+    return views(workspace).find_nodes(q, limit)
 
 
 @router.get("/neighbours")
@@ -39,8 +40,7 @@ def neighbours(
     limit: Annotated[int, Query(ge=1, le=200)] = 25,
 ) -> Neighbourhood:
     """One page of a node's edges, each with its sources and its valid time."""
-    browser = Browser(workspace._parts.graph_source, workspace._parts.ledger)
-    if found := browser.around(label, key, offset, limit):
+    if found := views(workspace).neighbourhood(label, key, offset, limit):
         return found
     raise HTTPException(404, "There is no such node. Its document may have been removed.")
 
@@ -48,8 +48,7 @@ def neighbours(
 @router.get("/communities")
 def top_of_the_tree(workspace: CallersWorkspace) -> list[Community]:
     """The root of the knowledge tree, and then its children. Empty where there is no tree."""
-    communities = workspace._parts.ledger.communities
-    return [root, *communities.children(root.id)] if (root := communities.root()) else []
+    return views(workspace).top_communities()
 
 
 @router.get("/communities/{id}")
@@ -57,7 +56,7 @@ async def open_community(id: str, request: Request, workspace: CallersWorkspace)
     """One community with its children or members. Its summary is written now if it has none."""
 
     def work(_: object) -> OpenCommunity:
-        if not workspace._parts.ledger.communities.get([id]):
+        if not views(workspace).has_community(id):
             raise HTTPException(404, "There is no such community. The tree may have been rebuilt.")
         return workspace.community(id)
 

@@ -1,6 +1,6 @@
-"""The nodes of the index graph that need no chat model."""
+"""The steps of the index graph that bring the ledger and the stores up to date, with no chat model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,21 +10,22 @@ from hoptrace.domain.errors import UsageError
 from hoptrace.domain.reports import Progress
 from hoptrace.ingest.link import link_passages
 from hoptrace.ingest.pipeline import Pipeline
-from hoptrace.operations.remove import Removal
 from hoptrace.state.index import IndexInput, IndexOutput, IndexState, IndexUpdate
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
 from hoptrace.stores.write_lock import WriteLock
+from hoptrace.tools.communities.updater import CommunityUpdater
 
 
 @dataclass(frozen=True)
-class Indexing:
+class IndexSteps:
     ledger: Ledger
     pipeline: Pipeline
     projections: Projections
     lock: WriteLock
     check_writable: Callable[[], None]
-    take_out: Callable[[Removal], None]
+    remove_documents: Callable[[Sequence[str]], None]
+    community_updater: CommunityUpdater
 
     def read(self, state: IndexInput) -> IndexUpdate:
         if (paths := state.get("paths")) is None:
@@ -46,16 +47,22 @@ class Indexing:
             link_passages(self.ledger, get_stream_writer())
 
     def remove(self, state: IndexState) -> IndexOutput:
-        """After extraction, so that a moved file finds the vectors and replies of its old self."""
+        """After extraction, so that a moved file reuses the vectors and replies stored for its old path."""
         report = state["report"]
         if not state["gone"]:
             return {"report": report}
         get_stream_writer()(Progress("remove"))
         with self.lock.held():
-            self.take_out(Removal(tuple(state["gone"])))
+            self.remove_documents(state["gone"])
         if report.entities or report.facts:
             report = replace(report, entities=self.ledger.entities.count(), facts=self.ledger.facts.count())
         return {"report": replace(report, removed=len(state["gone"]))}
+
+    def update_communities(self, state: IndexState) -> None:
+        get_stream_writer()(Progress("communities", 0, 1))
+        with self.lock.held():
+            self.community_updater.update()
+        get_stream_writer()(Progress("communities", 1, 1))
 
     def project(self, state: IndexState) -> None:
         on_progress = get_stream_writer()

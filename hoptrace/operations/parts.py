@@ -1,0 +1,57 @@
+"""What operations need of a workspace. The wiring supplies it."""
+
+from pathlib import Path
+from typing import Protocol
+
+from hoptrace.agents.construction.schema_expander import SchemaExpander
+from hoptrace.agents.construction.summarizer import Summarizer
+from hoptrace.models.embedder import Embedder
+from hoptrace.stores.ledger import Ledger
+from hoptrace.stores.projection import Projections
+from hoptrace.tools.communities.updater import CommunityUpdater
+from hoptrace.tools.cypher.source import GraphSource
+from hoptrace.tools.search.search import Search
+
+
+class WorkspaceStores(Protocol):
+    def places(self) -> dict[str, str | None]: ...
+
+    def purge(self) -> None: ...
+
+
+class WorkspaceParts(Protocol):
+    """Each part is made on first use, so an operation loads only the models and stores that it touches."""
+
+    workspace: Path
+    ledger: Ledger
+
+    @property
+    def stores(self) -> WorkspaceStores: ...
+
+    @property
+    def projections(self) -> Projections: ...
+
+    @property
+    def graph_source(self) -> GraphSource: ...
+
+    @property
+    def search(self) -> Search: ...
+
+    @property
+    def embedder(self) -> Embedder: ...
+
+    @property
+    def community_updater(self) -> CommunityUpdater: ...
+
+    @property
+    def summarizer(self) -> Summarizer: ...
+
+    @property
+    def offline_schema_expander(self) -> SchemaExpander:
+        """Makes no chat call."""
+
+    def chosen_embedder(self) -> Embedder:
+        """Unlike `embedder`, it may differ from the one that the workspace was indexed with."""
+
+    def attach(self, url: str | None, sample: int) -> str:
+        """Returns the database's address."""
