@@ -33,7 +33,7 @@ class Place(NamedTuple):
     is_subject: bool
 
 
-class Tie(NamedTuple):
+class FactEdge(NamedTuple):
     """A fact as a graph edge. `text` spells it out with the entities' names."""
 
     id: str
@@ -83,7 +83,7 @@ class Memberships:
             rows = connection.execute(sql, {"as_of": as_of, "ids": as_list(members or passages or ())})
             return [Place(intern(member), passage, is_subject) for member, passage, is_subject in rows]
 
-    def ties(self, as_of: str = "", members: Sequence[str] | None = None, most: int = -1) -> list[Tie]:
+    def ties(self, as_of: str = "", members: Sequence[str] | None = None, most: int = -1) -> list[FactEdge]:
         """All facts that held on `as_of`, or those of `members`."""
         listed = "IN (SELECT value FROM json_each(:ids))"
         chosen = "true" if members is None else f"(subject {listed} OR object {listed})"
@@ -96,6 +96,6 @@ class Memberships:
         with self.database.read() as connection:
             rows = connection.execute(sql, {"as_of": as_of, "ids": as_list(members or ())})
             return [
-                Tie(id, intern(subject), object and intern(object), intern(relation), text)
+                FactEdge(id, intern(subject), object and intern(object), intern(relation), text)
                 for id, subject, object, relation, text in rows
             ]

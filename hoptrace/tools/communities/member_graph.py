@@ -8,7 +8,7 @@ import numpy as np
 
 from hoptrace.models.embedder import Embedder, Vectors, unit_rows
 from hoptrace.stores.ledger import Ledger
-from hoptrace.stores.ledger.memberships import Place, Tie
+from hoptrace.stores.ledger.memberships import FactEdge, Place
 from hoptrace.tools.communities.graph import EntityGraph, node_vectors
 
 LEADS_PER_PASSAGE = 3
@@ -52,7 +52,7 @@ def graph_of(edges: Iterable[Edge], vectors: Vectors) -> EntityGraph:
     return EntityGraph.of(vectors, *table.T)
 
 
-def edges_among(index: dict[str, int], places: Sequence[Place], ties: Sequence[Tie]) -> Iterator[Edge]:
+def edges_among(index: dict[str, int], places: Sequence[Place], ties: Sequence[FactEdge]) -> Iterator[Edge]:
     """Edges are facts, if any exist. Otherwise co-occurrence: a name joins its passages' leading names."""
     relations: dict[str, int] = {}
     for tie in ties:
@@ -98,7 +98,7 @@ def _mean_vectors(ledger: Ledger, index: dict[str, int], places: Sequence[Place]
 
 
 def _embed_triples(
-    graph: EntityGraph, ties: Sequence[Tie], index: dict[str, int], embedder: Embedder, most: int | None
+    graph: EntityGraph, ties: Sequence[FactEdge], index: dict[str, int], embedder: Embedder, most: int | None
 ) -> None:
     vectors = graph.vectors
     bare = np.asarray(~vectors.any(axis=1))

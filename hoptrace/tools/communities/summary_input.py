@@ -13,7 +13,7 @@ from hoptrace.domain.communities import Brief, Community, Point
 from hoptrace.domain.documents import Passage, Span
 from hoptrace.models.embedder import Vectors
 from hoptrace.stores.ledger import Ledger
-from hoptrace.stores.ledger.memberships import Place, Tie
+from hoptrace.stores.ledger.memberships import FactEdge, Place
 from hoptrace.text.words import UNSPACED_RUN, fold, padded, size, terms, words
 from hoptrace.tools.communities.themes import themes_of
 from hoptrace.tools.search.search import Search
@@ -103,15 +103,15 @@ class SummaryInputs:
                 break
         return list(found.values())
 
-    def _facts(self, ranked: Sequence[str], ties: Sequence[Tie]) -> Iterator[Point]:
+    def _facts(self, ranked: Sequence[str], ties: Sequence[FactEdge]) -> Iterator[Point]:
         """Facts between central members first, and no more than a few of any one relation."""
         rank = {member: at for at, member in enumerate(ranked)}
         seen: Counter[str] = Counter()
 
-        def distance(tie: Tie) -> int:
+        def distance(tie: FactEdge) -> int:
             return sum(rank.get(end or "", len(rank)) for end in (tie.subject, tie.object))
 
-        def repetition(tie: Tie) -> int:
+        def repetition(tie: FactEdge) -> int:
             seen[tie.relation] += 1
             return seen[tie.relation] // 3
 
