@@ -154,7 +154,7 @@ def speed(count):
         resolver.settle()
         print(
             f"{count:,} names: {time.perf_counter() - began:.1f} s, with the embedding of terms; "
-            f"{ledger.entities.count():,} entities, {ledger.senses.count_doubts():,} doubtful pairs"
+            f"{ledger.entities.count():,} entities, {ledger.senses.count_undecided_pairs():,} doubtful pairs"
         )
         add("one more", [(f"{name} Trust", type) for name, type in names[:5]] + names[5:10])
         began = time.perf_counter()

@@ -35,7 +35,7 @@ from hoptrace.operations.rebuild import rebuild
 from hoptrace.operations.remove import remove
 from hoptrace.operations.replay import replay
 from hoptrace.operations.status import status
-from hoptrace.settings import default_workspace, load_settings
+from hoptrace.settings import Settings, default_workspace, load_settings
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.wiring import Parts, Supplied
 
@@ -79,7 +79,10 @@ class Workspace:
             checkpointer,
         )
         self.path = (default_workspace() if path is None else Path(path)).expanduser().resolve()
-        self._parts = Parts(self.path, load_settings(settings | named | {"tenant": tenant}), supplied)
+        self._parts = self._make_parts(load_settings(settings | named | {"tenant": tenant}), supplied)
+
+    def _make_parts(self, settings: Settings, supplied: Supplied) -> Parts:
+        return Parts(self.path, settings, supplied)
 
     def __enter__(self) -> Self:
         return self

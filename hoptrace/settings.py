@@ -27,8 +27,6 @@ STANDARD_VARIABLES |= {
 # For `index_model` and `reader`: do without one.
 NO_MODEL = "none"
 
-Ablation = Literal["schema", "communities", "decomposer", "routes", "explorer", "planner", "verifier"]
-
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -43,7 +41,6 @@ class Settings(BaseModel):
     query_rows: int = Field(1000, gt=0)
     passes: int = Field(5, ge=1, le=20)
     repairs: int = Field(5, ge=0, le=20)
-    without: frozenset[Ablation] = frozenset()  # only `eval` sets it, for an ablation
 
     tenant: str | None = None
     # The workspace remembers these two, so None leaves one as it is.
@@ -92,7 +89,7 @@ class Settings(BaseModel):
 
 
 # As users write them.
-NAMES = [field.alias or name for name, field in Settings.model_fields.items() if name != "without"]
+NAMES = [field.alias or name for name, field in Settings.model_fields.items()]
 
 
 def variable_of(name: str) -> str:

@@ -81,6 +81,7 @@ class Draft:
     follow_up: str | None = None
     doubted: bool = False  # the verifier removed or marked a claim
     quoted: bool = False  # its claims are the words of their spans
+    is_greeting: bool = False  # the message asked nothing
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,9 +95,7 @@ class Finding:
     draft: Draft | None = None  # its own answer, where another sub-question needs it
     round: int = 1
     summaries: tuple[Summary, ...] = ()
-    compared: tuple[str, ...] = ()  # the documents that it singles out, oldest first
     as_of: str | None = None
-    topic: str = ""  # what it asks of them
 
 
 @dataclass(frozen=True, slots=True)

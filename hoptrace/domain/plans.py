@@ -7,6 +7,7 @@ from hoptrace.domain.graph import Json, Row
 
 Route = Literal["entity", "triple", "community", "path"]
 AnswerType = Literal["entity", "list", "count", "comparison", "yes or no", "date"]
+Wanted = Literal["person", "date", "count", "yes or no", "explanation", "thing"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,17 +19,40 @@ class Turn:
 
 
 @dataclass(frozen=True, slots=True)
+class TwoOptions:
+    """Two things that a question chooses between, compares, or makes one claim of."""
+
+    kind: Literal["either", "both", "date", "amount"]
+    names: tuple[str, str]
+    asked: str  # of each. For a date or an amount it is a question, with "{}" for the name
+    wants_greater: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    """What the decomposer read in a question, so that no later agent reads it again."""
+
+    wanted: Wanted = "thing"
+    names: tuple[str, ...] = ()
+    is_overview: bool = False  # it is about the collection as a whole
+    term: str | None = None  # it asks what this means
+    options: TwoOptions | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class SubQuestion:
     number: int  # from 1; "#2" in a text stands for the answer to sub-question 2
     text: str
     route: Route = "triple"
     needs: tuple[int, ...] = ()
+    intent: Intent = Intent()
 
 
 @dataclass(frozen=True, slots=True)
 class Decomposition:
     question: str  # standing alone, with no pronoun that needs the thread
-    parts: tuple[SubQuestion, ...]
+    parts: tuple[SubQuestion, ...]  # none for a greeting
+    intent: Intent = Intent()
 
 
 @dataclass(frozen=True, slots=True)

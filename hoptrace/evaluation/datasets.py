@@ -47,7 +47,7 @@ class Dataset:
     def in_lower_case(self) -> "Dataset":
         return replace(self, examples=tuple(replace(e, question=e.question.lower()) for e in self.examples))
 
-    def with_a_gap_in_each(self) -> "Dataset":
+    def with_missing_evidence(self) -> "Dataset":
         """Takes one supporting passage of each question out of the corpus, so that none can be answered."""
         gone: set[str] = set()
         for example in self.examples:

@@ -182,7 +182,7 @@ class Run:
         folder = self.workspace or (self.out or scratch) / "workspaces" / index_id(self.dataset, settings)
         if not creating and not (tenant_folder(folder, load_settings(given).tenant) / LEDGER_FILE).exists():
             folder = scratch
-        return EvaluatedWorkspace(folder, **given)
+        return EvaluatedWorkspace(folder, variant.without, **given)
 
 
 @contextmanager

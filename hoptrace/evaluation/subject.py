@@ -1,7 +1,8 @@
 """The system under test: a workspace that exposes the internals that evaluation needs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from hoptrace.api import Workspace
@@ -12,10 +13,12 @@ from hoptrace.domain.usage import Usage
 from hoptrace.evaluation.baselines import Baselines
 from hoptrace.evaluation.datasets import Dataset
 from hoptrace.evaluation.examiner import OURS, Search
+from hoptrace.evaluation.variants import Part
 from hoptrace.models.budget import BudgetSpent
 from hoptrace.models.chat import Chat
 from hoptrace.settings import NO_MODEL, Settings
 from hoptrace.tools.search.lexicon import Lexicon
+from hoptrace.wiring import Parts, Supplied
 
 # These change no result, so a run resumes after one of them has changed.
 RESULT_NEUTRAL_SETTINGS = {
@@ -38,7 +41,6 @@ QUERY_TIME_SETTINGS = {
     "query_rows",
     "passes",
     "repairs",
-    "without",
 }
 
 
@@ -48,10 +50,21 @@ def index_id(dataset: Dataset, settings: Settings) -> str:
         mode="json", exclude=RESULT_NEUTRAL_SETTINGS | QUERY_TIME_SETTINGS | {"index_model"}
     )
     extractor = settings.index_model or settings.model or NO_MODEL
-    return content_id(dataset.corpus_id(), shaping, extractor, "schema" in settings.without)
+    return content_id(dataset.corpus_id(), shaping, extractor)
 
 
 class EvaluatedWorkspace(Workspace):
+    def __init__(self, path: Path, without: Set[Part] = frozenset(), **settings: Any) -> None:
+        self._without = without
+        super().__init__(path, **settings)
+
+    def _make_parts(self, settings: Settings, supplied: Supplied) -> Parts:
+        if not self._without:
+            return super()._make_parts(settings, supplied)
+        from hoptrace.evaluation.ablations import AblatedParts
+
+        return AblatedParts(self.path, settings, supplied, self._without)
+
     @property
     def chat(self) -> Chat | None:
         return self._parts.chat
@@ -99,11 +112,11 @@ class EvaluatedWorkspace(Workspace):
         settings, ledger = self._parts.settings, self._parts.ledger
         return content_id(
             version("hoptrace"),
-            settings.model_dump(mode="json", exclude=RESULT_NEUTRAL_SETTINGS | {"without"}),
-            sorted(settings.without),
+            settings.model_dump(mode="json", exclude=RESULT_NEUTRAL_SETTINGS),
+            sorted(self._without),
             ledger.recall("embedder"),
             ledger.recall("tree method"),
-            ledger.extractions.gave_a_fact(),
+            ledger.extractions.produced_facts(),
             ledger.schemas.seed(),
             ledger.schemas.growth(),
             ledger.facts.filters(),

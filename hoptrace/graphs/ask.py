@@ -1,71 +1,66 @@
 """The ask graph: a question in, an answer with its proof out."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any, Literal
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Send
 
-from hoptrace.agents.retrieval.decomposer import REFERENCE
-from hoptrace.domain.plans import SubQuestion
-from hoptrace.graphs.nodes.asking import Asking
-from hoptrace.state.ask import AskInput, AskOutput, AskState, RetrievalTask
+from hoptrace.agents.node import metered_node
+from hoptrace.agents.retrieval.answerer import answer
+from hoptrace.agents.retrieval.decomposer import decompose, ready_tasks
+from hoptrace.agents.retrieval.judge import judge
+from hoptrace.agents.retrieval.team import Team
+from hoptrace.agents.retrieval.verifier import verify
+from hoptrace.graphs.ask_steps import AskSteps
+from hoptrace.state.ask import AskInput, AskOutput, AskState
 
 
 def build_ask_graph(
-    asking: Asking, retrieve: StateGraph[Any, Any, Any, Any]
+    team: Team,
+    steps: AskSteps,
+    retrieve: StateGraph[Any, Any, Any, Any],
+    has_tree: Callable[[], bool],
+    most_passes: int,
 ) -> StateGraph[AskState, None, AskInput, AskOutput]:
+    def after_judge(state: AskState) -> Literal["escalate", "decomposer", "respond"]:
+        if state["verdict"].sufficient or state["effort"] == "fast" or state["round"] >= most_passes:
+            return "respond"
+        if not state["deep"]:
+            return "escalate"
+        return "decomposer" if state["asking"] else "respond"
+
     graph = StateGraph(AskState, input_schema=AskInput, output_schema=AskOutput)
-    graph.add_node("begin", asking.begin)
-    graph.add_node("decomposer", asking.decompose)
+    graph.add_node("begin", steps.begin)
+    graph.add_node("decomposer", metered_node(decompose, team.decomposer, has_tree))
     graph.add_node("retrieve", retrieve.compile(name="retrieve"))
     graph.add_node("gather", lambda state: None)  # waits for all of one wave
-    graph.add_node("answerer", asking.answer)
-    graph.add_node("verifier", asking.verify)
-    graph.add_node("judge", asking.judge)
-    graph.add_node("respond", asking.respond)
+    graph.add_node("answerer", metered_node(answer, team.answerer, steps.cache))
+    graph.add_node("verifier", metered_node(verify, team.verifier, steps.cache))
+    graph.add_node("judge", metered_node(judge, team.judge, steps.cache))
+    graph.add_node("escalate", steps.escalate)
+    graph.add_node("respond", steps.respond)
 
     graph.add_edge(START, "begin")
-    graph.add_conditional_edges("begin", ask_or_respond)
-    graph.add_conditional_edges("decomposer", next_wave, ["retrieve", "answerer"])
+    graph.add_edge("begin", "decomposer")
+    graph.add_conditional_edges("decomposer", after_decomposer, ["retrieve", "respond"])
     graph.add_edge("retrieve", "gather")
-    graph.add_conditional_edges("gather", next_wave, ["retrieve", "answerer"])
-    graph.add_edge("answerer", "verifier")
+    graph.add_conditional_edges("gather", after_wave, ["retrieve", "answerer"])
+    graph.add_conditional_edges("answerer", after_answerer)
     graph.add_edge("verifier", "judge")
-    graph.add_conditional_edges("judge", ask_or_respond)
+    graph.add_conditional_edges("judge", after_judge)
+    graph.add_edge("escalate", "decomposer")
     graph.add_edge("respond", END)
     return graph
 
 
-def ask_or_respond(state: AskState) -> Literal["decomposer", "respond"]:
-    return "decomposer" if state["asking"] else "respond"
+def after_decomposer(state: AskState) -> list[Send] | str:
+    return [Send("retrieve", task) for task in ready_tasks(state)] or "respond"
 
 
-def next_wave(state: AskState) -> list[Send] | str:
-    """Every sub-question whose needs are answered. Part 0 is the whole question, searched with the rest."""
-    done = {
-        finding.part.number: finding.draft for finding in state["findings"] if finding.round == state["round"]
-    }
-    known = {
-        number: draft.short for number, draft in done.items() if draft and draft.short and not draft.missing
-    }
-    parts = [*state["parts"], *([SubQuestion(0, state["asking"] or "")] if state["parts"][1:] else [])]
-    needed = {number for part in parts for number in part.needs}
-    tasks = [
-        RetrievalTask(
-            part=replace(
-                part, text=REFERENCE.sub(lambda found: known.get(int(found[1]), found[0]), part.text)
-            )
-            if part.needs
-            else part,
-            is_needed=part.number in needed,
-            is_thorough=state["deep"],
-            at_effort=state["effort"],
-            in_scope=state["breadth"],
-            in_round=state["round"],
-            on_date=state["as_of"],
-        )
-        for part in parts
-        if part.number not in done and known.keys() >= set(part.needs)
-    ]
-    return [Send("retrieve", task) for task in tasks] or "answerer"
+def after_wave(state: AskState) -> list[Send] | str:
+    return [Send("retrieve", task) for task in ready_tasks(state)] or "answerer"
+
+
+def after_answerer(state: AskState) -> Literal["verifier", "respond"]:
+    return "respond" if state["draft"].is_greeting else "verifier"

@@ -74,7 +74,7 @@ class ConstructionSteps:
                 p.name: accepted if isinstance(accepted, bool) else p.name in accepted for p in awaiting
             }
         with self.context.lock.held():
-            self.context.ledger.schemas.rule_on(
+            self.context.ledger.schemas.record_user_decisions(
                 {p.name: answer[p.name] for p in awaiting if answer.get(p.name) is not None}
             )
         return {"asked": True}

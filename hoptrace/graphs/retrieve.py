@@ -1,13 +1,20 @@
 """The subgraph that retrieves for one sub-question."""
 
-from typing import Literal
+from functools import partial
 
 from langgraph.graph import END, START, StateGraph
 
-from hoptrace.graphs.nodes.querying import MOST_PLANNINGS, Querying
-from hoptrace.graphs.nodes.retrieving import Retrieving
-from hoptrace.graphs.nodes.surveying import Surveying
+from hoptrace.agents.node import metered_node
+from hoptrace.agents.retrieval.answerer import answer_sub_question
+from hoptrace.agents.retrieval.cypher_generator import write_query
+from hoptrace.agents.retrieval.explorer import explore
+from hoptrace.agents.retrieval.planner import MOST_PLANNINGS, plan
+from hoptrace.agents.retrieval.repair import repair_query
+from hoptrace.agents.retrieval.surveyor import Surveyor
+from hoptrace.agents.retrieval.team import Team
+from hoptrace.graphs.retrieve_steps import RetrieveSteps
 from hoptrace.state.ask import Gathered, RetrievalState, RetrievalTask
+from hoptrace.tools.cypher.subplan_run import run_hop
 
 ROUTES = {
     "entity": "entity_match",
@@ -15,57 +22,64 @@ ROUTES = {
     "path": "path_search",
     "community": "community_filter",
 }
+ENDS = ["sub_answerer", "report"]
 
 
 def build_retrieve_graph(
-    retrieving: Retrieving, querying: Querying, surveying: Surveying
+    team: Team, steps: RetrieveSteps, surveyor: Surveyor, most_repairs: int
 ) -> StateGraph[RetrievalState, None, RetrievalTask, Gathered]:
     def route(state: RetrievalState) -> str:
-        if state["part"].route == "community":
-            return ROUTES["community"]
-        return ROUTES[state["part"].route] if state["part"].number and retrieving.has_facts() else "report"
+        part = state["part"]
+        is_open = part.route == "community" or (part.number and steps.has_facts())
+        return ROUTES[part.route] if is_open else finish(state)
 
     graph = StateGraph(RetrievalState, input_schema=RetrievalTask, output_schema=Gathered)
-    graph.add_node("chain_search", retrieving.chain_search)
-    graph.add_node("entity_match", retrieving.entity_match)
-    graph.add_node("triple_match", retrieving.triple_match)
-    graph.add_node("path_search", retrieving.path_search)
-    graph.add_node("community_filter", surveying.community_filter)
-    graph.add_node("explorer", querying.explore)
-    graph.add_node("planner", querying.plan)
-    graph.add_node("cypher_generator", querying.write)
-    graph.add_node("run_query", querying.run)
-    graph.add_node("repair", querying.repair)
-    graph.add_node("report", retrieving.report)
+    graph.add_node("chain_search", steps.chain_search)
+    graph.add_node("entity_match", steps.entity_match)
+    graph.add_node("triple_match", steps.triple_match)
+    graph.add_node("path_search", steps.path_search)
+    graph.add_node("community_filter", metered_node(surveyor.survey, team.summarizer))
+    graph.add_node("explorer", metered_node(explore, team.explorer))
+    graph.add_node("planner", metered_node(plan, team.planner))
+    graph.add_node("cypher_generator", metered_node(write_query, team.cypher_generator))
+    graph.add_node("run_query", partial(run_hop, steps.graph))
+    graph.add_node("repair", metered_node(repair_query, team.repair, most_repairs))
+    graph.add_node("sub_answerer", metered_node(answer_sub_question, team.answerer, steps.ledger))
+    graph.add_node("report", steps.report)
 
     graph.add_edge(START, "chain_search")
-    graph.add_conditional_edges("chain_search", route, [*ROUTES.values(), "report"])
+    graph.add_conditional_edges("chain_search", route, [*ROUTES.values(), *ENDS])
     graph.add_edge("entity_match", "explorer")
     graph.add_edge("triple_match", "explorer")
-    graph.add_conditional_edges("path_search", after_path_search)
-    graph.add_edge("community_filter", "report")
+    graph.add_conditional_edges("path_search", after_path_search, ["explorer", *ENDS])
+    graph.add_conditional_edges("community_filter", finish, ENDS)
     graph.add_edge("explorer", "planner")
-    graph.add_conditional_edges("planner", after_planner)
+    graph.add_conditional_edges("planner", after_planner, ["cypher_generator", *ENDS])
     graph.add_edge("cypher_generator", "run_query")
-    graph.add_conditional_edges("run_query", after_query)
-    graph.add_conditional_edges("repair", after_repair)
+    graph.add_conditional_edges("run_query", after_query, ["repair", "cypher_generator", *ENDS])
+    graph.add_conditional_edges("repair", after_repair, ["run_query", "cypher_generator", "planner", *ENDS])
+    graph.add_edge("sub_answerer", "report")
     graph.add_edge("report", END)
     return graph
 
 
-def after_path_search(state: RetrievalState) -> Literal["explorer", "report"]:
-    return "report" if state["results"] else "explorer"
+def finish(state: RetrievalState) -> str:
+    return "sub_answerer" if state["is_needed"] else "report"
 
 
-def after_planner(state: RetrievalState) -> Literal["cypher_generator", "report"]:
-    return "cypher_generator" if state["plans"] else "report"
+def after_path_search(state: RetrievalState) -> str:
+    return finish(state) if state["results"] else "explorer"
 
 
-def after_query(state: RetrievalState) -> Literal["repair", "cypher_generator", "report"]:
+def after_planner(state: RetrievalState) -> str:
+    return "cypher_generator" if state["plans"] else finish(state)
+
+
+def after_query(state: RetrievalState) -> str:
     return "repair" if state["query"] else after_planner(state)
 
 
-def after_repair(state: RetrievalState) -> Literal["run_query", "cypher_generator", "planner", "report"]:
+def after_repair(state: RetrievalState) -> str:
     if state["query"]:
         return "run_query"
     answered = any(result.answer_type for result in state["results"])

@@ -45,7 +45,7 @@ class Batched(Generic[Item, R, Part]):
         alone = len(items) == 1
         try:
             # A failed batch is retried in halves, which also fixes a truncated reply or a context overflow.
-            reply = self.chat.ask_afresh(self.prompt(items), self.reply_model, tries if alone else 1)
+            reply = self.chat.ask_uncached(self.prompt(items), self.reply_model, tries if alone else 1)
         except BudgetSpent:
             if alone:
                 raise

@@ -122,14 +122,14 @@ def record(agent: str, usage: Usage) -> None:
             meter.charged += usage
 
 
-def record_lost(worst: Usage) -> None:
+def record_unanswered_call(worst: Usage) -> None:
     """A call that timed out may still be billed, so limits count it in full."""
     with _accounts:
         for meter in _meters.get():
             meter.charged += worst
 
 
-def record_elsewhere(usage: Usage, charged: Usage) -> None:
+def record_remote_usage(usage: Usage, charged: Usage) -> None:
     """Adds usage that was metered in another process."""
     with _accounts:
         for meter in _meters.get():
@@ -137,7 +137,7 @@ def record_elsewhere(usage: Usage, charged: Usage) -> None:
             meter.charged += charged
 
 
-def room_for(wanted: Usage) -> Budget:
+def allocate_budget(wanted: Usage) -> Budget:
     """A budget for another process: `wanted`, capped by what is left. Unlimited stays unlimited."""
     left = [meter.budget.less(meter.charged) for meter in _meters.get()]
     tokens = [budget.tokens for budget in left if budget.tokens is not None]

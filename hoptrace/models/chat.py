@@ -71,11 +71,11 @@ class Chat:
 
     def ask(self, prompt: Prompt, reply_model: type[R], tries: int = 3) -> R:
         if (reply := self.recall(prompt, reply_model)) is None:
-            reply = self.ask_afresh(prompt, reply_model, tries)
+            reply = self.ask_uncached(prompt, reply_model, tries)
             self.remember(prompt, reply)
         return reply
 
-    def ask_afresh(self, prompt: Prompt, reply_model: type[R], tries: int = 3) -> R:
+    def ask_uncached(self, prompt: Prompt, reply_model: type[R], tries: int = 3) -> R:
         """Ask without reading or writing the cache."""
         attempt = prompt
         while True:

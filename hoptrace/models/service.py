@@ -75,7 +75,7 @@ class Service:
                     budget.record(prompt.agent, self._usage(prompt, form, outcome))
                     return outcome
                 if outcome.kind is Kind.TIMEOUT:
-                    budget.record_lost(worst)
+                    budget.record_unanswered_call(worst)
             if outcome.kind is Kind.REJECTED and (simpler := dialect.after_rejection(outcome.detail)):
                 dialect = simpler
             else:

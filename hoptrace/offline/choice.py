@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from hoptrace.domain.answers import Draft
 from hoptrace.domain.documents import Span
+from hoptrace.domain.plans import TwoOptions
 from hoptrace.offline.quotes import claims_of
-from hoptrace.offline.sentence_ranker import ROOT, Reading, full_text, holds_name
-from hoptrace.text.choices import Pair
+from hoptrace.offline.sentence_ranker import ROOT, SentenceRanker, full_text, holds_name
 from hoptrace.text.words import padded, terms, words
 from hoptrace.tools.evidence.gather import Evidence, Source
 
@@ -26,23 +26,23 @@ _DOUBT = re.compile(
 
 @dataclass(frozen=True)
 class Chooser:
-    reading: Reading
+    ranker: SentenceRanker
     evidence: Evidence
     sources: Sequence[Source]
 
-    def either(self, pair: Pair) -> Draft | None:
+    def either(self, pair: TwoOptions) -> Draft | None:
         """The one option of which it is said."""
         if (found := self._said_of_each(pair, most_sentences=3)) is None:
             return None
         (first, _), (second, _) = found
         if max(first, second) < ENOUGH or abs(first - second) < CLEAR_LEAD:
             return None
-        return self._draft(found[second > first][1], pair.options[second > first])
+        return self._draft(found[second > first][1], pair.names[second > first])
 
-    def both(self, pair: Pair) -> Draft | None:
+    def both(self, pair: TwoOptions) -> Draft | None:
         """Yes, where one sentence says all of it of each."""
         # In "Are both Ann Lee and Bo Ek UN envoys?", the last name may hold a word of the claim.
-        last = pair.options[1]
+        last = pair.names[1]
         if words(last)[2:] and not any(padded(last) in padded(full_text(s)) for s in self.sources):
             return None
         found = self._said_of_each(pair, most_sentences=1)
@@ -50,10 +50,10 @@ class Chooser:
             return None
         return self._draft([span for _, spans in found for span in spans], "yes")
 
-    def _said_of_each(self, pair: Pair, most_sentences: int) -> list[tuple[float, list[Span]]] | None:
+    def _said_of_each(self, pair: TwoOptions, most_sentences: int) -> list[tuple[float, list[Span]]] | None:
         """For each option, the share of it that its passage holds, and the sentences that do."""
-        subjects = [self._about(option) for option in pair.options]
-        rarity = self.reading.search.lexicon.rarity(terms(pair.said))
+        subjects = [self._about(option) for option in pair.names]
+        rarity = self.ranker.search.lexicon.rarity(terms(pair.asked))
         if not rarity or not subjects[0] or not subjects[1] or subjects[0] is subjects[1]:
             return None
         weights = {term[:ROOT]: weight for term, weight in rarity.items()}

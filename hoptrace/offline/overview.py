@@ -1,33 +1,30 @@
-"""A quoted answer to a broad question: a line for each community, or for each document that is compared."""
+"""A quoted answer to a broad question: a line for each community."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from hoptrace.domain.answers import Claim, Draft, Finding
 from hoptrace.offline.quotes import claims_of
-from hoptrace.offline.sentence_ranker import Reading, absent_names
-from hoptrace.text.breadth import is_about_everything, topic_of
-from hoptrace.tools.evidence.gather import Evidence, Source
+from hoptrace.offline.sentence_ranker import SentenceRanker, absent_names
+from hoptrace.tools.evidence.gather import Evidence
 
 RELEVANT = 0.5  # by terms and by meaning; a broad question shares few words with any one sentence
 TOPIC_COVERED = 0.4
 MOST_QUOTES = 3
 
 
-def survey(finding: Finding, evidence: Evidence, reading: Reading) -> Draft:
-    topic = finding.topic or topic_of(finding.part.text)
+def survey(finding: Finding, evidence: Evidence, ranker: SentenceRanker) -> Draft:
+    topic = finding.part.text
     sources = [evidence.sources[id] for id in finding.passage_ids if id in evidence.sources]
-    if is_about_everything(finding.part.text):
+    if finding.part.intent.is_overview:
         claims = list(_by_community(finding, evidence))
-    elif absent := absent_names(topic, list(evidence.sources.values())) if sources else []:
+    elif absent := absent_names(finding.part.intent, list(evidence.sources.values())) if sources else []:
         return Draft(missing=f"No passage that was found mentions {absent[0]}.", quoted=True)
-    elif sources and reading.coverage(topic, sources) < TOPIC_COVERED:
+    elif sources and ranker.coverage(topic, sources) < TOPIC_COVERED:
         claims = []
-    elif finding.compared:
-        claims = list(_by_document(topic, finding.compared, sources, evidence, reading))
     else:
         best = [
-            span for score, span in reading.best_sentences(topic, sources, MOST_QUOTES) if score >= RELEVANT
+            span for score, span in ranker.best_sentences(topic, sources, MOST_QUOTES) if score >= RELEVANT
         ]
         claims = (
             [*claims_of(best, evidence), *_by_community(finding, evidence)] if best or not sources else []
@@ -37,20 +34,10 @@ def survey(finding: Finding, evidence: Evidence, reading: Reading) -> Draft:
     )
 
 
-def _by_document(
-    topic: str, documents: Sequence[str], sources: Sequence[Source], evidence: Evidence, reading: Reading
-) -> Iterator[Claim]:
-    for document in documents:
-        own = [source for source in sources if source.passage.document_id == document]
-        best = reading.best_sentences(topic, own, 1 if documents[1:] else MOST_QUOTES)
-        for claim in claims_of((span for score, span in best if score >= RELEVANT), evidence):
-            yield replace(claim, lead=own[0].about) if documents[1:] else claim
-
-
 def _by_community(finding: Finding, evidence: Evidence) -> Iterator[Claim]:
     quoted = set()
     for summary in finding.summaries:
-        if summary is finding.summaries[0] and not summary.points and is_about_everything(finding.part.text):
+        if summary is finding.summaries[0] and not summary.points and finding.part.intent.is_overview:
             yield Claim(summary.text)
         lead = f"{summary.name} ({', '.join(summary.themes[:4])})" if summary.themes else summary.name
         points = [point for point in summary.points if point.text not in quoted]

@@ -9,8 +9,7 @@ from itertools import permutations
 
 from hoptrace.domain.answers import as_text
 from hoptrace.domain.graph import Json
-from hoptrace.domain.plans import Link
-from hoptrace.text.phrasing import wanted_by
+from hoptrace.domain.plans import Link, Wanted
 from hoptrace.text.words import words
 from hoptrace.tools.cypher.similarity import Similarity, content_words, spoken
 
@@ -35,13 +34,15 @@ class Fit:
 
 
 class PathFit:
-    def __init__(self, similarity: Similarity, question: str, phrase: str, relations: Sequence[str]) -> None:
+    def __init__(
+        self, similarity: Similarity, question: str, wanted: Wanted, phrase: str, relations: Sequence[str]
+    ) -> None:
         self._likeness = similarity
         self._masked = question.replace(phrase, "it", 1)
-        self._wanted = wanted_by(self._masked)
+        self._wanted = wanted
         self._shares = not SHARING.isdisjoint(words(self._masked))
         asked = [word for word in content_words(self._masked) if word not in SHARING | _FILLER][:12]
-        # In a graph of films, "film" is a little like every relation, and so points to none.
+        # A word for the subject of the whole graph is a little like every relation, and so points to none.
         self._background = {
             word: max(
                 BACKGROUND, statistics.median([BACKGROUND, *(similarity.of_word(word, r) for r in relations)])

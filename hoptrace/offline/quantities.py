@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hoptrace.text.choices import Comparison
+from hoptrace.domain.plans import TwoOptions
 
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 SMALL_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
@@ -40,14 +40,14 @@ def amount_in(text: str) -> tuple[float, str] | None:
     return (number * METRES[found[3]], "m") if found[3] in METRES else (number, found[3])
 
 
-def chosen_option(comparison: Comparison, answers: Sequence[str]) -> str | None:
+def chosen_option(comparison: TwoOptions, answers: Sequence[str]) -> str | None:
     """Given the answer for each option. None where they cannot be compared, or are equal."""
-    if comparison.by_date:
+    if comparison.kind == "date":
         first, second = map(date_in, answers)
     else:
         one, other = map(amount_in, answers)
-        comparable = one and other and (one[1] == other[1] or comparison.question.startswith("How many"))
+        comparable = one and other and (one[1] == other[1] or comparison.asked.startswith("How many"))
         first, second = (one[0], other[0]) if one and other and comparable else (None, None)
     if first is None or second is None or first == second:
         return None
-    return comparison.options[(second > first) == comparison.wants_greater]
+    return comparison.names[(second > first) == comparison.wants_greater]

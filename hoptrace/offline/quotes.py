@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from hoptrace.domain.answers import Claim, Finding
 from hoptrace.domain.documents import Span
-from hoptrace.offline.sentence_ranker import Picked, Reading
+from hoptrace.offline.sentence_ranker import Picked, SentenceRanker
 from hoptrace.text.names import find_names, name_key
 from hoptrace.text.words import padded
 from hoptrace.tools.evidence.gather import Evidence, Source
@@ -19,18 +19,18 @@ MOST_LIST_ITEMS = 6
 
 @dataclass(frozen=True)
 class Quotes:
-    reading: Reading
+    ranker: SentenceRanker
     evidence: Evidence
 
     def most_relevant(self, question: str, sources: Sequence[Source], strictly: bool) -> list[Span]:
         """Passage by passage, in the order of the text. Empty where even the best is not relevant."""
-        best = self.reading.best_sentences(question, sources, MOST_QUOTES)
+        best = self.ranker.best_sentences(question, sources, MOST_QUOTES)
         if not best or best[0][0] < (CLEARLY_RELEVANT if strictly else RELEVANT):
             return []
         spans = [span for score, span in best if score >= best[0][0] - 0.25]
         holders = {source.passage.id: source for span in spans for source in sources if source.holds(span)}
         # The sentence that names the subject is often not the one that answers.
-        spans += self.reading.completing(question, spans, list(holders.values()))
+        spans += self.ranker.completing(question, spans, list(holders.values()))
         return [
             part
             for source in holders.values()
@@ -55,7 +55,7 @@ class Quotes:
     def along(self, finding: Finding, chain: Sequence[Source]) -> Iterator[Span]:
         """From each passage that adds to the chain: the sentence that leads on, else the one most
         like the question."""
-        question, coverage = finding.part.text, self.reading.coverage
+        question, coverage = finding.part.text, self.ranker.coverage
         needed = [
             s
             for n, s in enumerate(chain)
@@ -68,11 +68,11 @@ class Quotes:
                 s.name for s in steps if s.source == source.passage.id and s.passage_id in ids and s.name
             ]
             onward = [span for name in names for span in _naming(name, source)[:1]]
-            yield from onward or self.reading.best_sentence(question, source)
+            yield from onward or self.ranker.best_sentence(question, source)
 
     def leading_to(self, picked: Picked, finding: Finding) -> Iterator[Span]:
         """The answer's sentence, after those that tie its passage to the question."""
-        question, coverage = finding.part.text, self.reading.coverage
+        question, coverage = finding.part.text, self.ranker.coverage
         holder = next(source for source in picked.sources if source.holds(picked.span))
         steps = finding.chain.steps if finding.chain else ()
         links = {(step.source, step.passage_id): step.name for step in steps if step.name}
@@ -80,7 +80,7 @@ class Quotes:
             if coverage(question, [source, holder]) > coverage(question, [holder]) + 0.05:
                 onward = links.get((source.passage.id, holder.passage.id))
                 naming = _naming(onward, source)[:1] if onward else []
-                yield from naming or self.reading.best_sentence(question, source)
+                yield from naming or self.ranker.best_sentence(question, source)
         # "She was born in Porto" proves nothing until a quote says who she is.
         own = padded(f"{holder.passage.heading} {holder.text_of(picked.span)}")
         for name in find_names(question):

@@ -4,7 +4,7 @@ from hoptrace.domain.answers import Claim, Draft, Result
 from hoptrace.tools.evidence.gather import Evidence
 
 
-def draft_from_rows(question: str, evidence: Evidence) -> Draft:
+def draft_from_rows(evidence: Evidence) -> Draft:
     """From the last sub-question's subplan, after those that it needed; else from a path between
     two anchors."""
     findings = [finding for finding in evidence.findings if finding.round == evidence.findings[-1].round]

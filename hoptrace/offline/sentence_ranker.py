@@ -10,10 +10,10 @@ from rapidfuzz.distance import OSA
 
 from hoptrace.domain.answers import Finding
 from hoptrace.domain.documents import Span
+from hoptrace.domain.plans import Intent, SubQuestion
 from hoptrace.offline.quantities import amount_in
 from hoptrace.offline.reader import Reader
 from hoptrace.text.names import CALENDAR
-from hoptrace.text.phrasing import names_asked, wanted_by
 from hoptrace.text.words import STOP_WORDS, UNSPACED_RUN, size, terms, words
 from hoptrace.tools.cypher.similarity import Similarity
 from hoptrace.tools.evidence.gather import Evidence, Source
@@ -41,32 +41,32 @@ class Picked:
 
 
 @dataclass(frozen=True)
-class Reading:
+class SentenceRanker:
     search: Search
     similarity: Similarity
     reader: Reader | None
 
-    def pick(self, question: str, groups: Sequence[Sequence[Source]]) -> Picked | None:
+    def pick(self, part: SubQuestion, groups: Sequence[Sequence[Source]]) -> Picked | None:
         """The reader's best span. Each group of passages is read as one text, the likeliest first."""
-        if self.reader is None or UNSPACED_RUN.search(question):  # the reader knows only English
+        if self.reader is None or UNSPACED_RUN.search(part.text):  # the reader knows only English
             return None
         best, most = None, -math.inf
         for rank, group in enumerate(groups):
             # A passage that holds half of a question answers that half, and the reader is sure of it.
-            lacking = COVERAGE_WORTH * (1 - self.coverage(question, group))
-            if (picked := self._pick(self.reader, question, group, rank)) and picked.margin - lacking > most:
+            lacking = COVERAGE_WORTH * (1 - self.coverage(part.text, group))
+            if (picked := self._pick(self.reader, part, group, rank)) and picked.margin - lacking > most:
                 best, most = picked, picked.margin - lacking
             if best and best.margin > CERTAIN:
                 break
         return best
 
-    def _pick(self, reader: Reader, question: str, group: Sequence[Source], rank: int) -> Picked | None:
+    def _pick(self, reader: Reader, part: SubQuestion, group: Sequence[Source], rank: int) -> Picked | None:
         text, places = _joined(group)
-        for pick in reader.read(question, text):
+        for pick in reader.read(part.text, text):
             short = _tidy(text[pick.start : pick.end])
             for source, offset in places:
                 inside = offset <= pick.start and pick.end <= offset + len(source.passage.text)
-                if inside and _can_answer(short, question):
+                if inside and _can_answer(short, part):
                     start = source.passage.start + pick.start - offset
                     sentence = next(span for span in source.sentences if start < span.end)
                     return Picked(
@@ -138,10 +138,10 @@ class Reading:
         return sorted(ranked, key=lambda item: -item[0])
 
 
-def absent_names(question: str, sources: Sequence[Source]) -> list[str]:
+def absent_names(intent: Intent, sources: Sequence[Source]) -> list[str]:
     """Names in the question that no passage holds."""
     texts = [full_text(source) for source in sources]
-    return [name for name in names_asked(question) if not any(holds_name(text, name) for text in texts)]
+    return [name for name in intent.names if not any(holds_name(text, name) for text in texts)]
 
 
 @lru_cache(maxsize=256)
@@ -190,9 +190,9 @@ def _can_be_quoted(sentence: str, source: Source) -> bool:
     return not is_heading and not sentence.rstrip("”’'\"").endswith("?")
 
 
-def _can_answer(short: str, question: str) -> bool:
+def _can_answer(short: str, part: SubQuestion) -> bool:
     """Not in the question's own words, unless it offers a choice; and of the kind that is asked for."""
-    own, wanted = set(words(short)), wanted_by(question)
+    own, question, wanted = set(words(short)), part.text, part.intent.wanted
     if " or " not in question and own <= {*words(question), *STOP_WORDS}:
         return False
     is_date = bool(own) and all(word.isdigit() or word in CALENDAR for word in own)

@@ -1,24 +1,21 @@
 """An answer made of quoted sentences, with a short answer where the reader is sure of one."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from hoptrace.domain.answers import Claim, Draft, Finding
+from hoptrace.domain.plans import SubQuestion, TwoOptions
 from hoptrace.offline.choice import Chooser
 from hoptrace.offline.quantities import chosen_option
 from hoptrace.offline.quotes import Quotes, claims_of
 from hoptrace.offline.sentence_ranker import (
-    CERTAIN,
     Picked,
-    Reading,
+    SentenceRanker,
     absent_names,
     full_text,
     holds_name,
     sources_of,
 )
-from hoptrace.text.choices import choice_in, claim_of_both_in, comparison_in
-from hoptrace.text.phrasing import names_asked, term_to_define, wanted_by
 from hoptrace.text.words import terms
 from hoptrace.tools.evidence.gather import Evidence, Source
 
@@ -33,10 +30,10 @@ NOT_STATED = "No passage that was found states the answer."
 
 @dataclass(frozen=True)
 class Quoter:
-    reading: Reading
+    ranker: SentenceRanker
     breadth: int  # how many passages are read for each sub-question
 
-    def draft(self, question: str, evidence: Evidence) -> Draft:
+    def draft(self, question: SubQuestion, evidence: Evidence) -> Draft:
         whole, *parts = sorted(
             (finding for finding in evidence.findings if finding.round == evidence.findings[-1].round),
             key=lambda finding: finding.part.number,
@@ -52,89 +49,74 @@ class Quoter:
         direct = self._simple(whole, evidence)
         return direct if direct.short and not direct.missing else stepwise
 
-    def in_one_report(self, finding: Finding, evidence: Evidence) -> Draft | None:
-        """A short answer to a simple question. Analysis, and figures in tables, are left to quotes."""
-        if _is_long(finding.topic) or wanted_by(finding.topic) in ("yes or no", "explanation"):
-            return None
-        sources = sources_of(finding, evidence)[0][: self.breadth]
-        picked = self.reading.pick(finding.topic, [[source] for source in sources])
-        if (
-            picked is None
-            or picked.margin < CERTAIN
-            or self.reading.coverage(finding.topic, picked.sources) < WELL_COVERED
-        ):
-            return None
-        # A sentence with several figures may give the reader the wrong period's.
-        quote = picked.sources[0].text_of(picked.span)
-        is_plain = not re.search(r"\d", picked.text) or len(re.findall(r"\d[\d,.]*", quote)) <= 3
-        return Draft(claims_of([picked.span], evidence), picked.text, quoted=True) if is_plain else None
-
-    def _stepwise(self, question: str, parts: Sequence[Finding], evidence: Evidence) -> Draft:
+    def _stepwise(self, question: SubQuestion, parts: Sequence[Finding], evidence: Evidence) -> Draft:
         drafts = [finding.draft or self._simple(finding, evidence) for finding in parts]
         claims = tuple(
             dict.fromkeys(Claim(c.text, tuple(c.spans)) for d in drafts for c in d.claims if c.spans)
         )
+        comparison = _comparison(question)
         for finding, draft in zip(parts, drafts, strict=True):
-            if draft.missing or (not draft.short and (finding.draft or comparison_in(question))):
+            if draft.missing or (not draft.short and (finding.draft or comparison)):
                 return Draft(
                     claims, None, f"Nothing that was found answers: {finding.part.text}", quoted=True
                 )
-        if comparison := comparison_in(question):
+        if comparison:
             return Draft(claims, chosen_option(comparison, [d.short or "" for d in drafts[-2:]]), quoted=True)
         return Draft(claims, drafts[-1].short, quoted=True)
 
     def _simple(self, finding: Finding, evidence: Evidence) -> Draft:
-        question, quotes = finding.part.text, Quotes(self.reading, evidence)
+        part, quotes = finding.part, Quotes(self.ranker, evidence)
+        question, intent, options = part.text, part.intent, part.intent.options
         ranked, chain = sources_of(finding, evidence)
-        further = self.reading.closest(question, ranked[READ_FIRST:]) if self.breadth > READ_FIRST else []
+        further = self.ranker.closest(question, ranked[READ_FIRST:]) if self.breadth > READ_FIRST else []
         ranked = [*ranked[:READ_FIRST], *further][: self.breadth]
-        if absent := absent_names(question, [*chain, *ranked]):
+        if absent := absent_names(intent, [*chain, *ranked]):
             return Draft(missing=f"No passage that was found mentions {absent[0]}.", quoted=True)
-        alone = [[source] for source in ranked if not absent_names(question, [source])]
-        linked = [chain] if _is_linked(finding) and not absent_names(question, chain) else []
-        wanted = wanted_by(question)
-        chooser = Chooser(self.reading, evidence, [*chain, *ranked])
-        if (both := claim_of_both_in(question)) and (draft := chooser.both(both)):
+        alone = [[source] for source in ranked if not absent_names(intent, [source])]
+        linked = [chain] if _is_linked(finding) and not absent_names(intent, chain) else []
+        wanted = intent.wanted
+        chooser = Chooser(self.ranker, evidence, [*chain, *ranked])
+        if options and options.kind == "both" and (draft := chooser.both(options)):
             return draft
-        if (choice := choice_in(question)) and (draft := chooser.either(choice)):
+        if options and options.kind == "either" and (draft := chooser.either(options)):
             return draft
-        if wanted == "yes or no" or comparison_in(question):
+        if wanted == "yes or no" or options or " or " in question:
             return self._for_the_asker_to_judge(finding, ranked, chain, quotes)
-        is_step = finding.part.route == "entity" and bool(names_asked(question))
+        is_step = finding.part.route == "entity" and bool(intent.names)
         groups = [*alone, *linked] if is_step else [*linked, *alone]
-        if (term := term_to_define(question)) and (definition := quotes.defining(term, ranked)):
+        if intent.term and (definition := quotes.defining(intent.term, ranked)):
             return Draft(claims_of(definition, evidence), quoted=True)
-        picked = None if wanted == "explanation" else self.reading.pick(question, groups)
-        if picked and self._is_sure(question, picked, is_step):
+        picked = None if wanted == "explanation" else self.ranker.pick(part, groups)
+        if picked and self._is_sure(part, picked, is_step):
             return Draft(claims_of(quotes.leading_to(picked, finding), evidence), picked.text, quoted=True)
 
-        best_alone = max((self.reading.coverage(question, group) for group in alone), default=0.0)
+        best_alone = max((self.ranker.coverage(question, group) for group in alone), default=0.0)
         if (
             picked is None
             and linked
-            and self.reading.coverage(question, chain) > max(COVERED, best_alone + 0.1)
+            and self.ranker.coverage(question, chain) > max(COVERED, best_alone + 0.1)
         ):
             return Draft(claims_of(quotes.along(finding, chain), evidence), quoted=True)
 
         # Quotes alone must hold nearly all of the question, in one passage or in one chain.
         needed = WELL_COVERED if picked else COVERED
-        covering = [group for group in groups if self.reading.coverage(question, group) >= needed]
+        covering = [group for group in groups if self.ranker.coverage(question, group) >= needed]
         sources = list({source.passage.id: source for group in covering for source in group}.values())
         # Where the reader found nothing in the first few passages, a wider reading comes before quotes.
         denied = picked is not None and (
-            self.breadth <= READ_FIRST or (picked.margin < DENIED and not _is_long(question))
+            self.breadth <= READ_FIRST or (picked.margin < DENIED and not _is_long(part))
         )
         if not denied and (spans := quotes.most_relevant(question, sources, strictly=picked is not None)):
             return Draft(claims_of(spans, evidence), quoted=True)
-        nearest = claims_of([span for _, span in self.reading.best_sentences(question, ranked, 2)], evidence)
+        nearest = claims_of([span for _, span in self.ranker.best_sentences(question, ranked, 2)], evidence)
         return Draft(nearest, None, NOT_STATED, quoted=True)
 
-    def _is_sure(self, question: str, picked: Picked, is_step: bool) -> bool:
-        coverage = self.reading.coverage(question, picked.sources)
+    def _is_sure(self, part: SubQuestion, picked: Picked, is_step: bool) -> bool:
+        coverage = self.ranker.coverage(part.text, picked.sources)
         if picked.margin >= SURE:
             return is_step or coverage >= COVERED  # a step's passage was chosen by its name
         # The reader learned on one-hop questions, and doubts that a long one has any answer.
-        is_long = _is_long(question)
+        is_long = _is_long(part)
         return is_long and coverage >= WELL_COVERED and picked.share >= 0.5 and picked.margin > 2 * DENIED
 
     def _for_the_asker_to_judge(
@@ -142,22 +124,27 @@ class Quoter:
     ) -> Draft:
         """Where yes or no, or which of two, cannot be told: each thing named gets its quote."""
         question = finding.part.text
-        names = names_asked(question)
+        names = finding.part.intent.names
         sources = [*chain, *ranked]
         holders = [next((s for s in sources if holds_name(full_text(s), name)), None) for name in names]
         chosen = list({s.passage.id: s for s in (*filter(None, holders), *chain[:4]) if s}.values())
         if len(chosen) < 2:
             spans = quotes.most_relevant(question, chosen or ranked, strictly=False)
         else:
-            spans = [span for source in chosen for span in self.reading.best_sentence(question, source)]
+            spans = [span for source in chosen for span in self.ranker.best_sentence(question, source)]
         draft = Draft(claims_of(spans, quotes.evidence), quoted=True)
-        is_enough = spans and self.reading.coverage(question, chosen or ranked[:1]) >= COVERED
+        is_enough = spans and self.ranker.coverage(question, chosen or ranked[:1]) >= COVERED
         return draft if is_enough else replace(draft, missing=NOT_STATED)
 
 
-def _is_long(question: str) -> bool:
-    names = names_asked(question)
-    return len(set(terms(question)) - set(terms(" ".join(names)))) + len(names) >= LONG_QUESTION
+def _comparison(part: SubQuestion) -> TwoOptions | None:
+    options = part.intent.options
+    return options if options and options.kind in ("date", "amount") else None
+
+
+def _is_long(part: SubQuestion) -> bool:
+    names = part.intent.names
+    return len(set(terms(part.text)) - set(terms(" ".join(names)))) + len(names) >= LONG_QUESTION
 
 
 def _is_linked(finding: Finding) -> bool:

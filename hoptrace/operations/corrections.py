@@ -12,7 +12,7 @@ from hoptrace.operations.settle import settled_after
 def change_schema(parts: WorkspaceParts, rulings: Mapping[str, bool], new_types: NewTypes | None) -> None:
     schemas = parts.ledger.schemas
     with settled_after(parts):
-        schemas.rule_on(rulings)
+        schemas.record_user_decisions(rulings)
         if new_types:
             schemas.set_growth(replace(schemas.growth(), new_types=new_types))
 

@@ -12,7 +12,7 @@ from hoptrace.operations.parts import WorkspaceParts
 from hoptrace.operations.rebuild import remake_projections
 from hoptrace.operations.settle import settle
 from hoptrace.stores.ledger import Ledger
-from hoptrace.stores.vacuum import scrub
+from hoptrace.stores.vacuum import vacuum_database
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def _purge(parts: WorkspaceParts) -> None:
         ledger.replies.forget_answers()
         ledger.upkeep.drop_unused_summaries()
         ledger.passages.drop_unused_vectors()
-        ledger.schemas.forget_withdrawn()
+        ledger.schemas.redact_withdrawn_types()
     remake_projections(parts)
     parts.stores.purge()
-    scrub(ledger.database.path)
+    vacuum_database(ledger.database.path)

@@ -11,7 +11,7 @@ from hoptrace.domain.reports import Check
 from hoptrace.domain.usage import Usage
 from hoptrace.operations.parts import WorkspaceParts
 from hoptrace.stores.ledger import Ledger
-from hoptrace.stores.ledger.runs import Asked
+from hoptrace.stores.ledger.runs import QuestionRun
 
 LATEST_QUESTIONS = 10_000
 SECONDS_A_DAY = 86_400
@@ -79,7 +79,7 @@ def _spent(usage: Usage) -> dict[str, Json]:
     return {name: getattr(usage, name) for name in names}
 
 
-def _latency(asked: Sequence[Asked]) -> dict[str, dict[str, float]]:
+def _latency(asked: Sequence[QuestionRun]) -> dict[str, dict[str, float]]:
     """Seconds by route, as nearest-rank percentiles."""
     times = defaultdict(list)
     for question in sorted(asked, key=lambda question: question.seconds):
@@ -92,7 +92,7 @@ def _latency(asked: Sequence[Asked]) -> dict[str, dict[str, float]]:
 
 
 def _warnings(
-    found: dict[str, Json], stale: Sequence[float], asked: Sequence[Asked], limit: Thresholds
+    found: dict[str, Json], stale: Sequence[float], asked: Sequence[QuestionRun], limit: Thresholds
 ) -> Iterator[str]:
     if old := sum(time.time() - since > limit.stale_days * SECONDS_A_DAY for since in stale):
         yield (

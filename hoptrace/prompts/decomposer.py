@@ -1,6 +1,7 @@
 """The decomposer's prompt."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -16,7 +17,8 @@ parts: one to four sub-questions, each asking for one thing, in the words of the
 A simple question stays whole. Write #1 for the answer to part 1, and so on; parts without such a \
 reference run at the same time.
 route: "entity" for one fact of a named thing; "triple" for a few hops, or for filters, counts and \
-rankings; "path" for how two named things are connected; "community" for themes of the whole corpus.
+rankings; "path" for how two named things are connected; "community" for the themes of a broad topic; \
+"overview" for what the collection as a whole is about.
 
 If the knowledge base has no text, one graph query can follow several relations, filter and count. Then \
 keep the question whole, unless it joins separate questions."""
@@ -24,7 +26,7 @@ keep the question whole, unless it joins separate questions."""
 
 class Part(BaseModel):
     text: str
-    route: Route = "triple"
+    route: Literal[Route, "overview"] = "triple"
 
 
 class Parts(BaseModel):

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict  # on Python 3.11, Studio gets no schema
 from hoptrace.domain.answers import Answer, Attempt, Draft, Effort, Finding, Hop, Mode, Result, Scope, Verdict
 from hoptrace.domain.chains import Chain
 from hoptrace.domain.communities import Summary
-from hoptrace.domain.plans import Anchor, Interface, Query, Subplan, SubQuestion, Turn
+from hoptrace.domain.plans import Anchor, Intent, Interface, Query, Subplan, SubQuestion, Turn
 from hoptrace.domain.usage import Usage
 
 
@@ -40,30 +40,29 @@ class AskState(AskInput, Gathered):
     removals: int  # how many the workspace had seen by then
     history: list[Turn]
     question: str
+    intent: Intent
     asking: str | None  # the question or follow-up of this round; None once there is nothing more to ask
     deep: bool
     round: int
     parts: list[SubQuestion]
     draft: Draft
     verdict: Verdict
-    breadth: Scope  # `scope`, or what "auto" came to
 
 
 class RetrievalTask(TypedDict):
     part: SubQuestion
     is_needed: bool  # another sub-question waits for its answer
-    is_thorough: bool
-    at_effort: Effort | None
-    in_scope: Scope
-    in_round: int
-    on_date: str | None
+    deep: bool
+    effort: Effort | None
+    scope: Scope | None
+    round: int
+    as_of: str | None
 
 
 class RetrievalState(RetrievalTask, Gathered):
     passage_ids: list[str]
     chain: Chain | None
-    compared: list[str]
-    topic: str
+    draft: Draft | None
     summaries: list[Summary]
     anchors: list[Anchor]
     results: list[Result]

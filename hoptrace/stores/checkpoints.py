@@ -15,6 +15,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 
 from hoptrace import domain
 from hoptrace.stores.ledger.database import use_wal
+from hoptrace.stores.thread_migration import MigratingSerializer
 
 CHECKPOINTS_FILE = "threads.sqlite"
 
@@ -30,7 +31,7 @@ def state_serializer() -> JsonPlusSerializer:
         for name, kind in vars(m).items()
         if dataclasses.is_dataclass(kind)
     }
-    return JsonPlusSerializer(allowed_msgpack_modules=sorted(kinds))
+    return MigratingSerializer(allowed_msgpack_modules=sorted(kinds))
 
 
 class OnThreads(BaseCheckpointSaver[str]):

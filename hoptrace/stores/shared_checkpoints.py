@@ -15,7 +15,7 @@ CONNECT_SECONDS = 5
 MAX_CONNECTIONS = 8
 
 
-class OwnThreads(OnThreads):
+class NamespacedSaver(OnThreads):
     """Stores the thread `t` as `owner:t`, so that different owners' thread names cannot collide."""
 
     def __init__(self, saver: BaseCheckpointSaver[Any], owner: str) -> None:

@@ -9,7 +9,7 @@ from hoptrace.domain.errors import WorkspaceError
 READERS_SECONDS = 60
 
 
-def scrub(path: Path) -> None:
+def vacuum_database(path: Path) -> None:
     again = "Run `hoptrace remove --purge` again."
     try:
         with closing(sqlite3.connect(path, READERS_SECONDS, isolation_level=None)) as connection:

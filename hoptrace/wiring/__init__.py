@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hoptrace.agents.construction.schema_expander import SchemaExpander
+from hoptrace.agents.construction.schema_expander import ChatSchemaExpander, SchemaExpander
 from hoptrace.agents.construction.summarizer import Summarizer
 from hoptrace.domain.errors import WorkspaceError
 from hoptrace.domain.schema import Schema
@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
     from hoptrace.graphs.threads import Graph
+    from hoptrace.wiring.ask import AskParts
 
 
 @dataclass(frozen=True)
@@ -116,11 +117,20 @@ class Parts:
         """The one that was asked for, else the workspace's own, else the default."""
         from hoptrace.tools.schemas.loader import DEFAULT_SEED, load_schema
 
-        if "schema" in self.settings.without:
-            return Schema("no schema", ())
-        if self.settings.seed is None and (stored := self.ledger.schemas.seed()):
-            return stored
-        return load_schema(self.settings.seed or DEFAULT_SEED)
+        return self.requested_seed() or self.ledger.schemas.seed() or load_schema(DEFAULT_SEED)
+
+    def requested_seed(self) -> Schema | None:
+        from hoptrace.tools.schemas.loader import load_schema
+
+        return None if self.settings.seed is None else load_schema(self.settings.seed)
+
+    def schema_expander(self, chat: Chat) -> SchemaExpander:
+        return ChatSchemaExpander(chat)
+
+    def ask_parts(self) -> "AskParts":
+        from hoptrace.wiring.ask import ask_parts
+
+        return ask_parts(self)
 
     @once
     def cluster(self) -> Cluster | None:

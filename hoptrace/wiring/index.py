@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from hoptrace.agents.construction.context import IndexContext
 from hoptrace.agents.construction.deduplicator import ChatDeduplicator
 from hoptrace.agents.construction.extractor import ChatExtractor, Extractor
-from hoptrace.agents.construction.schema_expander import ChatSchemaExpander
 from hoptrace.agents.construction.team import ConstructionTeam
 from hoptrace.domain.documents import Document
 from hoptrace.domain.facts import Filters
@@ -38,8 +37,7 @@ def index_builder(parts: Parts) -> "StateGraph[Any, Any, Any, Any]":
     from hoptrace.graphs.index_steps import IndexSteps
 
     settings, ledger, lock = parts.settings, parts.ledger, parts.lock
-    if settings.seed is not None:
-        parts.seed  # noqa: B018 (a mistake in the file is reported before any work)
+    parts.requested_seed()  # a mistake in the file is reported before any work
     team = _team(parts)
     construction = ConstructionSteps(
         IndexContext(ledger, lock, Budget(settings.max_tokens, settings.max_cost)),
@@ -76,11 +74,9 @@ def _team(parts: Parts) -> ConstructionTeam:
     if parts.cluster:
         supplied = parts.supplied.model if chat is parts.chat else None
         extractor = parts.cluster.extractor(chat.name, supplied, parts.ledger.replies)
-    # With no schema the vocabulary is open, and keeps its synonyms.
-    expander = LocalSchemaExpander() if "schema" in settings.without else ChatSchemaExpander(chat)
     summarizer = make_summarizer(parts, chat) if settings.summaries == "eager" else None
     deduplicator = ChatDeduplicator(resolver, chat, settings.concurrency)
-    return ConstructionTeam(extractor, expander, deduplicator, summarizer)
+    return ConstructionTeam(extractor, parts.schema_expander(chat), deduplicator, summarizer)
 
 
 def _pipeline(parts: Parts) -> Pipeline:
@@ -99,7 +95,7 @@ def _remember_settings(parts: Parts) -> None:
         return replace(remembered, **{name: given[name] for name in asdict(remembered) if name in given})
 
     with parts.ledger.write():
-        if parts.settings.seed is not None or "schema" in parts.settings.without or schemas.seed() is None:
+        if parts.requested_seed() or schemas.seed() is None:
             schemas.adopt(parts.seed)
         schemas.set_growth(updated(schemas.growth()))
         facts.set_filters(updated(facts.filters()))

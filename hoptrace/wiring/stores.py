@@ -17,7 +17,7 @@ from hoptrace.stores.graph.store import GraphStore, Limits
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
 from hoptrace.stores.stamped import Stamped
-from hoptrace.stores.vacuum import scrub
+from hoptrace.stores.vacuum import vacuum_database
 from hoptrace.stores.vectors import EmbeddedVectors, ServerVectors, VectorIndex
 from hoptrace.tools.cypher.source import Queryable
 from hoptrace.wiring import addresses
@@ -98,7 +98,7 @@ class Stores:
     @once
     def checkpointer(self) -> "BaseCheckpointSaver[Any]":
         from hoptrace.stores.checkpoints import Checkpoints
-        from hoptrace.stores.shared_checkpoints import OwnThreads, postgres_saver
+        from hoptrace.stores.shared_checkpoints import NamespacedSaver, postgres_saver
 
         shared, url = self._supplied, self._settings.thread_store
         if shared is None and url is None:
@@ -110,13 +110,13 @@ class Stores:
             return shared  # the caller's own, with the caller's thread ids
         if not self._ledger.recall("has_shared_threads"):
             self._ledger.remember("has_shared_threads", "yes")
-        return OwnThreads(shared, self._owner)
+        return NamespacedSaver(shared, self._owner)
 
     def drop(self) -> None:
         """The folder goes last: after a failure it still says where the rest is."""
-        from hoptrace.stores.shared_checkpoints import OwnThreads
+        from hoptrace.stores.shared_checkpoints import NamespacedSaver
 
-        if isinstance(threads := self.checkpointer, OwnThreads):
+        if isinstance(threads := self.checkpointer, NamespacedSaver):
             threads.delete_all()
         elif self._ledger.recall("has_shared_threads"):
             raise UsageError(
@@ -133,16 +133,16 @@ class Stores:
     def purge(self) -> None:
         """Deletes the threads, which hold earlier answers, and the stores that are no longer in use."""
         from hoptrace.stores.checkpoints import CHECKPOINTS_FILE, Checkpoints
-        from hoptrace.stores.shared_checkpoints import OwnThreads
+        from hoptrace.stores.shared_checkpoints import NamespacedSaver
 
-        if isinstance(threads := self.checkpointer, OwnThreads):
+        if isinstance(threads := self.checkpointer, NamespacedSaver):
             threads.delete_all()
         elif self._supplied or self._ledger.recall("has_shared_threads"):
             log.warning("Threads outside the workspace may still quote what was removed. Delete them there.")
         if (self._folder / CHECKPOINTS_FILE).exists():
             with closing(Checkpoints(self._folder)) as own:
                 own.delete_all()
-            scrub(self._folder / CHECKPOINTS_FILE)
+            vacuum_database(self._folder / CHECKPOINTS_FILE)
         self._drop_former()
 
     def _drop_former(self) -> None:

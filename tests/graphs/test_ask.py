@@ -189,3 +189,28 @@ def test_a_bad_question_is_refused_with_its_cause(example, question, options, ca
 )
 def test_an_odd_question_gets_an_abstention(example, question):
     assert example.ask(question).abstained
+
+
+def test_a_word_such_as_latest_hides_no_document(tmp_path):
+    for name, fact in {
+        "fan-f1": "The latest firmware for the fan is 7.3.",
+        "oven-o2": "The oven is grey.",
+    }.items():
+        filler = [
+            f"Step {n}. " + f"Check the {name[:-3]} bolts and seals before each shift. " * 20
+            for n in range(10)
+        ]
+        (tmp_path / f"{name}.txt").write_text("\n\n".join([*filler, fact]))
+    with Workspace("kb") as workspace:
+        workspace.index(list(tmp_path.glob("*.txt")))
+
+        assert "7.3" in workspace.ask("What is the latest firmware for the fan?").text
+
+
+def test_escalation_and_the_answer_to_a_sub_question_are_nodes(example):
+    def nodes(question):
+        updates = example.ask_graph.stream({"messages": [("user", question)]}, subgraphs=True)
+        return {name for _, update in updates for name in update}
+
+    assert {"sub_answerer", "escalate"} & nodes(TWO_HOPS) == {"sub_answerer"}
+    assert "escalate" in nodes("Who was the wife of Tommy Flowers?")

@@ -7,6 +7,7 @@ import pytest
 from langchain_core.documents import Document
 
 from hoptrace import HoptraceError, Workspace
+from hoptrace.evaluation.subject import EvaluatedWorkspace
 from hoptrace.models.tokens import estimate_tokens
 from tests.support.chat_server import ChatServer
 from tests.support.library import write_labelled, write_triples
@@ -34,7 +35,10 @@ def labelled(tmp_path_factory):
 def ask(tmp_path_factory):
     def run(workspace, script, question, **settings):
         copy = shutil.copytree(workspace.path, tmp_path_factory.mktemp("copy") / "kb")
-        with ChatServer(script) as server, Workspace(copy, model="m", base_url=server.url, **settings) as kb:
+        with (
+            ChatServer(script) as server,
+            EvaluatedWorkspace(copy, model="m", base_url=server.url, **settings) as kb,
+        ):
             answer = kb.ask(question, effort="deep")
             assert kb.cypher("MATCH (n) RETURN count(*) AS n") == workspace.cypher(
                 "MATCH (n) RETURN count(*) AS n"

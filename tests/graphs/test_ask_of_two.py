@@ -50,6 +50,7 @@ def test_what_the_passages_say_of_each_settles_it(notes, question, short, cited)
         "Are Kestrel and Merlin both sold with a warranty?",
         "Are Kestrel and Osprey both built in the same town?",
         "Are Kestrel and Merlin both not pumps?",
+        "Who has the pilot born first, Anna Berg or Olav Moe?",
         "Are both Anna Berg and Olav Moe NASA pilots?",
     ],
 )

@@ -220,3 +220,9 @@ def test_a_key_in_the_environment_spends_nothing_until_a_model_is_named(example_
         with Workspace(example_folder) as workspace:
             assert workspace.ask(QUESTION).short == "Poplar"
         assert server.requests == []
+
+
+def test_the_model_decides_what_is_a_greeting(ask):
+    answer, calls = ask(Script(Written={"claims": [], "greeting": True}), "Grüß Gott!")
+
+    assert answer.text.startswith("Hello") and calls == ["Written"]

@@ -7,11 +7,12 @@ import pytest
 from langchain_core.documents import Document
 
 from hoptrace import HoptraceError, Workspace
+from hoptrace.evaluation.subject import EvaluatedWorkspace
 from tests.support.chat_server import ChatServer
 from tests.support.commands import in_process
 from tests.support.harbour import SUBJECTS, notes, summaries
 from tests.support.library import write_labelled, write_triples
-from tests.support.scripted_asker import Script
+from tests.support.scripted_asker import Script, lacking
 
 EVERYTHING = "What are the main themes?"
 LEAVES = "MATCH (n:Name)-[:MEMBER_OF]->(c:Community) RETURN n.name AS name, c.id AS leaf"
@@ -85,8 +86,9 @@ def test_the_method_changes_the_tree_and_is_remembered(tmp_path, capsys):
     assert in_process(capsys, "communities", "--rebuild", "--workspace", "kb", "--json").json == dual
 
 
-def test_a_question_about_everything_quotes_every_top_level_community(grown):
-    answer = grown.ask(EVERYTHING)
+@pytest.mark.parametrize("question", [EVERYTHING, "Give me the gist of the corpus", "what's in these files?"])
+def test_a_question_about_everything_quotes_every_top_level_community(grown, question):
+    answer = grown.ask(question)
 
     assert answer.route == "global" and subjects_cited(answer) == set(SUBJECTS)
     assert grown.replay(answer).holds
@@ -103,7 +105,7 @@ def test_each_scope_can_be_forced_and_reads_something_else(grown):
 
 
 def test_without_communities_a_broad_question_is_searched_like_any_other(grown):
-    with Workspace(grown.path, without={"communities"}) as workspace:
+    with EvaluatedWorkspace(grown.path, without={"communities"}) as workspace:
         assert workspace.ask(EVERYTHING).abstained
 
 
@@ -111,23 +113,21 @@ def test_a_broad_question_about_something_absent_gets_an_abstention(grown):
     assert grown.ask("Give me an overview of volcanic eruptions").abstained
 
 
-def test_a_question_about_change_cites_each_document_in_order_of_date():
-    risks = {"2021": "a flood", "2023": "a strike", "2022": "a fire"}
-    reports = [
-        Document(
-            f"Delta Mills makes flour. The main risk to Delta Mills is {risk}.",
-            id=year,
-            metadata={"date": year},
-        )
-        for year, risk in risks.items()
-    ]
-    with Workspace("kb") as workspace:
-        workspace.index(reports)
-        answer = workspace.ask("How did risks change across these filings?")
-        earlier = workspace.ask("How did risks change across these filings?", as_of="2022")
+def test_with_a_model_the_model_sends_a_question_to_the_communities(copy):
+    parts = {"question": "", "parts": [{"text": "The gist", "route": "overview"}]}
+    script = Script(Summaries=summaries, Parts=parts, Written=[lacking(), cite_every_passage])
+    with ChatServer(script) as server, Workspace(copy, model="m", base_url=server.url) as workspace:
+        answer = workspace.ask("Worum geht es hier?")
 
-    assert [c.quote.rpartition(" is ")[2] for c in answer.citations] == ["a flood.", "a fire.", "a strike."]
-    assert [c.document_id for c in earlier.citations] == ["2021", "2022"]
+    assert "global" in answer.route and subjects_cited(answer) == set(SUBJECTS)
+
+
+def test_with_a_model_no_rule_sends_a_question_to_the_communities(copy):
+    with (
+        ChatServer(Script(Written=cite_every_passage)) as server,
+        Workspace(copy, model="m", base_url=server.url) as workspace,
+    ):
+        assert workspace.ask(EVERYTHING).route == "triple"
 
 
 def test_a_past_date_gets_its_own_communities():
@@ -149,8 +149,8 @@ def test_summaries_are_written_when_a_question_needs_them_and_then_reused(copy):
         with Workspace(copy, model="m", index_model="none", base_url=server.url) as workspace:
             workspace.index([])
             assert server.requests == []
-            first = workspace.ask(EVERYTHING)
-            workspace.ask("What is this about?")
+            first = workspace.ask(EVERYTHING, scope="global")
+            workspace.ask("What is this about?", scope="global")
             names = workspace.cypher("MATCH (c:Community {depth: 1}) RETURN c.name AS name").rows
 
         assert [request.form for request in server.requests] == ["Summaries", "Written", "Written"]
@@ -161,7 +161,7 @@ def test_summaries_are_written_when_a_question_needs_them_and_then_reused(copy):
 def test_a_claim_that_cites_only_a_summary_is_no_answer(copy):
     script = Script(Summaries=summaries, Written={"claims": [{"text": "Ships.", "evidence": ["Topic"]}]})
     with ChatServer(script) as server, Workspace(copy, model="m", base_url=server.url) as workspace:
-        assert workspace.ask(EVERYTHING, effort="fast").abstained
+        assert workspace.ask(EVERYTHING, effort="fast", scope="global").abstained
         assert len(server.requests) == 1
 
 
@@ -185,7 +185,7 @@ def test_a_group_that_the_model_leaves_out_is_asked_for_again_and_never_made_up(
         Workspace(copy, model="m", base_url=server.url) as kb,
     ):
         with pytest.raises(HoptraceError, match="wrote no summary"):
-            kb.ask(EVERYTHING)
+            kb.ask(EVERYTHING, scope="global")
         assert len(server.requests) == 2
 
 
@@ -206,11 +206,11 @@ def test_a_new_name_joins_its_neighbours_in_place_until_much_has_changed(copy):
 def test_a_summary_goes_with_a_passage_that_it_was_written_from(copy):
     with ChatServer(Script(Summaries=summaries, Written=cite_every_passage)) as server:
         with Workspace(copy, model="m", index_model="none", base_url=server.url) as workspace:
-            workspace.ask(EVERYTHING)
+            workspace.ask(EVERYTHING, scope="global")
             workspace.index(
                 [Document(n.page_content.replace("week", "day"), id=n.id) for n in notes(["orchard"])]
             )
-            workspace.ask(EVERYTHING)
+            workspace.ask(EVERYTHING, scope="global")
 
         again = [request.user for request in server.requests if request.form == "Summaries"][1]
     assert "every day" in again and "ships" not in again

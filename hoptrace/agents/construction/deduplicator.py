@@ -41,7 +41,7 @@ class ChatDeduplicator:
         on_progress(Progress(STEP))
         self.resolver.find_pairs()
         failures: list[Failure] = []
-        done, total, last = 0, senses.count_doubts(), None
+        done, total, last = 0, senses.count_undecided_pairs(), None
         try:
             with ThreadPoolExecutor(self.concurrency) as pool:
                 while doubts := senses.doubts(last, PAIRS_PER_CALL * self.concurrency):

@@ -69,16 +69,16 @@ class RemoteExtractor:
         # A lost task is charged its whole allowance, so that starts small and grows only if it must.
         wanted, losses = self.worst_case(excerpts, seed), 0
         while excerpts:
-            allowance = budget.room_for(wanted)
+            allowance = budget.allocate_budget(wanted)
             task = partial(extract, self._on_worker, self._cached(excerpts, seed), allowance, excerpts, seed)
             try:
                 result = self._workers.once(task)
             except WorkerLost:
-                budget.record_lost(Usage(input_tokens=allowance.tokens or 0, cost=allowance.cost))
+                budget.record_unanswered_call(Usage(input_tokens=allowance.tokens or 0, cost=allowance.cost))
                 if (losses := losses + 1) > MAX_LOST_TASKS:
                     raise
                 continue
-            budget.record_elsewhere(result.usage, result.charged)
+            budget.record_remote_usage(result.usage, result.charged)
             for reply in result.replies:
                 self._cache.put(*reply)
             yield from result.extractions

@@ -23,7 +23,7 @@ def with_typed_graph(report: IndexReport, ledger: Ledger, signature: str, stoppe
 
 
 def _why_no_facts(ledger: Ledger) -> list[Failure]:
-    if ledger.extractions.gave_a_fact() or not ledger.documents.any():
+    if ledger.extractions.produced_facts() or not ledger.documents.any():
         return []
     if ledger.extractions.count_statements():
         cause = "all that were found wait for a type or are filtered out. See `hoptrace schema`."

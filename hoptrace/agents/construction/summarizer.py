@@ -52,7 +52,7 @@ class ChatSummarizer:
         return [done[community.id] for community in communities]
 
     def _write(self, briefs: Sequence[Brief]) -> Iterator[Summary]:
-        reply = self.chat.ask_afresh(prompts.prompt(briefs), prompts.Summaries)
+        reply = self.chat.ask_uncached(prompts.prompt(briefs), prompts.Summaries)
         written = {group.group: group for group in reply.groups if group and group.summary.strip()}
         for number, brief in enumerate(briefs, start=1):
             if (group := written.get(number)) is not None:

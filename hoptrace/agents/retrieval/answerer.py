@@ -5,52 +5,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from langgraph.config import get_stream_writer
+
+from hoptrace.agents.node import ByEffort, Update
 from hoptrace.domain.answers import Claim, Draft, Mode, Result
-from hoptrace.domain.plans import Turn
+from hoptrace.domain.plans import SubQuestion, Turn
+from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
-from hoptrace.offline.overview import survey
-from hoptrace.offline.row_answer import draft_from_rows
-from hoptrace.offline.text_answer import Quoter
 from hoptrace.prompts import answerer as prompts
-from hoptrace.tools.evidence.gather import Evidence
+from hoptrace.state.ask import AskState, RetrievalState
+from hoptrace.stores.ledger import Ledger
+from hoptrace.tools.evidence.gather import Evidence, EvidenceCache, finding_of, gather
+
+MOST_BOUND_VALUES = 5
 
 
 class Answerer(Protocol):
-    def answer(self, question: str, evidence: Evidence, history: Sequence[Turn], mode: Mode) -> Draft: ...
-
-
-@dataclass(frozen=True)
-class LocalAnswerer:
-    """Writes nothing of its own: it quotes sentences, or lists rows."""
-
-    quoter: Quoter
-
-    def answer(self, question: str, evidence: Evidence, history: Sequence[Turn], mode: Mode) -> Draft:
-        last = min(evidence.findings, key=lambda finding: (-finding.round, finding.part.number))
-        if last.compared and not last.compared[1:] and (read := self.quoter.in_one_report(last, evidence)):
-            return read
-        if last.part.route != "community" and not last.compared:
-            return self._closely(question, evidence)
-        surveyed = survey(last, evidence, self.quoter.reading)
-        if not surveyed.missing or last.chain is None:
-            return surveyed
-        closely = self._closely(question, evidence)
-        # A report seldom repeats its own subject and period, so their absence is not what is missing.
-        return replace(closely, missing=surveyed.missing) if closely.missing and last.compared else closely
-
-    def _closely(self, question: str, evidence: Evidence) -> Draft:
-        from_rows = draft_from_rows(question, evidence)
-        if not any(finding.passage_ids for finding in evidence.findings):
-            return from_rows
-        quoted = self.quoter.draft(question, evidence)
-        if from_rows.missing or (quoted.short and not quoted.missing and not _extends(from_rows, quoted)):
-            return quoted
-        return from_rows
-
-
-def _extends(from_rows: Draft, quoted: Draft) -> bool:
-    """The reader picks one span, and a query finds them all."""
-    return from_rows.short is not None and str(quoted.short) in from_rows.short.split("; ")
+    def answer(
+        self, question: SubQuestion, evidence: Evidence, history: Sequence[Turn], mode: Mode
+    ) -> Draft: ...
 
 
 @dataclass(frozen=True)
@@ -58,16 +31,16 @@ class ChatAnswerer:
     chat: Chat
     tries: int = 3
 
-    def answer(self, question: str, evidence: Evidence, history: Sequence[Turn], mode: Mode) -> Draft:
-        if mode == "reject" and not (evidence.sources or evidence.results):
-            return Draft(missing="Nothing that was found bears on it.")
-        prompt = prompts.answer(question, evidence.describe(), history, mode)
+    def answer(self, question: SubQuestion, evidence: Evidence, history: Sequence[Turn], mode: Mode) -> Draft:
+        prompt = prompts.prompt(question.text, evidence.describe(), history, mode)
         reply = self.chat.ask(prompt, prompts.Written, self.tries)
         claims = tuple(
             _claim(written, evidence) for written in reply.claims if written and written.text.strip()
         )
         short = _short(str(reply.short).strip(), evidence) if reply.short is not None else None
-        return Draft(claims, short or None, reply.missing or None, reply.follow_up or None)
+        return Draft(
+            claims, short or None, reply.missing or None, reply.follow_up or None, is_greeting=reply.greeting
+        )
 
 
 def _claim(written: prompts.Statement, evidence: Evidence) -> Claim:
@@ -87,3 +60,19 @@ def _short(short: str, evidence: Evidence) -> str | None:
     if not isinstance(at := evidence.resolve(column[1]), int):
         return None
     return "; ".join(Result(evidence.results[at].hops, answer_column=column[2]).values())
+
+
+def answer(answerers: ByEffort[Answerer], cache: EvidenceCache, state: AskState) -> Update:
+    get_stream_writer()(Progress("answerer"))
+    question = SubQuestion(0, state["question"], intent=state["intent"])
+    evidence = cache.evidence(state["findings"])
+    return {
+        "draft": answerers.at(state).answer(question, evidence, state["history"], state["mode"] or "reject")
+    }
+
+
+def answer_sub_question(answerers: ByEffort[Answerer], ledger: Ledger, state: RetrievalState) -> Update:
+    """Gives the value that a later sub-question waits for."""
+    draft = answerers.at(state).answer(state["part"], gather(ledger, [finding_of(state)]), [], "reject")
+    short = draft.short and "; ".join(draft.short.split("; ")[:MOST_BOUND_VALUES])
+    return {"draft": replace(draft, short=short)}

@@ -4,10 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from langgraph.config import get_stream_writer
+
+from hoptrace.agents.node import ByEffort, Update
 from hoptrace.domain.answers import Hop
 from hoptrace.domain.plans import Interface, Query, Subplan
+from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
 from hoptrace.prompts import cypher_generator as prompts
+from hoptrace.state.ask import RetrievalState
 from hoptrace.stores.cypher_guard.check import extract_query
 from hoptrace.tools.cypher.compiler import Compiler
 from hoptrace.tools.cypher.literals import with_parameters
@@ -40,7 +45,9 @@ class CypherGenerator(Protocol):
 
 
 @dataclass(frozen=True)
-class LocalCypherGenerator:
+class CompilingGenerator:
+    """Compiles a plain hop, which needs no model."""
+
     graph: GraphSource
 
     def write(self, task: Task) -> Query:
@@ -57,10 +64,10 @@ class ChatCypherGenerator:
     def write(self, task: Task) -> Query:
         goal = len(task.done) - len(task.plan.links)
         if not 0 <= goal < len(task.plan.goals):
-            return LocalCypherGenerator(self.graph).write(task)
+            return CompilingGenerator(self.graph).write(task)
         earlier = describe_hop(task.done[-1], with_query=True) if task.done else ""
         step = task.plan.goals[goal]
-        prompt = prompts.write(
+        prompt = prompts.prompt(
             task.dated_question, task.interface.text, step, earlier, self.graph.dialect.notes
         )
         return query_from(self.chat.ask(prompt, prompts.Cypher), step)
@@ -69,3 +76,13 @@ class ChatCypherGenerator:
 def query_from(reply: prompts.Cypher, description: str) -> Query:
     given = {parameter.name.lstrip("$"): parameter.value for parameter in reply.parameters}
     return Query(*with_parameters(extract_query(reply.cypher or ""), given), description)
+
+
+def task_of(state: RetrievalState) -> Task:
+    return Task(state["part"].text, state["interface"], state["plans"][0], state["hops"], state["as_of"])
+
+
+def write_query(generators: ByEffort[CypherGenerator], state: RetrievalState) -> Update:
+    query = generators.at(state).write(task_of(state))
+    get_stream_writer()(Progress("cypher_generator", detail=query.description))
+    return {"query": query}

@@ -1,28 +1,27 @@
-"""The decomposer: makes a question stand alone, and splits it into sub-questions."""
+"""The decomposer: reads the question, makes it stand alone, and splits it into sub-questions."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Protocol
 
+from langgraph.config import get_stream_writer
+
+from hoptrace.agents.node import ByEffort, Update
+from hoptrace.domain.errors import UsageError
 from hoptrace.domain.graph import Shape
-from hoptrace.domain.plans import Decomposition, Route, SubQuestion, Turn
+from hoptrace.domain.plans import Decomposition, Intent, Route, SubQuestion, Turn
+from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
 from hoptrace.prompts import decomposer as prompts
+from hoptrace.state.ask import AskState, RetrievalTask
 from hoptrace.stores.ledger import Ledger
-from hoptrace.text.choices import comparison_in
-from hoptrace.text.follow_ups import standing_alone
-from hoptrace.text.phrasing import nesting_around, wanted_by
+from hoptrace.text.names import find_names
 from hoptrace.tools.cypher.interface import describe_shape
 from hoptrace.tools.cypher.similarity import Similarity, content_words
-from hoptrace.tools.cypher.source import GraphSource
-from hoptrace.tools.search.search import Search
 
 MOST_PARTS = 4
 REFERENCE = re.compile(r"#(\d)\b")
-_CONNECTION = re.compile(
-    r"\b(?:connect(?:ed|s|ion)|link(?:ed|s)?|relat(?:ed|ionship)|path|in common)\b", re.IGNORECASE
-)
 
 
 class Decomposer(Protocol):
@@ -30,77 +29,95 @@ class Decomposer(Protocol):
 
 
 @dataclass(frozen=True)
-class LocalDecomposer:
-    """Works from English grammar. With `splits` off, or with no text to read, the question stays whole."""
-
-    ledger: Ledger
-    search: Search
-    splits: bool = True
-
-    def decompose(self, question: str, history: Sequence[Turn]) -> Decomposition:
-        question = self.search.lexicon.respelt(standing_alone(question, history))
-        names = self.search.lexicon.names_in(question)
-        texts = self._split(question, names) if self._may_split(question) else []
-        whole = [SubQuestion(1, question, _route(question))]
-        return Decomposition(question, tuple(_numbered([(text, "entity") for text in texts]) or whole))
-
-    def _may_split(self, question: str) -> bool:
-        """A part of a question about one report of a series would lose its period."""
-        has_text = self.ledger.documents.any()
-        return (
-            self.splits and has_text and self.search.documents_meant(question, None, is_broad=False) is None
-        )
-
-    def _split(self, question: str, names: Sequence[tuple[int, int]]) -> list[str]:
-        if comparison := comparison_in(question):
-            if comparison.role is None:
-                return [comparison.question.format(option) for option in comparison.options]
-            roles = [f"Who is the {comparison.role} of {option}?" for option in comparison.options]
-            return [*roles, comparison.question.format("#1"), comparison.question.format("#2")]
-        texts: list[str] = []
-        while len(texts) < MOST_PARTS - 1 and wanted_by(question) != "yes or no":
-            if (
-                nesting := next(filter(None, (nesting_around(question, *name) for name in names)), None)
-            ) is None:
-                break
-            texts.append(nesting.inner)
-            question = nesting.outer.format(f"#{len(texts)}")
-            names = [found.span() for found in REFERENCE.finditer(question)]
-        return [*texts, question] if texts else []
-
-
-@dataclass(frozen=True)
 class ChatDecomposer:
     chat: Chat
     ledger: Ledger
-    graph: GraphSource
+    shape: Callable[[], Shape]
     similarity: Similarity
-    reads_schema: bool = True
 
     def decompose(self, question: str, history: Sequence[Turn]) -> Decomposition:
-        shape = self.graph.shape() if self.reads_schema else Shape()
-        schema = describe_shape(shape, content_words(question), self.similarity)
+        schema = describe_shape(self.shape(), content_words(question), self.similarity)
         prompt = prompts.prompt(question, history, schema, self.ledger.documents.any())
         reply = self.chat.ask(prompt, prompts.Parts)
         whole = reply.question.strip() if history and reply.question.strip() else question
-        parts = [(part.text, part.route) for part in reply.parts[:MOST_PARTS] if part.text.strip()]
-        return Decomposition(whole, tuple(_numbered(parts or [(whole, "triple")])))
+        written = [part for part in reply.parts[:MOST_PARTS] if part.text.strip()] or [
+            prompts.Part(text=whole)
+        ]
+        parts = [
+            sub_question(number, part.text, "community", Intent(is_overview=True))
+            if part.route == "overview"
+            else sub_question(number, part.text, part.route, Intent())
+            for number, part in enumerate(written, start=1)
+        ]
+        return Decomposition(whole, tuple(parts))
 
 
-def _route(question: str) -> Route:
-    if _CONNECTION.search(question):
-        return "path"
-    return "entity" if len(content_words(question)) <= 4 else "triple"
+@dataclass(frozen=True)
+class WholeQuestion:
+    """Searches the question as it is, with no call. After an earlier turn it needs `for_follow_ups` to
+    resolve pronouns; without one, that turn's words are searched as well."""
+
+    for_follow_ups: Decomposer | None = None
+
+    def decompose(self, question: str, history: Sequence[Turn]) -> Decomposition:
+        if history and self.for_follow_ups:
+            return self.for_follow_ups.decompose(question, history)
+        earlier = [f"{turn.question} {turn.answer[:100]}" for turn in history[-1:]]
+        return Decomposition(question, (SubQuestion(1, " ".join([question, *earlier])),))
 
 
-def _numbered(parts: Sequence[tuple[str, Route]]) -> list[SubQuestion]:
-    """A part can need only earlier ones, so there is never a cycle."""
+def sub_question(number: int, text: str, route: Route, intent: Intent) -> SubQuestion:
+    """It can need only earlier ones, so there is never a cycle."""
+    needs = sorted({int(n) for n in REFERENCE.findall(text) if 0 < int(n) < number})
+    return SubQuestion(number, text, route, tuple(needs), intent)
+
+
+def decompose(decomposers: ByEffort[Decomposer], has_tree: Callable[[], bool], state: AskState) -> Update:
+    asking, scope = state["asking"] or "", state["scope"]
+    is_original = asking == state["question"]  # and no follow-up of the judge's
+    is_forced = is_original and scope in ("global", "hybrid")
+    if is_forced and not has_tree():
+        raise UsageError(f"The scope {scope} needs communities, and this workspace has none.")
+    split = decomposers.at(state).decompose(asking, state["history"] if is_original else [])
+    parts = list(split.parts)
+    if is_forced and parts:
+        parts = [SubQuestion(1, split.question, "community", intent=split.intent)]
+    elif scope == "local" or not has_tree():
+        parts = [replace(part, route="triple") if part.route == "community" else part for part in parts]
+    get_stream_writer()(Progress("decomposer", detail=" | ".join(part.text for part in parts)))
+    understood = {"question": split.question, "intent": split.intent} if is_original else {}
+    return understood | {"asking": split.question, "parts": parts, "round": state["round"] + 1}
+
+
+def ready_tasks(state: AskState) -> list[RetrievalTask]:
+    """Every sub-question whose needs are answered. Part 0 is the whole question, searched with the rest."""
+    done = {f.part.number: f.draft for f in state["findings"] if f.round == state["round"]}
+    known = {n: draft.short for n, draft in done.items() if draft and draft.short and not draft.missing}
+    whole = SubQuestion(0, state["asking"] or "", intent=state["intent"])
+    parts = [*state["parts"], *([whole] if state["parts"][1:] else [])]
+    needed = {number for part in parts for number in part.needs}
     return [
-        SubQuestion(
-            number,
-            text,
-            route,
-            tuple(sorted({int(n) for n in REFERENCE.findall(text) if 0 < int(n) < number})),
+        RetrievalTask(
+            part=_bound(part, known),
+            is_needed=part.number in needed,
+            deep=state["deep"],
+            effort=state["effort"],
+            scope=state["scope"],
+            round=state["round"],
+            as_of=state["as_of"],
         )
-        for number, (text, route) in enumerate(parts, start=1)
+        for part in parts
+        if part.number not in done and known.keys() >= set(part.needs)
     ]
+
+
+def _bound(part: SubQuestion, known: dict[int, str]) -> SubQuestion:
+    """With the earlier answers in place of their references."""
+    if not part.needs:
+        return part
+    names = [name.surface for number in part.needs for name in find_names(f"of {known[number]}")[:1]]
+    return replace(
+        part,
+        text=REFERENCE.sub(lambda found: known.get(int(found[1]), found[0]), part.text),
+        intent=replace(part.intent, names=(*part.intent.names, *names)),
+    )

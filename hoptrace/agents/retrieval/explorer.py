@@ -4,10 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from langgraph.config import get_stream_writer
+
+from hoptrace.agents.node import ByEffort, Update
 from hoptrace.domain.graph import Row
 from hoptrace.domain.plans import Anchor, Interface, Reach
+from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
 from hoptrace.prompts import explorer as prompts
+from hoptrace.state.ask import RetrievalState
 from hoptrace.tools.cypher.anchors import STRONG, find_anchors
 from hoptrace.tools.cypher.compiler import Compiler
 from hoptrace.tools.cypher.interface import describe_shape, within_budget
@@ -33,7 +38,9 @@ class Explorer(Protocol):
 
 
 @dataclass(frozen=True)
-class LocalExplorer:
+class WalkingExplorer:
+    """Walks out from the anchors, which needs no model."""
+
     graph: GraphSource
     similarity: Similarity
 
@@ -64,13 +71,13 @@ class LocalExplorer:
 
 @dataclass(frozen=True)
 class ChatExplorer:
-    """Asks the model for other spellings, but only when the question's own anchor nowhere."""
+    """Asks the model for other spellings, but only when no phrase of the question matches a node."""
 
     chat: Chat
-    local: LocalExplorer
+    walker: WalkingExplorer
 
     def explore(self, question: str, hints: Hints) -> Interface:
-        graph, similarity = self.local.graph, self.local.similarity
+        graph, similarity = self.walker.graph, self.walker.similarity
         names_something = any(word[:1].isupper() for word in question.split()[1:]) or not question.isascii()
         if names_something and not any(anchor.score >= STRONG for anchor in hints.anchors):
             shape = describe_shape(graph.shape(), content_words(question), similarity)
@@ -79,14 +86,13 @@ class ChatExplorer:
                 anchor for name in names for anchor in find_anchors(f"of {name[:200]}", graph, similarity)[:1]
             ]
             hints = replace(hints, anchors=[*found, *hints.anchors])
-        return self.local.explore(question, hints)
+        return self.walker.explore(question, hints)
 
 
-@dataclass(frozen=True)
-class ShapeOnlyExplorer:
-    """For measuring what exploring adds."""
-
-    graph: GraphSource
-
-    def explore(self, question: str, hints: Hints) -> Interface:
-        return Interface(*within_budget(describe_shape(self.graph.shape()), []))
+def explore(explorers: ByEffort[Explorer], state: RetrievalState) -> Update:
+    seen = {row.get("relation") for result in state["results"] for hop in result.hops for row in hop.rows}
+    hints = Hints(state["anchors"], frozenset(filter(None, seen)), state["as_of"])
+    interface = explorers.at(state).explore(state["part"].text, hints)
+    paths = sum(len(reach.branches) for reach in interface.reaches)
+    get_stream_writer()(Progress("explorer", detail=f"{paths} paths near {len(interface.reaches)} anchors"))
+    return {"interface": interface}

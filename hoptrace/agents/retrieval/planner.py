@@ -1,124 +1,38 @@
 """The planner: chooses subplans from the interface alone."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from hoptrace.domain.plans import Anchor, AnswerType, Interface, Link, Reach, Subplan
+from langgraph.config import get_stream_writer
+
+from hoptrace.agents.node import ByEffort, Update
+from hoptrace.domain.plans import Anchor, AnswerType, Interface, Link, Subplan, SubQuestion
+from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
-from hoptrace.offline.path_ranker import Fit, PathFit
 from hoptrace.prompts import planner as prompts
-from hoptrace.text.names import find_names
-from hoptrace.text.phrasing import wanted_by
-from hoptrace.tools.cypher.anchors import STRONG
-from hoptrace.tools.cypher.compiler import Edge
-from hoptrace.tools.cypher.similarity import Similarity, content_words
-from hoptrace.tools.cypher.source import BOOKKEEPING, GraphSource
+from hoptrace.state.ask import RetrievalState
+from hoptrace.tools.cypher.subplan_run import NEXT_HOP
 
 MOST_SUBPLANS = 3
 MOST_HOPS = 5
-LEAST_SUPPORT = 0.2
-_ANSWER_TYPES: dict[str, AnswerType] = {"count": "count", "date": "date", "yes or no": "yes or no"}
-# A path cannot rank, filter or negate. An answer that ignored such a word would be wrong.
-_BEYOND_A_PATH = re.compile(
-    r"\b(?:\d+|most|least|top|first|last|than|before|after|between|both|not|never|without|average|and wh\w+|"
-    r"(?:old|young|high|low|long|short|earli|lat|new|larg|small|few|b)est)\b"
-)
+MOST_PLANNINGS = 2
 
 
 class Planner(Protocol):
-    def plan(self, question: str, interface: Interface, failures: Sequence[str]) -> list[Subplan]: ...
-
-
-@dataclass(frozen=True)
-class LocalPlanner:
-    """Picks the explored path whose relations are most like the question's words."""
-
-    graph: GraphSource
-    similarity: Similarity
-
-    def plan(self, question: str, interface: Interface, failures: Sequence[str]) -> list[Subplan]:
-        if failures:  # its path was seen to exist, so a failure is no matter of shape
-            return []
-        kind = _ANSWER_TYPES.get(wanted_by(question), "entity")
-        nodes = [reach for reach in interface.reaches if reach.anchor.key]
-        options = [option for reach in nodes for option in self._options(question, reach, nodes, kind)]
-        if options:
-            return [max(options, key=lambda option: option[0])[1]]
-        asked = content_words(question)
-        labels = [
-            label.name
-            for label in self.graph.shape().labels
-            if self.similarity.of_words(asked, label.name) > 0.5
-        ]
-        about_a_label = labels and len(set(asked) - {"many", "list", "graph", "database"}) == 1
-        return [Subplan(None, answer_type=kind, label=labels[0])] if about_a_label else []
-
-    def _options(
-        self, question: str, reach: Reach, all_reaches: Sequence[Reach], kind: AnswerType
-    ) -> Iterator[tuple[float, Subplan]]:
-        anchor, shape = reach.anchor, self.graph.shape()
-        rest = question.replace(anchor.phrase, " ", 1)
-        others = [r.anchor for r in all_reaches if r.anchor.score >= STRONG and r.anchor.phrase in rest]
-        destination = others[0] if kind == "yes or no" and others else None
-        rest = rest.replace(destination.phrase, " ") if destination else rest
-        if (
-            _BEYOND_A_PATH.search(rest.lower())
-            or find_names(rest)
-            or (kind == "yes or no" and not destination)
-        ):
-            return
-        relations = {link.relations[0] for branch in reach.branches for link in branch.links}
-        relations |= {
-            name for signature in shape.signatures for name in signature.relations or [signature.type]
-        }
-        asked = question.replace(destination.phrase, "") if destination else question
-        fitting = PathFit(self.similarity, asked, anchor.phrase, sorted(relations))
-        only_one_way = sum(len(branch.links) == 1 for branch in reach.branches) == 1
-
-        def option(
-            fit: Fit, links: tuple[Link, ...], property: str | None = None
-        ) -> Iterator[tuple[float, Subplan]]:
-            if fit.weakest >= LEAST_SUPPORT or (
-                only_one_way and len(links) == 1 and not property and fit.is_plausible
-            ):
-                yield anchor.score + fit.score, Subplan(anchor, links, (), kind, None, property, destination)
-
-        for name, value in () if destination else reach.properties.items():
-            yield from option(fitting.of((), [value], property=name), (), name)
-        for branch in reach.branches:
-            last = branch.links[-1]
-            label = shape.label(Edge(shape.signatures[last.signature], last.forward).far_label)
-            if destination is None or destination.label == label.name:
-                yield from option(fitting.of(branch.links, branch.examples, label.name), branch.links)
-            own = shape.signatures[last.signature].has_provenance
-            for item in () if own or destination else label.properties:
-                if item.name not in (*BOOKKEEPING, label.title):
-                    yield from option(
-                        fitting.of(branch.links, item.samples[:3], property=item.name),
-                        branch.links,
-                        item.name,
-                    )
+    def plan(self, part: SubQuestion, interface: Interface, failures: Sequence[str]) -> list[Subplan]: ...
 
 
 @dataclass(frozen=True)
 class ChatPlanner:
     chat: Chat
 
-    def plan(self, question: str, interface: Interface, failures: Sequence[str]) -> list[Subplan]:
-        reply = self.chat.ask(prompts.prompt(question, interface.text, failures), prompts.Plan)
+    def plan(self, part: SubQuestion, interface: Interface, failures: Sequence[str]) -> list[Subplan]:
+        reply = self.chat.ask(prompts.prompt(part.text, interface.text, failures), prompts.Plan)
         return [
-            _subplan(question, planned, reply.answer_type, interface)
+            _subplan(part.text, planned, reply.answer_type, interface)
             for planned in reply.subplans[:MOST_SUBPLANS]
         ]
-
-
-class OneShotPlanner:
-    """For measuring what planning adds: the whole question is one query."""
-
-    def plan(self, question: str, interface: Interface, failures: Sequence[str]) -> list[Subplan]:
-        return [] if failures else [Subplan(None, goals=(question,), answer_type="list")]
 
 
 def _subplan(question: str, planned: prompts.PlannedPath, kind: AnswerType, interface: Interface) -> Subplan:
@@ -140,3 +54,10 @@ def _subplan(question: str, planned: prompts.PlannedPath, kind: AnswerType, inte
     if anchor is None and not goals:
         goals = (question,)
     return Subplan(anchor, links, goals[: max(1, MOST_HOPS - len(links))], kind, property=planned.property)
+
+
+def plan(planners: ByEffort[Planner], state: RetrievalState) -> Update:
+    plans = planners.at(state).plan(state["part"], state["interface"], state["failures"])
+    described = (" ".join([*(link.name for link in plan.links), *plan.goals]) for plan in plans)
+    get_stream_writer()(Progress("planner", detail=" | ".join(described)))
+    return NEXT_HOP | {"plans": plans, "plannings": state["plannings"] + 1, "failures": [], "hops": []}

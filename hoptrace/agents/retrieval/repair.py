@@ -1,27 +1,27 @@
 """Repair: changes a failed query's predicates and bindings, and keeps its shape."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
-from hoptrace.agents.retrieval.cypher_generator import Task, query_from
+from langgraph.config import get_stream_writer
+
+from hoptrace.agents.node import ByEffort, Update
+from hoptrace.agents.retrieval.cypher_generator import Task, query_from, task_of
 from hoptrace.domain.answers import Attempt
 from hoptrace.domain.plans import Query
+from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
-from hoptrace.prompts import cypher_generator as prompts
+from hoptrace.prompts import repair as prompts
+from hoptrace.prompts.cypher_generator import Cypher
+from hoptrace.state.ask import RetrievalState
 from hoptrace.tools.cypher.source import GraphSource
+from hoptrace.tools.cypher.subplan_run import NEXT_HOP, accept_hop
 
 
 class Repair(Protocol):
     def repair(self, task: Task, query: Query, attempts: Sequence[Attempt]) -> Query | None:
         """None says that the query stands as it is."""
-
-
-class LocalRepair:
-    """A compiled query follows edges that were just seen, so what it finds, or does not, is the answer."""
-
-    def repair(self, task: Task, query: Query, attempts: Sequence[Attempt]) -> Query | None:
-        return None
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,34 @@ class ChatRepair:
     graph: GraphSource
 
     def repair(self, task: Task, query: Query, attempts: Sequence[Attempt]) -> Query | None:
-        prompt = prompts.repair(
+        if self.graph.dialect.ignores_wrong_arrows and (turned := self._with_right_arrows(query, attempts)):
+            return turned
+        prompt = prompts.prompt(
             task.dated_question, task.interface.text, query, attempts, self.graph.dialect.notes
         )
-        reply = self.chat.ask(prompt, prompts.Cypher)
+        reply = self.chat.ask(prompt, Cypher)
         repaired = query_from(reply, query.description)
         unchanged = (repaired.cypher, repaired.parameters) == (query.cypher, query.parameters)
         return repaired if reply.cypher and not unchanged else None
+
+    def _with_right_arrows(self, query: Query, attempts: Sequence[Attempt]) -> Query | None:
+        """Costs no call. Neo4j reports no error for a reversed arrow: it just finds nothing."""
+        from langchain_neo4j.chains.graph_qa.cypher_utils import CypherQueryCorrector, Schema
+
+        known = [Schema(s.source, s.type, s.target) for s in self.graph.shape().signatures]
+        turned = CypherQueryCorrector(known)(query.cypher)  # empty if neither direction exists
+        is_new = turned and turned not in (query.cypher, *(attempt.cypher for attempt in attempts))
+        return replace(query, cypher=turned) if is_new else None
+
+
+def repair_query(repairs: ByEffort[Repair], most_repairs: int, state: RetrievalState) -> Update:
+    query, attempts, hop = state["query"], state["attempts"], state["last_try"]
+    assert query is not None
+    has_tries = len(attempts) <= most_repairs
+    if has_tries and (repaired := repairs.at(state).repair(task_of(state), query, attempts)):
+        get_stream_writer()(Progress("repair", detail=attempts[-1].problem))
+        return {"query": repaired}
+    if hop and (hop.rows or has_tries):  # cut short, or truly empty
+        return accept_hop(state, query, hop, attempts[:-1])
+    failure = f"{query.description}: {attempts[-1].problem} The query was: {query.cypher}"
+    return NEXT_HOP | {"plans": state["plans"][1:], "hops": [], "failures": [*state["failures"], failure]}

@@ -3,11 +3,16 @@
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from langgraph.config import get_stream_writer
+
+from hoptrace.agents.node import ByEffort, Update
 from hoptrace.domain.answers import Claim, Draft, Mode
+from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
-from hoptrace.prompts import answerer as prompts
+from hoptrace.prompts import verifier as prompts
+from hoptrace.state.ask import AskState
 from hoptrace.tools.evidence.claim_check import all_cited_text, cited_text, unfounded
-from hoptrace.tools.evidence.gather import Evidence
+from hoptrace.tools.evidence.gather import Evidence, EvidenceCache
 
 MOST_PROBED = 5
 
@@ -16,7 +21,7 @@ class Verifier(Protocol):
     def verify(self, question: str, draft: Draft, evidence: Evidence, mode: Mode) -> Draft: ...
 
 
-class LocalVerifier:
+class CodeVerifier:
     """Checks that each claim cites something, and that its names and numbers occur there."""
 
     def verify(self, question: str, draft: Draft, evidence: Evidence, mode: Mode) -> Draft:
@@ -51,7 +56,7 @@ class ChatVerifier:
     chat: Chat
 
     def verify(self, question: str, draft: Draft, evidence: Evidence, mode: Mode) -> Draft:
-        draft = LocalVerifier().verify(question, draft, evidence, mode)
+        draft = CodeVerifier().verify(question, draft, evidence, mode)
         standing = [at for at, claim in enumerate(draft.claims) if claim.standing != "unverified"]
         places = standing[-MOST_PROBED:]
         if draft.missing or not places:
@@ -64,7 +69,7 @@ class ChatVerifier:
             )
             for n, (at, text) in enumerate(zip(places, texts, strict=True))
         ]
-        checks = self.chat.ask(prompts.verify(probes), prompts.Checks).checks
+        checks = self.chat.ask(prompts.prompt(probes), prompts.Checks).checks
         verdicts = {check.claim: check.verdict for check in checks}
         failed = {
             at: f"the verifier found it {verdicts.get(number, 'unchecked')}"
@@ -92,3 +97,9 @@ def _without(draft: Draft, failed: dict[int, str], mode: Mode) -> Draft:
         return draft
     missing = draft.missing or f"The conclusion could not be verified: {failed[last]}."
     return replace(draft, short=draft.short if mode == "open" else None, missing=missing)
+
+
+def verify(verifiers: ByEffort[Verifier], cache: EvidenceCache, state: AskState) -> Update:
+    get_stream_writer()(Progress("verifier"))
+    evidence, mode = cache.evidence(state["findings"]), state["mode"] or "reject"
+    return {"draft": verifiers.at(state).verify(state["question"], state["draft"], evidence, mode)}

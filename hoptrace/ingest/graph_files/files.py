@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hoptrace.domain.imports import GraphFile, ImportedGraph, Triple
 from hoptrace.ingest.delimited import Row, read_rows
-from hoptrace.ingest.formulas import unguarded
+from hoptrace.ingest.formulas import unescape_formula
 from hoptrace.ingest.graph_files.columns import ROLE_NAMES, Header, parse_header
 from hoptrace.ingest.graph_files.property_graph import NodeIndex, Table, read_nodes, read_relationships
 from hoptrace.ingest.limits import UnreadableFile, place
@@ -76,7 +76,7 @@ def _triple(path: Path, line: int, parts: list[str], passage: str) -> Triple:
 def _table(path: Path, text: str) -> Table:
     rows = read_rows(path, text)
     if re.search(r"'\s*[=+\-@]", text):
-        rows = (Row(line, list(map(unguarded, cells))) for line, cells in rows)
+        rows = (Row(line, list(map(unescape_formula, cells))) for line, cells in rows)
     top = list(islice(rows, TITLE_ROWS))
     if not top:
         raise UnreadableFile(path, "empty: it holds no triples, nodes or relationships.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from hoptrace.domain.imports import Node, PropertyValue, Relationship
-from hoptrace.ingest.formulas import guarded
+from hoptrace.ingest.formulas import escape_formula
 from hoptrace.operations.export.snapshot import Snapshot, value_types
 
 _Holder = TypeVar("_Holder", bound=Node | Relationship)
@@ -34,8 +34,8 @@ def write_tables(graph: Snapshot, folder: Path) -> list[Path]:
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]], separator: str = ",") -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, delimiter=separator)
-        writer.writerow(map(guarded, header))
-        writer.writerows(map(guarded, row) for row in rows)
+        writer.writerow(map(escape_formula, header))
+        writer.writerows(map(escape_formula, row) for row in rows)
 
 
 def as_cell(value: PropertyValue | None) -> str:

@@ -130,7 +130,7 @@ class Extractions:
                 [(number, p.kind, p.name, p.description, p.confidence) for p in extraction.proposals],
             )
 
-    def gave_a_fact(self) -> bool:
+    def produced_facts(self) -> bool:
         return bool(self.database.value("SELECT 1 FROM statements WHERE fact NOT NULL LIMIT 1"))
 
     def failures(self) -> list[Failure]:

@@ -121,7 +121,7 @@ class Facts:
         )
         return [FactSource(Span(document, start, end), id, quote) for document, start, end, id, quote in rows]
 
-    def in_hindsight(self, passage_ids: Iterable[str], day: str) -> dict[str, list[Span]]:
+    def retrospective_spans(self, passage_ids: Iterable[str], day: str) -> dict[str, list[Span]]:
         """For each of these passages dated after `day`: the sentences that state facts valid on that day."""
         rows = self.database.rows(
             f"""

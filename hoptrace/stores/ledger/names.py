@@ -161,7 +161,7 @@ class Names:
             for key, name, count, *sides in rows
         }
 
-    def about_near_names(self, keys: Sequence[str]) -> dict[str, list[int]]:
+    def about_similar_names(self, keys: Sequence[str]) -> dict[str, list[int]]:
         """For each key, the passages about a name with its first letter and its last word."""
         about = defaultdict(list)
         sql = f"SELECT DISTINCT initials, passage FROM subjects WHERE initials {IN_LIST}"

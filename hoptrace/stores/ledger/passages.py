@@ -126,14 +126,6 @@ class Passages:
         sql = "SELECT number FROM passages WHERE document_id IN (SELECT id FROM documents WHERE date > ?)"
         return self.database.column(sql, day)
 
-    def documents_with(self, passages: int) -> list[str]:
-        """Ids of the documents with at least this many passages."""
-        return self.database.column("SELECT document_id FROM passages WHERE ordinal = ?", passages - 1)
-
-    def count_by_document(self, numbers: Iterable[int]) -> dict[str, int]:
-        sql = f"SELECT document_id, count(*) FROM passages WHERE number {IN_LIST} GROUP BY 1"
-        return dict(self.database.rows(sql, as_list(numbers)))
-
     def beside(self, number: int) -> list[int]:
         """The passages just before and after this one in its document."""
         return self.database.column(

@@ -21,7 +21,7 @@ QUESTION_TIMEOUT_SECONDS, CLOSE_TIMEOUT_SECONDS = 0.05, 2.0
 
 
 @dataclass(frozen=True, slots=True)
-class Asked:
+class QuestionRun:
     route: str
     seconds: float
     cost: float | None
@@ -45,9 +45,9 @@ class Runs:
         if not self._unwritten.empty() and (problem := self._flush(CLOSE_TIMEOUT_SECONDS)):
             log.warning(f"`status` will not count the last questions. {problem}")
 
-    def latest(self, most: int) -> list[Asked]:
+    def latest(self, most: int) -> list[QuestionRun]:
         sql = "SELECT route, seconds, cost FROM runs WHERE route NOT NULL ORDER BY number DESC LIMIT ?"
-        return [Asked(*row) for row in self.database.rows(sql, most)]
+        return [QuestionRun(*row) for row in self.database.rows(sql, most)]
 
     def total(self, of_questions: bool) -> tuple[int, Usage]:
         """How many rows there are, and their sum."""

@@ -92,7 +92,7 @@ class Schemas:
     def awaiting(self) -> list[Proposal]:
         return [proposal for proposal in self.proposals() if proposal.standing == "awaiting"]
 
-    def rule_on(self, accepted: Mapping[str, bool]) -> None:
+    def record_user_decisions(self, accepted: Mapping[str, bool]) -> None:
         """Records a user's decision on proposed types, by name. It lasts while a passage uses the type."""
         with self.database.write():
             proposals = self.proposals()
@@ -140,7 +140,7 @@ class Schemas:
             if changes:
                 self._new_version(", ".join(changes))
 
-    def forget_withdrawn(self) -> None:
+    def redact_withdrawn_types(self) -> None:
         """Redacts withdrawn types' names from the schema history, since they came from documents."""
         kept = {f"{type.kind} {type.name}" for type in self.current().types}
         sql = "SELECT version, change FROM schema_versions WHERE change NOT LIKE 'started from %'"

@@ -201,7 +201,7 @@ class Senses:
             ids, "(by_rule OR verdict) AND first NOT IN kept_apart AND second NOT IN kept_apart"
         )
 
-    def count_doubts(self) -> int:
+    def count_undecided_pairs(self) -> int:
         return int(self.database.value("SELECT count(*) FROM pairs WHERE verdict IS NULL AND NOT by_rule"))
 
     def doubts(self, after: Pair | None, limit: int) -> list[Doubt]:

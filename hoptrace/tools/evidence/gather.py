@@ -8,6 +8,7 @@ from itertools import chain, zip_longest
 
 from hoptrace.domain.answers import Finding, Hop, Result
 from hoptrace.domain.documents import Passage, Span
+from hoptrace.state.ask import RetrievalState
 from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.cypher.interface import shown
 
@@ -112,6 +113,19 @@ def provenance(result: Result) -> Iterator[str]:
                     yield from (id for id in ids[:2] if isinstance(id, str))
 
 
+def finding_of(state: RetrievalState) -> Finding:
+    return Finding(
+        state["part"],
+        tuple(state["passage_ids"]),
+        state["chain"],
+        tuple(state["results"]),
+        state["draft"],
+        state["round"],
+        tuple(state["summaries"]),
+        state["as_of"],
+    )
+
+
 class EvidenceCache:
     """Keeps the last evidence, since the nodes of one pass ask for the same."""
 
@@ -142,7 +156,7 @@ def gather(ledger: Ledger, findings: Sequence[Finding]) -> Evidence:
     with ledger.read():
         # A fact's source may be dated after the day asked about. The rest of it is not yet so.
         day = next((finding.as_of for finding in findings if finding.as_of), None)
-        later = ledger.facts.in_hindsight(ids, day) if day else {}
+        later = ledger.facts.retrospective_spans(ids, day) if day else {}
         passages = ledger.passages.get([id for id in ids if later.get(id, True)])
         listings = {item.id: item for item in ledger.documents.listings({p.document_id for p in passages})}
         sources = {}
@@ -154,5 +168,5 @@ def gather(ledger: Ledger, findings: Sequence[Finding]) -> Evidence:
             spans = tuple(span for span in spans if span in later.get(passage.id, spans))
             sources[passage.id] = Source(passage, spans, ", ".join(filter(None, (file, listing.date))))
     results = {repr(result.hops[-1]): result for finding in ordered for result in finding.results}
-    shown = len(narrowed) + max(MOST_PASSAGES, *(2 * len(finding.compared) for finding in findings))
+    shown = len(narrowed) + MOST_PASSAGES
     return Evidence(tuple(findings), sources, tuple(results.values()), shown)

@@ -63,7 +63,7 @@ class Linker:
         )
         keys = [key for key in mentioned if key not in subjects]
         uses = names.uses([*subjects, *keys], MAX_LINK_FANOUT)
-        near = names.about_near_names([key for key in keys if key in uses and not uses[key].about])
+        near = names.about_similar_names([key for key in keys if key in uses and not uses[key].about])
         fits = self._fits(number, keys)
         for key, use in uses.items():
             rarity, worth = specificity(use.passages, self.bm25.passages), self._properness(use)

@@ -5,24 +5,20 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import zip_longest
 
 from hoptrace.domain.chains import Chain
 from hoptrace.domain.documents import Passage
 from hoptrace.models.embedder import Embedder
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
-from hoptrace.text.breadth import compares_documents, topic_of
 from hoptrace.text.words import terms
 from hoptrace.tools.search.beam import Beam
 from hoptrace.tools.search.lexicon import Lexicon
 from hoptrace.tools.search.links import Linker
 from hoptrace.tools.search.question import read_question
-from hoptrace.tools.search.series import Meant, Series
 from hoptrace.tools.search.weights import Weights
 
 SEEDS = 30
-MOST_COMPARED = 8
 
 
 @dataclass(frozen=True)
@@ -35,49 +31,20 @@ class Search:
     def __init__(self, ledger: Ledger, projections: Projections, embedder: Embedder) -> None:
         self._ledger, self._projections, self._embedder = ledger, projections, embedder
         self.lexicon = Lexicon(ledger)
-        self._series_at = lru_cache(maxsize=1)(lambda revision: Series(ledger))
         self._query_vector = lru_cache(maxsize=4)(embedder.embed_query)
         self._weights = Weights()
 
     def chains(self, text: str, count: int, as_of: str | None = None) -> Found:
-        """Leaves out documents dated after `as_of`, and reports of other periods than the one asked about."""
+        """Leaves out documents dated after `as_of`."""
         vector, wanted = self._embedder.embed_query(text), max(SEEDS, count)
         near = self._projections.nearest(vector, wanted * (5 if as_of else 1))
         with self._ledger.read():
-            passages, bm25, series = self._ledger.passages, self.lexicon.bm25(), self._series()
+            passages, bm25 = self._ledger.passages, self.lexicon.bm25()
             barred, seeds = set(passages.dated_after(as_of) if as_of else ()), passages.numbers(near)
-            if (meant := series.meant_by(text, as_of)) is not None:
-                others = [report.id for report in series.reports if report.id not in meant.documents]
-                barred.update(passages.numbers_in(others))
-                seeds += passages.numbers(
-                    self.best_among(meant.topic, passages.numbers_in(meant.documents), wanted)
-                )
-                text, vector = meant.topic, self._query_vector(meant.topic)
             question = read_question(text, vector, self._ledger, bm25)
             seeds += [number for number, _ in bm25.best(question.terms, wanted, barred)]
             chains = Beam(Linker(self._ledger, bm25, question, self._weights), seeds, barred).chains()
             return Found(chains, ranked(self._ledger, _shares(chains, self._weights.temperature), count))
-
-    def documents_meant(self, text: str, as_of: str | None, is_broad: bool) -> Meant | None:
-        """The reports of a series that a question is about, else the documents that a broad one compares."""
-        if meant := self._series().meant_by(text, as_of):
-            return replace(meant, documents=meant.documents[-MOST_COMPARED:])
-        if not (is_broad and compares_documents(text)):
-            return None
-        found = dict.fromkeys(p.document_id for p in self.chains(topic_of(text), SEEDS, as_of).passages)
-        listings = self._ledger.documents.listings(list(found)[:MOST_COMPARED])
-        return Meant([item.id for item in sorted(listings, key=lambda item: item.date or "")], topic_of(text))
-
-    def side_by_side(self, meant: Meant) -> list[str]:
-        """Ids of the best passages of each document, taken in turn."""
-        each = max(3, MOST_COMPARED // max(1, len(meant.documents)))
-        numbers = (self._ledger.passages.numbers_in([id]) for id in meant.documents)
-        return [
-            id
-            for turn in zip_longest(*(self.best_among(meant.topic, own, each) for own in numbers))
-            for id in turn
-            if id
-        ]
 
     def best_among(self, text: str, numbers: Sequence[int], count: int) -> list[str]:
         """Ids of the best of some passages, by words and by meaning."""
@@ -88,9 +55,6 @@ class Search:
             return []
         scores = by_words / (by_words.max() or 1) + 1.5 * (found.vectors @ self._query_vector(text))
         return [id for _, id in sorted(zip(-scores.round(5), found.ids, strict=True))[:count]]
-
-    def _series(self) -> Series:
-        return self._series_at(self._ledger.changes.revision())
 
 
 def ranked(ledger: Ledger, scores: Mapping[str, float], count: int) -> list[Passage]:

@@ -56,4 +56,4 @@ def _dataset(arguments: Namespace) -> Dataset:
     dataset = dataset.sample(arguments.limit, arguments.type)
     dataset = dataset.without_titles() if arguments.no_titles else dataset
     dataset = dataset.in_lower_case() if arguments.lower_case else dataset
-    return dataset.with_a_gap_in_each() if arguments.withhold else dataset
+    return dataset.with_missing_evidence() if arguments.withhold else dataset

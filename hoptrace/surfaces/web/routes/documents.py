@@ -15,9 +15,7 @@ from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job
 from hoptrace.surfaces.web.uploads import index_uploads
 
 router = APIRouter(prefix="/api", tags=["documents"])
-uploads = APIRouter(
-    prefix="/api", tags=["documents"]
-)  # separate, because its bodies may be larger
+uploads = APIRouter(prefix="/api", tags=["documents"])  # separate, because its bodies may be larger
 
 NO_DOCUMENT = "There is no such document. It may have been removed."
 

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from hoptrace.text.phrasing import escaped
+from hoptrace.domain.plans import TwoOptions
+from hoptrace.offline.grammar import escaped
 from hoptrace.text.words import words
 
 LONGEST_QUESTION = 500  # characters; the patterns take cubic time
@@ -36,32 +37,15 @@ class Pair:
     said: str  # what is asked of them
 
 
-@dataclass(frozen=True, slots=True)
-class Comparison:
-    options: tuple[str, str]
-    role: str | None  # what is compared is not each option, but its author or owner, say
-    question: str  # to ask of each, with "{}" for it
-    by_date: bool
-    wants_greater: bool
-
-
-def choice_in(question: str) -> Pair | None:
-    """As in "Which is a pump, A or B?"."""
-    pair = _pair_in(question, _CHOICES)
-    return pair if pair and not _RELATIVE.search(pair.said) and not _degree(pair) else None
-
-
-def claim_of_both_in(question: str) -> Pair | None:
-    """As in "Are A and B both pumps?"."""
-    pair = _pair_in(question, _BOTH)
-    return pair if pair and not _RELATIVE.search(pair.said) else None
-
-
-def comparison_in(question: str) -> Comparison | None:
-    """As in "Which was built first, A or B?"."""
-    if (pair := _pair_in(question, _CHOICES)) is None or (degree := _degree(pair)) is None:
+def two_options_in(question: str) -> TwoOptions | None:
+    """As in "Are A and B both pumps?", "Which is a pump, A or B?" and "Which was built first, A or B?"."""
+    if (pair := _pair_in(question, _BOTH)) and not _RELATIVE.search(pair.said):
+        return TwoOptions("both", pair.options, pair.said)
+    if (pair := _pair_in(question, _CHOICES)) is None:
         return None
-    return _by_amount(pair, degree) if degree in (*_MORE, *_LESS) else _by_date(pair, degree)
+    if degree := _degree(pair):
+        return _by_amount(pair, degree) if degree in (*_MORE, *_LESS) else _by_date(pair, degree)
+    return None if _RELATIVE.search(pair.said) else TwoOptions("either", pair.options, pair.said)
 
 
 def _pair_in(question: str, patterns: list[re.Pattern[str]]) -> Pair | None:
@@ -75,28 +59,25 @@ def _degree(pair: Pair) -> str | None:
     return next((w for w in reversed(words(pair.said)) if w in (*_EARLIER, *_LATER, *_MORE, *_LESS)), None)
 
 
-def _by_amount(pair: Pair, degree: str) -> Comparison | None:
+def _by_amount(pair: Pair, degree: str) -> TwoOptions | None:
     measure = escaped(pair.said.partition(degree)[2].strip())
     if degree in ("more", "most", "fewer", "less"):
         asked = f"How many {measure} does {{}} have?"
-    elif "lived" in words(pair.said):
-        return None
-    else:
+    elif measure or re.search(rf"\b(?:is|was|are|were) (?:the )?{degree}", pair.said):
         plain = {"larger": "large", "bigger": "big", "heavier": "heavy"}.get(degree, degree[:-2])
         asked = f"What is the {measure} of {{}}?" if measure else f"How {plain} is {{}}?"
-    return Comparison(pair.options, None, asked, False, degree in _MORE)
+    else:
+        return None
+    return TwoOptions("amount", pair.options, asked, degree in _MORE)
 
 
-def _by_date(pair: Pair, degree: str) -> Comparison:
+def _by_date(pair: Pair, degree: str) -> TwoOptions | None:
     said = words(pair.said)
-    owned = re.search(
-        r"\b(?:whose|(?:has|have|had|with) (?:the|an?)) (?!\w+er\b (?!is|was|who|born|died))(\w+)", pair.said
-    )
+    if not {"whose", "has", "have", "had", "with"}.isdisjoint(said):
+        return None  # what is compared belongs to each option, and is not the option itself
     event = next(
         (w for w in reversed(said) if re.fullmatch(r"\w{2,}ed|born|built|made|written|held", w)), None
     )
-    if event is None and (owned or said[0] == "who" or degree == "younger"):
-        event = "born"
-    event = event or ("released" if "out" in said else "created")
+    event = event or ("born" if said[0] == "who" or degree == "younger" else "created")
     asked = "When did {} die?" if event == "died" else f"When was {{}} {event}?"
-    return Comparison(pair.options, owned[1] if owned else None, asked, True, degree in _LATER)
+    return TwoOptions("date", pair.options, asked, degree in _LATER)

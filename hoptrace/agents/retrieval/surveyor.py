@@ -1,4 +1,4 @@
-"""The node that goes down the knowledge tree, and up it, for a broad question."""
+"""The surveyor: goes down the knowledge tree, or up it, for a broad question."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,15 +6,14 @@ from pathlib import PurePath
 
 from langgraph.config import get_stream_writer
 
-from hoptrace.agents.retrieval.team import Teams
+from hoptrace.agents.construction.summarizer import Summarizer
+from hoptrace.agents.node import ByEffort, Update
 from hoptrace.domain.answers import Result
 from hoptrace.domain.communities import Community, Summary
 from hoptrace.domain.plans import Query
 from hoptrace.domain.reports import Progress
-from hoptrace.graphs.nodes.metering import Update, counted
 from hoptrace.state.ask import RetrievalState
 from hoptrace.stores.ledger import Ledger
-from hoptrace.text.breadth import is_about_everything, topic_of
 from hoptrace.tools.communities import selection
 from hoptrace.tools.communities.summary_input import SummaryInputs
 from hoptrace.tools.communities.updater import CommunityUpdater
@@ -38,37 +37,31 @@ RETURN a.name AS source, r.relation AS relation, b.name AS target ORDER BY sourc
 
 
 @dataclass(frozen=True)
-class Surveying:
+class Surveyor:
     ledger: Ledger
     search: Search
     graph: GraphSource
     similarity: Similarity
     community_updater: CommunityUpdater
-    teams: Teams
 
-    @counted
-    def community_filter(self, state: RetrievalState) -> Update:
-        question, as_of = state["part"].text, state["on_date"] or ""
+    def survey(self, summarizers: ByEffort[Summarizer], state: RetrievalState) -> Update:
+        part, as_of = state["part"], state["as_of"] or ""
         self.community_updater.ensure(as_of)
         passage_ids = list(state["passage_ids"])
-        if is_about_everything(question):
-            chosen, passage_ids = selection.top_level(self.ledger, as_of), []
+        if is_overview := part.intent.is_overview or state["scope"] == "global":
+            chosen = selection.top_level(self.ledger, as_of)
         else:
-            chosen = (
-                selection.bottom_up(self.ledger, as_of, self._named(question))
-                if state["in_scope"] == "hybrid"
-                else []
+            chosen = selection.bottom_up(self.ledger, as_of, self._named(part.text)) or selection.top_down(
+                self.ledger, as_of, part.text, self.similarity.vector(part.text)
             )
-            topic = topic_of(question)
-            chosen = chosen or selection.top_down(self.ledger, as_of, topic, self.similarity.vector(topic))
-            passage_ids = list(dict.fromkeys([*passage_ids, *self._best_passages(topic, chosen, as_of)]))
+        if not part.intent.is_overview:
+            passage_ids = list(dict.fromkeys([*passage_ids, *self._best_passages(part.text, chosen, as_of)]))
         get_stream_writer()(
             Progress("community_filter", detail=" | ".join(community.name for community in chosen))
         )
-        summarizer = self.teams.at(state["is_thorough"], state["at_effort"]).summarizer
-        written = summarizer.summarise(chosen, SummaryInputs(self.ledger, self.search, as_of))
+        written = summarizers.at(state).summarise(chosen, SummaryInputs(self.ledger, self.search, as_of))
         summaries = [replace(summary, points=summary.points[:POINTS_SHOWN]) for summary in written]
-        if is_about_everything(question) and not as_of:
+        if is_overview and not as_of:
             summaries.insert(0, self._whole())
         results = list(self._hops([] if as_of else chosen, summaries))
         return {"passage_ids": passage_ids, "summaries": summaries, "results": results}

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from hoptrace.domain.plans import Turn
+from hoptrace.offline.grammar import wanted_by
 from hoptrace.text.names import find_names
-from hoptrace.text.phrasing import wanted_by
 
 _PRONOUN = re.compile(r"\b(?:(he|she|him|his|her)|(it|its|they|them|their|there(?=\W*$)))\b", re.IGNORECASE)
 _OPENER = re.compile(r"^\W*(?:(?:and|so|then|ok|okay)\b\W*)*(?P<about>(?:what|how) about\s+)?", re.IGNORECASE)

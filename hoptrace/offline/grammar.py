@@ -2,12 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
 
+from hoptrace.domain.plans import Wanted
 from hoptrace.text.names import find_names
 from hoptrace.text.words import STOP_WORDS, UNSPACED_RUN, words
-
-Wanted = Literal["person", "date", "count", "yes or no", "explanation", "thing"]
 
 _WANTS: list[tuple[Wanted, str]] = [
     ("count", r"\bhow many\b|\bnumber of\b.*|^count\b|多少|几[个位次]"),

@@ -1,1 +1,0 @@
-"""What each node reads from the state, whom it calls, and what it writes back."""

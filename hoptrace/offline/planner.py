@@ -1,0 +1,92 @@
+"""The planner with no chat call."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from hoptrace.domain.plans import AnswerType, Interface, Link, Reach, Subplan, SubQuestion
+from hoptrace.offline.path_ranker import Fit, PathFit
+from hoptrace.text.names import find_names
+from hoptrace.tools.cypher.anchors import STRONG
+from hoptrace.tools.cypher.compiler import Edge
+from hoptrace.tools.cypher.similarity import Similarity, content_words
+from hoptrace.tools.cypher.source import BOOKKEEPING, GraphSource
+
+LEAST_SUPPORT = 0.2
+_ANSWER_TYPES: dict[str, AnswerType] = {"count": "count", "date": "date", "yes or no": "yes or no"}
+# A path cannot rank, filter or negate. An answer that ignored such a word would be wrong.
+_BEYOND_A_PATH = re.compile(
+    r"\b(?:\d+|most|least|top|first|last|than|before|after|between|both|not|never|without|average|and wh\w+|"
+    r"(?:old|young|high|low|long|short|earli|lat|new|larg|small|few|b)est)\b"
+)
+
+
+@dataclass(frozen=True)
+class LocalPlanner:
+    """Picks the explored path whose relations are most like the question's words."""
+
+    graph: GraphSource
+    similarity: Similarity
+
+    def plan(self, part: SubQuestion, interface: Interface, failures: Sequence[str]) -> list[Subplan]:
+        if failures:  # its path was seen to exist, so a failure is no matter of shape
+            return []
+        question, kind = part.text, _ANSWER_TYPES.get(part.intent.wanted, "entity")
+        nodes = [reach for reach in interface.reaches if reach.anchor.key]
+        options = [option for reach in nodes for option in self._options(part, reach, nodes, kind)]
+        if options:
+            return [max(options, key=lambda option: option[0])[1]]
+        asked = content_words(question)
+        labels = [
+            label.name
+            for label in self.graph.shape().labels
+            if self.similarity.of_words(asked, label.name) > 0.5
+        ]
+        about_a_label = labels and len(set(asked) - {"many", "list", "graph", "database"}) == 1
+        return [Subplan(None, answer_type=kind, label=labels[0])] if about_a_label else []
+
+    def _options(
+        self, part: SubQuestion, reach: Reach, all_reaches: Sequence[Reach], kind: AnswerType
+    ) -> Iterator[tuple[float, Subplan]]:
+        question, anchor, shape = part.text, reach.anchor, self.graph.shape()
+        rest = question.replace(anchor.phrase, " ", 1)
+        others = [r.anchor for r in all_reaches if r.anchor.score >= STRONG and r.anchor.phrase in rest]
+        destination = others[0] if kind == "yes or no" and others else None
+        rest = rest.replace(destination.phrase, " ") if destination else rest
+        if (
+            _BEYOND_A_PATH.search(rest.lower())
+            or find_names(rest)
+            or (kind == "yes or no" and not destination)
+        ):
+            return
+        relations = {link.relations[0] for branch in reach.branches for link in branch.links}
+        relations |= {
+            name for signature in shape.signatures for name in signature.relations or [signature.type]
+        }
+        asked = question.replace(destination.phrase, "") if destination else question
+        fitting = PathFit(self.similarity, asked, part.intent.wanted, anchor.phrase, sorted(relations))
+        only_one_way = sum(len(branch.links) == 1 for branch in reach.branches) == 1
+
+        def option(
+            fit: Fit, links: tuple[Link, ...], property: str | None = None
+        ) -> Iterator[tuple[float, Subplan]]:
+            if fit.weakest >= LEAST_SUPPORT or (
+                only_one_way and len(links) == 1 and not property and fit.is_plausible
+            ):
+                yield anchor.score + fit.score, Subplan(anchor, links, (), kind, None, property, destination)
+
+        for name, value in () if destination else reach.properties.items():
+            yield from option(fitting.of((), [value], property=name), (), name)
+        for branch in reach.branches:
+            last = branch.links[-1]
+            label = shape.label(Edge(shape.signatures[last.signature], last.forward).far_label)
+            if destination is None or destination.label == label.name:
+                yield from option(fitting.of(branch.links, branch.examples, label.name), branch.links)
+            own = shape.signatures[last.signature].has_provenance
+            for item in () if own or destination else label.properties:
+                if item.name not in (*BOOKKEEPING, label.title):
+                    yield from option(
+                        fitting.of(branch.links, item.samples[:3], property=item.name),
+                        branch.links,
+                        item.name,
+                    )
