@@ -1,6 +1,12 @@
 """Sources, and places in them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from hoptrace.domain.tables import Table
+
+Metadata: TypeAlias = Mapping[str, Any]  # the values are JSON
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +24,7 @@ class Section:
 
     start: int
     headings: tuple[str, ...] = ()  # outermost first
-    table_header: str = ""  # set where the section is a table whose rows do not repeat their header
+    table_header: str = ""  # of a table: its caption and units, and its header unless its rows repeat that
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +40,8 @@ class Document:
     page_starts: tuple[int, ...] = ()  # the offset at which each page or slide starts
     sections: tuple[Section, ...] = ()
     date: str | None = None  # ISO year, month or day, where the source states one
+    tables: tuple[Table, ...] = ()
+    metadata: Metadata = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, slots=True)

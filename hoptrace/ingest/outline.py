@@ -1,9 +1,10 @@
 """Builds the text of a converted file, keeping track of its headings and pages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from hoptrace.domain.documents import Document, Section
+from hoptrace.domain.tables import Cell
 from hoptrace.ingest.limits import MAX_CONVERTED_CHARACTERS, UnreadableFile
 from hoptrace.ingest.text_file import clean
 
@@ -74,6 +75,16 @@ class Outline:
 
     def preformatted(self, text: str) -> None:
         self._append("\n\n", clean(text).strip())
+
+    def table(
+        self, grid: Iterable[Sequence[Cell]], caption: str = "", header_rows: int | None = None
+    ) -> None:
+        """A merged cell stands in each place that it covers. With no `header_rows`, the cells tell them."""
+        from hoptrace.ingest.tables import table_paragraphs
+
+        self.section(caption)
+        self.paragraphs(table_paragraphs([cell.text for cell in row] for row in grid))
+        self.section()
 
     def resume(self, text: str) -> None:
         """Go on with the last paragraph, which a page break cut."""
