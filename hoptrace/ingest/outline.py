@@ -4,15 +4,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from hoptrace.domain.documents import Document, Section
-from hoptrace.domain.tables import Cell
+from hoptrace.domain.tables import Cell, Table, TableRow
 from hoptrace.ingest.limits import MAX_CONVERTED_CHARACTERS, UnreadableFile
+from hoptrace.ingest.table_captions import caption_of
+from hoptrace.ingest.table_layout import lay_out
 from hoptrace.ingest.text_file import clean
+from hoptrace.ingest.text_file import one_line as one_line  # noqa: PLC0414
 
 MAX_HEADING = 200
-
-
-def one_line(text: str) -> str:
-    return " ".join(clean(text).replace("\xad", "").replace("\u200b", "").split())
 
 
 class HeadingPath:
@@ -42,6 +41,8 @@ class Outline:
         self._page_starts: list[int] = []
         self._pages_waiting = 0
         self._heading_end = -1
+        self._tables: list[Table] = []
+        self._lead_start = 0  # the first part after the last heading or table
 
     def page(self) -> None:
         """The next text is on a new page."""
@@ -57,6 +58,7 @@ class Outline:
         self.section()
         self.paragraph(text)
         self._heading_end = self._length
+        self._lead_start = len(self._parts)
 
     def section(self, table_header: str = "") -> None:
         """Start a section under the headings in force."""
@@ -79,12 +81,24 @@ class Outline:
     def table(
         self, grid: Iterable[Sequence[Cell]], caption: str = "", header_rows: int | None = None
     ) -> None:
-        """A merged cell stands in each place that it covers. With no `header_rows`, the cells tell them."""
-        from hoptrace.ingest.tables import table_paragraphs
-
-        self.section(caption)
-        self.paragraphs(table_paragraphs([cell.text for cell in row] for row in grid))
-        self.section()
+        """A merged cell is one object in each place it covers. The cells tell what `header_rows` does not."""
+        before = "".join(self._parts[max(self._lead_start, len(self._parts) - 8) :])
+        caption = one_line(caption)
+        if caption not in one_line("".join(self._parts[-8:])):
+            self.paragraph(caption)
+            self._heading_end = self._length
+        for layout in lay_out(grid, header_rows):
+            whole_caption = caption_of(before, caption, layout.titles)
+            self.section(whole_caption)
+            self.paragraphs(layout.titles)
+            rows = []
+            for line in layout.lines:
+                self._append("\n\n", line.text)
+                if line.cells and line.text:
+                    rows.append(TableRow(self._length - len(line.text), self._length, line.cells, line.label))
+            self._tables.append(Table(whole_caption, layout.columns, tuple(rows)))
+            self.section()
+            self._lead_start = len(self._parts)
 
     def resume(self, text: str) -> None:
         """Go on with the last paragraph, which a page break cut."""
@@ -99,6 +113,7 @@ class Outline:
             page_starts=(*self._page_starts, *[self._length] * self._pages_waiting),
             sections=tuple(section for section in self._sections if section.start < self._length),
             date=date,
+            tables=tuple(self._tables),
         )
 
     def _append(self, separator: str, text: str) -> None:

@@ -56,6 +56,10 @@ def clean(text: str) -> str:
     return text if text.isascii() else SURROGATE.sub("\ufffd", text)
 
 
+def one_line(text: str) -> str:
+    return " ".join(clean(text).replace("\xad", "").replace("\u200b", "").split())
+
+
 def unfenced(text: str) -> str:
     """Data pasted from a chat often keeps its code fence. Line numbers stay as they were."""
     if not text[:200].lstrip().startswith("```") or not text.rstrip().endswith("\n```"):

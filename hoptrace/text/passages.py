@@ -26,10 +26,11 @@ def split_document(document: Document) -> list[SplitPassage]:
     line, counted_to = None if document.is_record else document.line, 0
     # A file's name often says what its text does not, such as the year of a report.
     file_name = PurePath(document.source).stem if document.source and not document.is_record else ""
+    rows = sorted((row.start, row.end) for table in document.tables for row in table.rows)
     for section, start, end in _stretches(document):
         headings = list(dict.fromkeys(filter(None, (document.title, *section.headings))))
         heading = " > ".join(filter(None, (*headings, section.table_header)))[-400:]
-        for sentences in _pack(text, list(paragraphs(text, start, end))):
+        for sentences in _pack(text, list(_paragraphs(text, start, end, rows))):
             first, last = sentences[0][0], sentences[-1][1]
             if line is not None:
                 line, counted_to = line + text.count("\n", counted_to, first), first
@@ -62,6 +63,17 @@ def _stretches(document: Document) -> Iterator[tuple[Section, int, int]]:
         if not bare_heading or end in pages or end == edges[-1]:
             yield section, start, end
             start = end
+
+
+def _paragraphs(text: str, start: int, end: int, rows: Sequence[Offsets]) -> Iterator[Block]:
+    """A table's row is one sentence, whatever stops it holds, unless no passage could hold it."""
+    for first, last in rows[bisect.bisect_left(rows, (start, 0)) : bisect.bisect_left(rows, (end, 0))]:
+        if last <= end and size(text[first:last]) <= LONGEST_PASSAGE:
+            if text[start:first].strip():
+                yield from paragraphs(text, start, first)
+            yield [(first, last)]
+            start = last
+    yield from paragraphs(text, start, end)
 
 
 def _pack(text: str, found: Sequence[Block]) -> list[Block]:

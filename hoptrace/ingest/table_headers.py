@@ -1,0 +1,164 @@
+"""Finds a table's title and header rows, and each column's whole header."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median_high
+
+from hoptrace.domain.tables import Cell
+from hoptrace.ingest.cell_values import CURRENCY, figure
+
+Row = list[Cell]  # a merged cell is the same object in each place that it covers
+
+YEAR = re.compile(r"(?:19|20)\d\d(?:\W.{0,5})?")
+NO_FIGURE = re.compile(rf"(?:\W|{CURRENCY})*|(?i:n\W?[am]\W?)")
+THOUSANDS = re.compile(r"\D+000\)?")  # "$000" is a unit
+LOOK_AHEAD = 50
+MOST_HEADER_ROWS = 6
+
+
+def filled(row: Row) -> list[int]:
+    """The columns at which a cell with text starts."""
+    return [at for at, cell in enumerate(row) if cell.text and not (at and cell is row[at - 1])]
+
+
+def is_amount(text: str) -> bool:
+    return figure(text) is not None and not YEAR.fullmatch(text)
+
+
+def is_bracketed(text: str) -> bool:
+    return text[:1] in "([（" and text[-1:] in ")]）" and any(map(str.isalpha, text))
+
+
+def figure_columns(rows: Sequence[Row]) -> set[int]:
+    """Those after the first that mostly hold amounts."""
+    found = set()
+    for at, cells in enumerate(zip(*rows[:LOOK_AHEAD], strict=True)):
+        texts = [cell.text for cell in cells if not NO_FIGURE.fullmatch(cell.text)]
+        if at and texts and sum(map(is_amount, texts)) * 2 >= len(texts):
+            found.add(at)
+    return found
+
+
+def count_titles(rows: Sequence[Row]) -> int:
+    counts = [len(filled(row)) for row in rows[:LOOK_AHEAD]]
+    wide = [count for count in counts if count > 1]
+    width = median_high(wide if len(wide) > 1 else counts)
+    for number, row in enumerate(rows[:-1]):
+        places, first = filled(row), row[0].text
+        is_note = first.endswith(":") or first.startswith("#")
+        is_short = (
+            len(places) * 2 < width and row[0] is not rows[number + 1][0] and bool(rows[number + 1][0].text)
+        )
+        is_field = len(places) == 2 and places[1] == 1 and (is_note or is_short)
+        if not (first and len(places) < width and (len(places) == 1 or is_field or first.startswith("#"))):
+            return number
+    return len(rows) - 1
+
+
+def count_header_rows(rows: Sequence[Row], known: int = 0) -> int:
+    """`known` rows are marked as a header by the file."""
+    if not known and (len(rows) < 2 or len(rows[0]) < 2 or not _opens_header(rows)):
+        return 0
+    count = known or 1
+    while count < min(len(rows) - 1, MOST_HEADER_ROWS) and _continues(
+        rows[:count], rows[count:][:LOOK_AHEAD]
+    ):
+        count += 1
+    return count
+
+
+def _opens_header(rows: Sequence[Row]) -> bool:
+    top, body = [cell.text for cell in rows[0]], rows[1:LOOK_AHEAD]
+    if top[0].endswith(":") and not top[-1].endswith(":") and body[0][0].text.endswith(":"):
+        return False  # a form, with a name and a value in each row
+    amounts = [at for at, text in enumerate(top) if is_amount(text)]
+    if not amounts or not top[0]:
+        return True
+    if any(
+        at not in amounts and not NO_FIGURE.fullmatch(top[at]) and not YEAR.fullmatch(top[at])
+        for at in figure_columns(body)
+    ):
+        return True
+    # Numbers that head columns are a scale, and look unlike the figures under them.
+    steps = _steps([top[at] for at in amounts])
+    if not steps or not (min(steps) > 0 or max(steps) < 0) or amounts[0] == 0:
+        return False
+    is_even = (
+        len(steps) > 1 and len(set(steps)) == 1 and steps != _steps([body[0][at].text for at in amounts])
+    )
+    return is_even or all(_shape(top[at]) not in {_shape(row[at].text) for row in body} for at in amounts)
+
+
+def _steps(texts: Sequence[str]) -> list[float]:
+    numbers = [re.fullmatch(r"(\d+(?:\.\d+)?) ?%?", text) for text in texts]
+    return [float(b[1]) - float(a[1]) for a, b in pairwise(numbers) if a and b] if all(numbers) else []
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d", "9", text)
+
+
+def _continues(header: Sequence[Row], rest: Sequence[Row]) -> bool:
+    row, above = rest[0], header[-1]
+    places = [at for at in filled(row) if at]
+    texts = [row[at].text for at in places]
+    if not places or any(is_amount(text) and not THOUSANDS.fullmatch(text) for text in (row[0].text, *texts)):
+        return False
+    if any(cell.text and cell is over for cell, over in zip(row, above, strict=True)):
+        return True
+    has_no_label = not row[0].text or is_bracketed(row[0].text) or row[0].text == above[0].text
+    names = [tuple(upper[at].text for upper in header) for at in places]
+    is_unnamed = not all(map(any, names))
+    is_shared = len(set(names)) < len(names)
+    figures = figure_columns(rest[1:])
+    worded = [
+        at for at in places if at in figures and not re.fullmatch(r"[-–—]*|(?i:n\W?[am]\W?)", row[at].text)
+    ]
+    if worded and (has_no_label or is_unnamed or is_shared or (not above[0].text and len(worded) > 1)):
+        return True
+    only_groups = len(filled(above)) * 2 <= len(filled(row))
+    return (is_unnamed or is_shared) and (has_no_label or only_groups)
+
+
+def column_names(header: Sequence[Row], body: Sequence[Row]) -> list[str]:
+    figures = figure_columns(body)
+    levels = [[cell.text for cell in row] for row in header[-1:]]
+    for row in reversed(header[:-1]):
+        below = next((level for level in levels if len(set(level[1:]) - {""}) > 1), levels[0])
+        levels.insert(0, _spread(row, below, figures))
+    if (
+        len(header) > 1
+        and len(places := filled(header[-1])) == 1
+        and is_bracketed(units := header[-1][places[0]].text)
+    ):
+        levels[-1] = [units if at in figures else "" for at in range(len(header[-1]))]
+    if not levels:
+        return [""] * len(body[0])
+    return [
+        " ".join(dict.fromkeys(filter(None, parts))).rstrip(":： ") for parts in zip(*levels, strict=True)
+    ]
+
+
+def _spread(row: Row, below: Sequence[str], figures: set[int]) -> list[str]:
+    """Where merging is not recorded, a header that spans columns stands in only one of them."""
+    texts = [cell.text for cell in row]
+    if any(a.text and a is b for a, b in pairwise(row)):
+        return texts
+    places = [at for at in filled(row) if at]
+    named = [at for at, text in enumerate(below) if at and text]
+    if len(places) > 1 and len(named) > len(places) and len(named) % len(places) == 0:
+        size = len(named) // len(places)
+        runs = [named[at : at + size] for at in range(0, len(named), size)]
+        if len({tuple(_shape(below[at]) for at in run) for run in runs}) == 1:
+            spans = {at: texts[place] for place, run in zip(places, runs, strict=True) for at in run}
+            return [spans.get(at, text) for at, text in enumerate(texts)]
+    spanning = texts[0] if 1 not in figures and below[0] else ""
+    for at in range(1, len(texts)):
+        spanning = texts[at] or spanning
+        texts[at] = spanning if below[at] else texts[at]
+    if len(places) == 1:  # it may be centred
+        for at in range(1, places[0]):
+            if below[at] and _shape(below[at]) == _shape(below[places[0]]):
+                texts[at] = texts[places[0]]
+    return texts

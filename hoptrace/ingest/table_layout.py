@@ -1,0 +1,207 @@
+"""A grid of cells as tables whose rows can each be read and cited alone."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from hoptrace.domain.tables import Cell
+from hoptrace.ingest.cell_values import CURRENCY, figure, typed_columns
+from hoptrace.ingest.table_headers import (
+    NO_FIGURE,
+    YEAR,
+    Row,
+    column_names,
+    count_header_rows,
+    count_titles,
+    figure_columns,
+    filled,
+    is_amount,
+    is_bracketed,
+)
+from hoptrace.ingest.text_file import one_line
+
+BLANK = Cell("")
+OPENING_SIGN = re.compile(rf"{CURRENCY} ?\(?|\(")
+CLOSING_SIGN = re.compile(rf"[)%]{{1,2}}|{CURRENCY}")
+TOTAL = re.compile(r"(?:sub-?|grand )?total\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    number: int  # of its row in the grid
+    text: str
+    cells: tuple[Cell, ...] = ()  # none in a note, or in a group's label that has no rows under it
+    label: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    start: int  # the row of the grid at which it starts
+    titles: tuple[str, ...]
+    columns: tuple[str, ...]
+    lines: tuple[Line, ...]
+
+
+def lay_out(grid: Iterable[Sequence[Cell]], header_rows: int | None = None) -> Iterator[Layout]:
+    """One table, or more where a new header stands among the rows. `header_rows` is the least there are."""
+    numbers, rows = _tidy(grid)
+    if not rows:
+        return
+    marked = sum(number < (header_rows or 0) for number in numbers)
+    start = 0
+    while start < len(rows):
+        top = rows[start : start + 100]
+        titles = count_titles(top)
+        known = min(max(marked - start - titles, 0), len(top) - titles - 1)
+        depth = 0 if header_rows == 0 else count_header_rows(top[titles:], known)
+        first = start + titles + depth
+        header = rows[start + titles : first]
+        end = _next_header(rows, first, header)
+        repeats = [[cell.text for cell in row] for row in header]
+        kept = [at for at in range(first, end) if [cell.text for cell in rows[at]] not in repeats] or [first]
+        body = [rows[at] for at in kept]
+        names = column_names(header, body)
+        groups = _group_rows(body, names)
+        names, body = _joined_columns(names, body, groups)
+        lines = _lines([numbers[at] for at in kept], names, body, groups)
+        said = tuple(" ".join(row[at].text for at in filled(row)) for row in top[:titles])
+        yield Layout(numbers[start], said, tuple(names), tuple(lines))
+        start = end
+
+
+def _tidy(grid: Iterable[Sequence[Cell]]) -> tuple[list[int], list[Row]]:
+    """The rows and columns that hold anything, with each cell on one line, and the rows' numbers."""
+    changed: dict[int, tuple[Cell, Cell]] = {}  # by identity, so that a merged cell stays one
+
+    def tidy(cell: Cell) -> Cell:
+        if (text := one_line(cell.text)) == cell.text:
+            return cell
+        return changed.setdefault(id(cell), (cell, Cell(text, cell.value)))[1]
+
+    rows = {number: row for number, cells in enumerate(grid) if filled(row := list(map(tidy, cells)))}
+    used = sorted({at for row in rows.values() for at in filled(row)})
+    return list(rows), [[row[at] if at < len(row) else BLANK for at in used] for row in rows.values()]
+
+
+def _next_header(rows: Sequence[Row], first: int, header: Sequence[Row]) -> int:
+    """A row of words or years over the figures, with no label of its own, heads another table."""
+    figures = figure_columns(rows[first : first + 100]) if header else set()
+    if len(figures) < 2:
+        return len(rows)
+    seen = [[cell.text for cell in row] for row in header]
+    corner = header[-1][0].text
+    for at in range(first + 1, len(rows) - 1):
+        row = rows[at]
+        if (row[0].text in ("", corner) or is_bracketed(row[0].text)) and len(figures & {*filled(row)}) > 1:
+            texts = [cell.text for cell in row]
+            worded = sum(not NO_FIGURE.fullmatch(texts[column]) for column in figures)
+            if worded > 1 and texts not in seen and not any(map(is_amount, texts)):
+                return at
+    return len(rows)
+
+
+def _group_rows(body: Sequence[Row], names: Sequence[str]) -> dict[int, str]:
+    """Rows that are a label for those under them, as against records whose other cells are empty."""
+    if len(names) < 2:
+        return {}
+    lone = {number: places[0] for number, row in enumerate(body) if len(places := filled(row)) == 1}
+    if not lone:
+        return {}
+    figures = figure_columns(body)
+    is_statement = bool(figures) and (
+        not names[0]
+        or is_bracketed(names[0])
+        or all(YEAR.search(names[at]) for at in figures)
+        or (0 in lone and (len(lone) > 1 or any(TOTAL.match(row[0].text) for row in body)))
+    )
+    groups = {}
+    for number, at in lone.items():
+        cell = body[number][at]
+        is_merged = at + 1 < len(names) and body[number][at + 1] is cell
+        is_carried = number > 0 and body[number - 1][at] is cell
+        stands_apart = at in figures if at else is_statement or cell.text.endswith(":")
+        if (is_merged or stands_apart) and not (
+            is_carried or is_amount(cell.text) or NO_FIGURE.fullmatch(cell.text)
+        ):
+            groups[number] = cell.text
+    return groups
+
+
+def _joined_columns(
+    names: list[str], body: Sequence[Row], groups: dict[int, str]
+) -> tuple[list[str], list[Row]]:
+    """Financial tables give a currency sign, a bracket or a per cent sign a column of its own."""
+    columns = [
+        [BLANK if number in groups else cell for number, cell in enumerate(column)]
+        for column in zip(*body, strict=True)
+    ]
+    kept_names, kept = names[:1], columns[:1]
+    for name, column in zip(names[1:], columns[1:], strict=True):
+        before = kept_names[-1]
+        may_join = name == before or not name or (not before and len(kept) > 1)
+        joined = _joined(kept[-1], column, is_one=bool(name) and name == before) if may_join else None
+        if joined is None:
+            kept_names.append(name)
+            kept.append(column)
+        else:
+            kept_names[-1], kept[-1] = before or name, joined
+    return kept_names, [list(row) for row in zip(*_typed(kept), strict=True)]
+
+
+def _joined(left: Sequence[Cell], right: Sequence[Cell], *, is_one: bool) -> list[Cell] | None:
+    """None if they are two columns."""
+    cells = []
+    is_one = is_one or not any(cell.text for cell in left) or not any(cell.text for cell in right)
+    for a, b in zip(left, right, strict=True):
+        if a is b or not a.text or not b.text:
+            is_one = is_one or bool(a.text and a is b)
+            cells.append(a if a.text else b)
+        elif OPENING_SIGN.fullmatch(a.text) and (figure(b.text) or NO_FIGURE.fullmatch(b.text)):
+            is_one = True
+            cells.append(Cell(a.text + " " * a.text[-1].isalpha() + b.text, b.value))
+        elif CLOSING_SIGN.fullmatch(b.text) and (figure(a.text) or NO_FIGURE.fullmatch(a.text)):
+            is_one = True
+            cells.append(Cell(a.text + " " * b.text[0].isalpha() + b.text, a.value))
+        else:
+            return None
+    return cells if is_one else None
+
+
+def _typed(columns: list[list[Cell]]) -> list[list[Cell]]:
+    typed = typed_columns(columns)
+    for (left, right), made in zip(pairwise(columns), typed[1:], strict=True):
+        for number, (a, b) in enumerate(zip(left, right, strict=True)):
+            if a is b and made[number].value is not None:  # a sum must count a merged figure once
+                made[number] = Cell(b.text)
+    return typed
+
+
+def _lines(
+    numbers: Sequence[int], names: Sequence[str], body: Sequence[Row], groups: dict[int, str]
+) -> Iterator[Line]:
+    path: list[str] = []
+    is_open = False  # the innermost group has had no total yet
+    for at, (number, row) in enumerate(zip(numbers, body, strict=True)):
+        if at in groups:
+            if at - 1 not in groups:
+                path = [] if at + 1 in groups else path[: len(path) - is_open]
+            path.append(groups[at].rstrip(":： "))
+            is_open = True
+            if all(later in groups for later in range(at + 1, len(body))):
+                yield Line(number, groups[at])
+            continue
+        own = row[0].text
+        label = " > ".join(filter(None, (*path, own))) if path else own
+        texts = [label, *(cell.text for cell in row[1:])]
+        parts = [f"{name}: {text}" if name else text for name, text in zip(names, texts, strict=True) if text]
+        yield Line(number, _sentence(parts), tuple(row), label)
+        if path and (not own or TOTAL.match(own)):
+            path.pop()
+            is_open = False
+
+
+def _sentence(parts: Sequence[str]) -> str:
+    return "".join(f"{part} " if part.endswith(":") else f"{part}; " for part in parts[:-1]) + "".join(
+        parts[-1:]
+    )
