@@ -96,7 +96,7 @@ def _route(part: SubQuestion, state: AskState) -> str:
         return part.route
     if state["scope"] in ("global", "hybrid"):
         return state["scope"]
-    return "global" if part.intent.is_overview else "hybrid"
+    return "global" if part.intent.is_overview else "community"
 
 
 def _turns(messages: Sequence[AnyMessage], removals: int) -> list[Turn]:

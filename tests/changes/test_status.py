@@ -18,7 +18,7 @@ def test_every_question_and_call_is_counted_and_no_question_is_kept(server):
     with workspace("kb", server, price=(1, 2)) as kb:
         indexed = kb.index(notes(a="Ada founded Acme.", b="Ben reportedly works for Acme."))
         first, again = (kb.ask("Who founded Acme, xylophone?") for _ in range(2))
-        kb.ask_graph.invoke({"messages": [("user", "What are the main themes?")]})
+        kb.ask_graph.invoke({"messages": [("user", "What are the main themes?")], "scope": "global"})
         status = kb.status()
 
         assert files_holding("xylophone", kb.path) == []
@@ -38,7 +38,7 @@ def test_every_question_and_call_is_counted_and_no_question_is_kept(server):
 def test_each_threshold_turns_its_warning_on(server):
     with workspace("kb", server, price=(1, 2), rebuild_share=9) as kb:
         kb.index(notes(a="Ada founded Acme. Ben works for Acme. Cy works for Acme, reportedly."))
-        kb.ask("What are the main themes?")
+        kb.ask("What are the main themes?", scope="global")
         kb.index(Document("Di works for Acme.", id="b"))
         assert kb.status()["low_confidence_share"] == 0.25 and kb.status()["stale_summaries"] == 1
     calm = {"warn_stale_days": 1, "warn_low_confidence": 0.3, "warn_seconds": 999, "warn_cost": 1}

@@ -32,6 +32,8 @@ class ChatAnswerer:
     tries: int = 3
 
     def answer(self, question: SubQuestion, evidence: Evidence, history: Sequence[Turn], mode: Mode) -> Draft:
+        if mode == "reject" and not (evidence.sources or evidence.results):
+            return Draft(missing="Nothing that was found bears on it.")
         prompt = prompts.prompt(question.text, evidence.describe(), history, mode)
         reply = self.chat.ask(prompt, prompts.Written, self.tries)
         claims = tuple(

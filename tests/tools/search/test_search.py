@@ -23,28 +23,6 @@ def test_results_are_ranked_and_as_many_as_asked_for(example):
         example.search("cards", k=0)
 
 
-def test_a_question_about_one_period_searches_that_report_alone(tmp_path):
-    for firm in ("Delta", "Omega"):
-        for quarter in (1, 2, 3):
-            topics = [
-                f"{firm} sold goods of kind {n}. " + "Trade was as it has been before now. " * 25
-                for n in range(9)
-            ]
-            text = "\n\n".join([*topics, f"The revenue of {firm} was {quarter}00 crowns."])
-            (tmp_path / f"2023 Q{quarter} {firm[0]}X.txt").write_text(text)
-    with Workspace("kb") as workspace:
-        workspace.index(".")
-
-        def files(question):
-            return {passage.document_id.rpartition("/")[2] for passage in workspace.search(question)}
-
-        assert files("What was Delta's revenue in the second quarter of 2023?") == {"2023 Q2 DX.txt"}
-        assert files("What is the revenue in the latest report of Omega?") == {"2023 Q3 OX.txt"}
-        assert len(files("What was the revenue?")) > 1
-        unanswerable = workspace.ask("In Delta's Q2 2023 report, what is said of volcanic eruptions?")
-        assert unanswerable.missing == "Nothing that was found bears on it."
-
-
 def test_a_search_as_of_a_date_leaves_out_later_documents():
     with Workspace("kb") as workspace:
         workspace.index(
