@@ -16,12 +16,14 @@ READERS = {
     "spreadsheet_text": (".csv", ".tsv"),
     "html": (".html", ".htm", ".xhtml"),
     "pdf": (".pdf",),
+    "mail": (".eml",),
+    "image": (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".gif"),
     "word": (".docx",),
     "slides": (".pptx",),
     "workbook": (".xlsx", ".xlsm"),
 }
 READER_BY_SUFFIX = {suffix: reader for reader, suffixes in READERS.items() for suffix in suffixes}
-SUPPORTED = "PDF, DOCX, PPTX, XLSX, HTML, Markdown, text, CSV, TSV, JSON or JSONL"
+SUPPORTED = "PDF, DOCX, PPTX, XLSX, EML, PNG, JPEG, TIFF, HTML, Markdown, text, CSV, TSV, JSON or JSONL"
 
 
 def read_file(path: Path) -> Iterator[Document | Failure]:

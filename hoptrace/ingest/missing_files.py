@@ -8,7 +8,7 @@ from hoptrace.domain.documents import Failure
 from hoptrace.ingest.discovery import lies_in, resolved
 
 # Failure reasons that still mean the file was read in full.
-_CERTAIN = ("empty", "the record has no text", "the id ")
+_CERTAIN = ("empty", "the record has no text", "the id ", "unsupported file type")
 
 
 def is_partial_read(failure: Failure) -> bool:

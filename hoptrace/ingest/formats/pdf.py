@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from hoptrace.domain.documents import Document, Failure
+from hoptrace.domain.tables import Cell
 from hoptrace.ingest.dates import iso_date
+from hoptrace.ingest.formats import ocr
 from hoptrace.ingest.formats.pdf_layout import (
     Pages,
     Typography,
@@ -14,7 +17,8 @@ from hoptrace.ingest.formats.pdf_layout import (
     with_whole_lines,
     without_running_text,
 )
-from hoptrace.ingest.formats.pdf_lines import Line, PdfContent, read_lines
+from hoptrace.ingest.formats.pdf_lines import Line, PdfContent, read_lines, render
+from hoptrace.ingest.formats.pdf_tables import NOTE, Grid, with_tables
 from hoptrace.ingest.limits import UnreadableFile
 from hoptrace.ingest.outline import Outline
 
@@ -26,28 +30,85 @@ NUMBERINGS = (
 )
 # When a file was saved says nothing about when its text was written; only a stated date counts.
 STATED_DATE = re.compile(r"(?i)\b(?:filed|published|issued|dated)(?: on)?:? (\d{4}-\d\d-\d\d)")
-YEARS = re.compile(r"(?:(?:19|20)\d\d ?)+")
 MAX_HEADING = 150
-MAX_TABLE_HEADER = 300
+MAX_CAPTION = 280
 
 
 def read(path: Path) -> Iterator[Document | Failure]:
     content = read_lines(path)
-    if content.scanned_pages and not any(content.pages):
-        raise UnreadableFile(path, "scanned: it has no text layer. Run OCR on it first.")
+    unread = content.scanned
+    if unread and ocr.is_installed():
+        for index in unread:
+            content.pages[index] = ocr.read_lines(render(path, index)) or content.pages[index]
+        unread = []
+    if unread and not any(content.pages):
+        raise UnreadableFile(path, f"scanned: it has no text layer. {ocr.NEEDS_EXTRA}")
+    yield document_of(path, content)
+    if unread:
+        numbers = ", ".join(str(index + 1) for index in unread[:10]) + ", ..." * (len(unread) > 10)
+        pages = f"pages {numbers} were" if len(unread) > 1 else f"page {numbers} was"
+        yield Failure(str(path), f"scanned {pages} left out. {ocr.NEEDS_EXTRA}")
+
+
+def document_of(path: Path, content: PdfContent) -> Document:
     pages = _with_words_kept_on_one_page(without_running_text([with_whole_lines(p) for p in content.pages]))
-    typography = Typography(pages)
-    outline = Outline(path)
-    last: Line | None = None
-    for page in pages:
-        outline.page()
-        _write_page(list(typography.paragraphs(page)), last, typography, outline)
-        last = page[-1] if page else None
+    parts = [with_tables(page) for page in pages]
+    typography = Typography([run for page in parts for run in page if isinstance(run, list)])
+    writer = _Writer(Outline(path), typography)
+    for page, own in zip(pages, parts, strict=True):
+        writer.page(page, own)
     date = STATED_DATE.search(content.subject)
-    yield outline.document(_title(content, pages, typography), iso_date(date[1]) if date else None)
-    if content.scanned_pages * 2 > len(pages):
-        reason = f"{content.scanned_pages} of its {len(pages)} pages are scanned, and were left out. Run OCR."
-        yield Failure(str(path), reason)
+    return writer.outline.document(_title(content, pages, typography), iso_date(date[1]) if date else None)
+
+
+class _Writer:
+    def __init__(self, outline: Outline, typography: Typography) -> None:
+        self.outline, self._typography = outline, typography
+        self._last: Line | None = None  # of the page before
+        self._since_table: list[str] = []
+        self._caption = ""
+        self._header: list[str] = []
+
+    def page(self, lines: list[Line], parts: list[list[Line] | Grid]) -> None:
+        self.outline.page()
+        for index, part in enumerate(parts):
+            if isinstance(part, Grid):
+                self._table(part, opens_page=index == 0)
+            else:
+                self._text(part, lines)
+        self._last = parts[-1][-1] if parts and isinstance(parts[-1], list) else None
+
+    def _text(self, run: list[Line], page: list[Line]) -> None:
+        for block in self._typography.paragraphs(run, page):
+            text = self._typography.join(block)
+            if self._last and runs_on(self._last, block[0]):
+                self.outline.resume(text)
+            elif level := _heading_level(block, text, self._typography.body_size):
+                self.outline.heading(text, level)
+            else:
+                self.outline.paragraph(text)
+            self._last = None
+            self._since_table.append(text)
+
+    def _table(self, grid: Grid, opens_page: bool) -> None:
+        """A table with no text before it shares the caption of the last; over a page break, its header too."""
+        header = grid.header
+        if self._since_table:
+            self._caption = _caption(self._since_table)
+        if not header and opens_page and len(self._since_table) < 2 and len(self._header) == len(grid.rows[0]):
+            header = self._header
+        rows = [[Cell(text) for text in row] for row in ([header] if header else []) + grid.rows]
+        self.outline.table(rows, " ".join([self._caption, *grid.notes]).strip(), 1 if header else 0)
+        self._since_table, self._header, self._last = [], header, None
+
+
+def _caption(before: list[str]) -> str:
+    """The sentence that leads to a table, or else the lines of its title."""
+    sentence = re.split(r"(?<=[a-z\d)]{2}\.) (?=[A-Z])", before[-1])[-1]
+    if sentence.endswith((":", ").")):
+        return sentence if len(sentence) <= MAX_CAPTION else f"…{sentence[-MAX_CAPTION:].partition(' ')[2]}"
+    title = takewhile(lambda text: len(text) <= MAX_CAPTION and not text.endswith("."), before[:-5:-1])
+    return " ".join(reversed(list(title)))[-MAX_CAPTION:]
 
 
 def _with_words_kept_on_one_page(pages: Pages) -> Pages:
@@ -63,75 +124,6 @@ def _with_words_kept_on_one_page(pages: Pages) -> Pages:
     return pages
 
 
-def _write_page(
-    blocks: list[list[Line]], last: Line | None, typography: Typography, outline: Outline
-) -> None:
-    headers = _table_headers(blocks)
-    in_table, skip_to = False, 0
-    for index, block in enumerate(blocks):
-        if index < skip_to:
-            continue
-        text = typography.join(block)
-        if index in headers:
-            skip_to, in_table = headers[index], True
-            header = " ".join(typography.join(lines) for lines in blocks[index:skip_to])
-            outline.section(table_header=header[:MAX_TABLE_HEADER])
-            outline.paragraph(header)
-        elif index == 0 and last and runs_on(last, block[0]):
-            outline.resume(text)
-        elif in_table and _is_within_table(blocks, index, headers):
-            outline.paragraph(text)
-        elif level := _heading_level(block, text, typography.body_size):
-            in_table = False
-            outline.heading(text, level)
-        else:
-            if in_table:
-                in_table = False
-                outline.section()
-            outline.paragraph(text)
-    if in_table:
-        outline.section()
-
-
-def _is_data_row(block: list[Line]) -> bool:
-    return block[-1].is_row and not YEARS.fullmatch(block[-1].text)
-
-
-def _is_within_table(blocks: list[list[Line]], index: int, headers: dict[int, int]) -> bool:
-    """A row, or a label among rows."""
-    for ahead, block in enumerate(blocks[index : index + 3], index):
-        if ahead in headers or _is_data_row(block):
-            return ahead not in headers
-        if len(block) > 1 and block[-1].text.endswith("."):
-            break
-    return False
-
-
-def _table_headers(blocks: list[list[Line]]) -> dict[int, int]:
-    """The start and end of each run of blocks that stands over a table's figures, not over its labels."""
-    headers: dict[int, int] = {}
-    previous_row = -1
-    for index, block in enumerate(blocks):
-        if not _is_data_row(block):
-            continue
-        row = block[-1]
-        edge = row.left + (row.right - row.left) * 0.2
-        above = [i for i in range(previous_row + 1, index) if _is_over_figures(blocks[i], row, edge)]
-        if above and index - above[-1] <= 3:
-            start = end = above[-1]
-            while start - 1 in above:
-                start -= 1
-            headers[start] = end + 1
-        previous_row = index
-    return headers
-
-
-def _is_over_figures(block: list[Line], row: Line, edge: float) -> bool:
-    # A centred line in capitals is the table's title.
-    is_title = block[0].text[:12].isupper() and len(block[0].text) > 20
-    return not is_title and all(line.left > edge and line.baseline > row.baseline for line in block)
-
-
 def _heading_level(block: list[Line], text: str, body_size: float) -> int:
     """Zero for body text; otherwise lower for the more prominent."""
     size = block[0].size
@@ -140,7 +132,7 @@ def _heading_level(block: list[Line], text: str, body_size: float) -> int:
     if (
         not stands_out
         or not is_phrase
-        or block[-1].is_row
+        or NOTE.fullmatch(text)
         or sum(map(str.isalpha, text)) < max(2, len(text) / 2)
     ):
         return 0
@@ -152,7 +144,7 @@ def _heading_level(block: list[Line], text: str, body_size: float) -> int:
 
 def _title(content: PdfContent, pages: Pages, typography: Typography) -> str:
     """Metadata, if the first page says the same; else the page's opening words, if in display type."""
-    blocks = list(typography.paragraphs(pages[0])) if pages else []
+    blocks = list(typography.paragraphs(pages[0], pages[0])) if pages else []
     opening = " ".join(typography.join(block) for block in blocks).casefold()
     if len(content.title.split()) > 1 and content.title.casefold() in opening:
         return content.title

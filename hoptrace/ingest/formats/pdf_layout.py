@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from hoptrace.ingest.formats.pdf_lines import Line
+from hoptrace.ingest.formats.pdf_lines import CELL_GAP, Line, Piece
+from hoptrace.ingest.formats.pdf_marks import subscript, superscript
 
 Pages = list[list[Line]]
 
 EDGE_LINES = 3
+MAX_MARK = 12
 PAGE_NUMBER = re.compile(r"(?<![\d.,])\d{1,4}(?![\d.,])")
 BULLET = re.compile(r"[•◦▪■●‣☐☒]|(?:\(\w{1,2}\)|\d{1,2}\.) [A-Z]")
 SENTENCE_END = re.compile(r"[.!?:。！？：][\"”’)]*$")
@@ -19,37 +21,58 @@ UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
 
 def with_whole_lines(lines: list[Line]) -> list[Line]:
-    """PDFium starts a new line after a raised mark or an accent; put such pieces together again."""
+    """PDFium starts a new line at a raised mark or an accent; put such pieces together again."""
     whole: list[Line] = []
     for line in lines:
         last = whole[-1] if whole else None
         size = max(last.size, line.size) if last else 0
-        if last and abs(last.baseline - line.baseline) < size / 2 and -size < line.left - last.right < size:
-            text = last.text + (" " if line.left - last.right > size / 5 else "") + line.text
-            longer = max(last, line, key=lambda piece: len(piece.text))
-            ends = replace(longer, left=last.left, right=line.right, is_broken=line.is_broken)
-            whole[-1] = replace(ends, text=text, is_row=line.is_row)
-        else:
+        if not last or abs(last.baseline - line.baseline) > size * 0.6 or line.left - last.right < -size:
             whole.append(line)
+            continue
+        gap = (line.left - last.right) / size
+        if gap > CELL_GAP and (abs(last.baseline - line.baseline) > size / 5 or line.size != last.size):
+            whole.append(line)
+            continue
+        main = max(last, line, key=lambda part: (part.size > size * 0.9 or len(part.text) > MAX_MARK, part.size * len(part.text)))
+        before, after = _as_set(last, line), _as_set(line, last)
+        if gap <= CELL_GAP:
+            text = before[-1].text + (" " if gap > 0.15 else "") + after[0].text
+            before, after = before[:-1], (Piece(text, before[-1].left, after[0].right), *after[1:])
+        pieces = before + after
+        ends = replace(main, left=last.left, right=line.right, is_broken=line.is_broken)
+        whole[-1] = replace(ends, text=" ".join(piece.text for piece in pieces), pieces=pieces)
     return whole
 
 
+def _as_set(part: Line, neighbour: Line) -> tuple[Piece, ...]:
+    """Smaller type off its neighbour's baseline is a superscript or a subscript."""
+    rise = (part.baseline - neighbour.baseline) / neighbour.size
+    if part.size > neighbour.size * 0.9 or abs(rise) < 0.1 or len(part.text) > MAX_MARK:
+        return part.pieces
+    mark = superscript if rise > 0 else subscript
+    return tuple(piece._replace(text=mark(piece.text)) for piece in part.pieces)
+
+
 def without_running_text(pages: Pages) -> Pages:
-    """Headers and footers go. Those of the first page stay, since they may name the document."""
+    """Headers and footers stay only where they first appear, and bare page numbers go."""
     for _ in range(EDGE_LINES):
+        seen: set[str] = set()
         edges = [
             {line: set(_forms(line, number)) for line in _edges(page)} for number, page in enumerate(pages)
         ]
         counts = Counter(form for edge in edges for form in set().union(*edge.values()))
         often = max(2 if len(pages) < 4 else 3, len(pages) * 0.3)
-        running = [
-            {line for line, forms in edge.items() if any(counts[form] >= often for form in forms)}
-            for edge in edges
-        ]
-        if running:
-            running[0] = {line for line in running[0] if not WORD.search(line.text)}
+        running: list[set[int]] = []
+        for edge in edges:
+            repeated = {line: {f for f in forms if counts[f] >= often} for line, forms in edge.items()}
+            running.append(
+                {id(line) for line, forms in repeated.items() if forms and (forms & seen or not WORD.search(line.text))}
+            )
+            seen.update(*repeated.values())
+        if not any(running):
+            break
         pages = [
-            [line for line in page if line not in gone] for page, gone in zip(pages, running, strict=True)
+            [line for line in page if id(line) not in gone] for page, gone in zip(pages, running, strict=True)
         ]
     return pages
 
@@ -98,14 +121,14 @@ class Typography:
         mended = sum(head + tail in self._words for head, tail in breaks)
         self._hyphenates = len(breaks) < 8 or mended > len(breaks) / 5
 
-    def paragraphs(self, page: list[Line]) -> Iterator[list[Line]]:
+    def paragraphs(self, run: list[Line], page: list[Line]) -> Iterator[list[Line]]:
         margins: dict[int, float] = {}
         for line in page:
             column = self._column(line)
             margins[column] = max(margins.get(column, 0), 0 if line.is_row else line.right)
         ends = Counter(round(line.right / 2) for line in page if not line.is_row)
         paragraph: list[Line] = []
-        for line in page:
+        for line in run:
             if paragraph:
                 column = self._column(paragraph[-1])
                 margin = max(margins.get(column + step, 0) for step in (-1, 0, 1))

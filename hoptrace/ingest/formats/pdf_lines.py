@@ -7,24 +7,42 @@ import threading
 import unicodedata
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from hoptrace.ingest.limits import UnreadableFile
 from hoptrace.ingest.outline import one_line
+from hoptrace.ingest.formats.pdf_marks import subscript, superscript
 
 # PDFium's mark for a hyphen at the end of a line.
 BROKEN_WORD = "\ufffe"
 LINE = re.compile(f"[^\\s{BROKEN_WORD}](?:[^\r\n{BROKEN_WORD}]*[^\\s{BROKEN_WORD}])?({BROKEN_WORD})?")
-FIGURE = re.compile(r"[$€£¥(\-−+]*\d[\d.,]*[)%]*|[$€£¥%—–-]|\)%?|pts?|bps")
+WORD = re.compile(r"\S+")
+NUMBER = re.compile(r"\d(?:[\d.,]*\d)?(?:[^\W\d_]\b)?")
 BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx", re.IGNORECASE)
-LIGATURE = re.compile("[\ufb00-\ufb06]")
+LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")
+ARABIC = re.compile("[\u0621-\u06d3]{2,}")
+IN_WRITTEN_ORDER = re.compile("ل[اأإآ]|الله")
 UNPRINTABLE = re.compile("[\x01-\x08\x0e-\x1f\ue000-\uf8ff]")
+CELL_GAP = 0.75  # of the type size; a space is 0.25 to 0.6
+MAX_PAGES = 20_000
+SCAN_PIXELS = 2000  # along the longer side
+STAMP_CHARACTERS = 100
 
 # PDFium must never run in two threads at once, even on different files.
 PDFIUM_LOCK = threading.Lock()
+
+
+class Piece(NamedTuple):
+    """Words with no wide gap between them."""
+
+    text: str
+    left: float
+    right: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,28 +52,42 @@ class Line:
     right: float
     baseline: float  # grows upward
     size: float
-    is_bold: bool
-    is_row: bool  # ends in figures that stand apart, in columns
-    is_broken: bool  # ends in the middle of a word, or at its hyphen
+    pieces: tuple[Piece, ...]
+    is_bold: bool = False
+    is_broken: bool = False  # ends in the middle of a word, or at its hyphen
+
+    @property
+    def is_row(self) -> bool:
+        """Whether it ends in a figure that stands apart."""
+        return len(self.pieces) > 1 and not any(map(str.isalpha, self.pieces[-1].text))
 
 
 @dataclass(frozen=True, slots=True)
 class PdfContent:
     pages: list[list[Line]]
-    scanned_pages: int
+    scanned: list[int]  # indexes into `pages`
     title: str
     subject: str
 
 
 def read_lines(path: Path) -> PdfContent:
     with PDFIUM_LOCK, closing(_open(path)) as pdf:
-        pages, scanned = [], 0
-        for page in pdf:
+        if len(pdf) > MAX_PAGES:
+            raise UnreadableFile(path, f"longer than the limit of {MAX_PAGES:,} pages. Split it.")
+        pages, scanned = [], []
+        for index, page in enumerate(pdf):
             with closing(page), closing(page.get_textpage()) as characters:
-                pages.append(_lines(characters))
-                if not pages[-1] and any(True for _ in page.get_objects()):
-                    scanned += 1
+                pages.append(_TextPage(characters).lines())
+                if _is_scanned(page, pages[-1]):
+                    scanned.append(index)
         return PdfContent(pages, scanned, _metadata(pdf, "Title"), _metadata(pdf, "Subject"))
+
+
+def render(path: Path, index: int) -> Any:
+    """One page as a Pillow image."""
+    with PDFIUM_LOCK, closing(_open(path)) as pdf, closing(pdf[index]) as page:  # noqa: SIM117
+        with closing(page.render(scale=SCAN_PIXELS / max(page.get_size()))) as bitmap:
+            return bitmap.to_pil().copy()
 
 
 def _open(path: Path) -> pdfium.PdfDocument:
@@ -76,51 +108,120 @@ def _metadata(pdf: pdfium.PdfDocument, key: str) -> str:
         return ""
 
 
-def _lines(characters: pdfium.PdfTextPage) -> list[Line]:
-    text = characters.get_text_range(errors="replace")
-    if len(text) != characters.count_chars():
-        # Offsets must be PDFium's character indexes, which only this slower way guarantees.
-        codes = (raw.FPDFText_GetUnicode(characters, index) for index in range(characters.count_chars()))
-        text = "".join(BROKEN_WORD if code == 2 else chr(code) if code < 0x110000 else " " for code in codes)
-    lines = (_line(characters, match) for match in LINE.finditer(text))
-    return [line for line in lines if line.text]
+def _is_scanned(page: pdfium.PdfPage, lines: list[Line]) -> bool:
+    """A picture with no text, or one that fills the page under a stamp such as a page number."""
+    if sum(len(line.text) for line in lines) > STAMP_CHARACTERS:
+        return False
+    images = [image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
+    if not lines:
+        # Letters may be drawn as outlines; a blank page has a few shapes at most.
+        return bool(images) or sum(1 for _ in page.get_objects()) > 20
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in images)
+    return bool(area > math.prod(page.get_size()) * 0.7)
 
 
-def _line(characters: pdfium.PdfTextPage, match: re.Match[str]) -> Line:
-    written = match[0].removesuffix(BROKEN_WORD)
-    first, last = match.start(), match.start() + len(written) - 1
-    # The middle of a line is safe from drop capitals and footnote marks.
-    middle = first + len(written[: len(written) // 2 + 1].rstrip()) - 1
-    matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
-    raw.FPDFText_GetMatrix(characters, middle, matrix)
-    raw.FPDFText_GetCharOrigin(characters, middle, x, y)
-    size = abs(raw.FPDFText_GetFontSize(characters, middle)) * math.hypot(matrix.c, matrix.d) or 1.0
-    written_out = LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), written)
-    paired = written_out.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return Line(
-        text=one_line(UNPRINTABLE.sub("", paired.replace("\uf0b7", "•"))),
-        left=characters.get_charbox(first)[0],
-        right=characters.get_charbox(last)[2],
-        baseline=y.value,
-        size=round(size, 1),
-        is_bold=all(_is_bold(characters, index) for index in (first, middle, last)),
-        is_row=_ends_in_columns(characters, written, first, size),
-        is_broken=bool(match[1]),
-    )
+class _TextPage:
+    """Calls into PDFium are most of the reading time, so few characters of a line are measured."""
+
+    def __init__(self, characters: pdfium.PdfTextPage) -> None:
+        self._page = characters.raw
+        self._box, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._font = ctypes.create_string_buffer(128)
+        self._text: str = characters.get_text_range(errors="replace")
+        if len(self._text) != characters.count_chars():
+            # Offsets must be PDFium's character indexes, which only this slower way guarantees.
+            codes = (raw.FPDFText_GetUnicode(self._page, index) for index in range(characters.count_chars()))
+            self._text = "".join(BROKEN_WORD if c == 2 else chr(c) if c < 0x110000 else " " for c in codes)
+        self._text = ARABIC.sub(self._with_ligatures_in_order, self._text)
+
+    def lines(self) -> list[Line]:
+        lines = (self._line(match) for match in LINE.finditer(self._text))
+        return [line for line in lines if line.text]
+
+    def _line(self, match: re.Match[str]) -> Line:
+        written = match[0].removesuffix(BROKEN_WORD)
+        start, end = match.start(), match.start() + len(written)
+        # The middle of a line is safe from drop capitals. Of it and the start, the larger is no raised mark.
+        middle = start + len(written[: len(written) // 2 + 1].rstrip()) - 1
+        size = self._size(middle)
+        if len(written) < 40 and size < (opening := self._size(start)) < size * 2:
+            middle, size = start, opening
+        baseline = self._baseline(middle)
+        marks = (start + at for n in NUMBER.finditer(written) for at in {n.start(), n.end() - 1})
+        has_marks = any(abs(self._baseline(index) - baseline) > size * 0.1 for index in marks)
+        pieces = [
+            Piece(text, left, right)
+            for first, last, left, right in self._stretches(start, end, size)
+            if (text := _plain(self._marked(first, last, baseline, size) if has_marks else self._text[first:last]))
+        ]
+        return Line(
+            text=" ".join(piece.text for piece in pieces),
+            left=min((piece.left for piece in pieces), default=0),
+            right=max((piece.right for piece in pieces), default=0),
+            baseline=baseline,
+            size=round(size, 1),
+            pieces=tuple(pieces),
+            is_bold=all(self._is_bold(index) for index in (middle, start, end - 1)),
+            is_broken=bool(match[1]),
+        )
+
+    def _stretches(self, start: int, end: int, size: float) -> list[tuple[int, int, float, float]]:
+        """The offsets and edges of each piece."""
+        (left, first_right), (last_left, right) = self._edges(start), self._edges(end - 1)
+        left, right = min(left, last_left), max(right, first_right)
+        is_dense = end - start > 60 and right - left < (end - start) * size * 0.52
+        if is_dense and not re.search(r"[\d—–-][)%]*$", self._text[end - 3 : end]):
+            return [(start, end, left, right)]  # prose: it has no room for a gap
+        found: list[tuple[int, int, float, float]] = []
+        for word in WORD.finditer(self._text, start, end):
+            edges = self._edges(word.start()) + self._edges(word.end() - 1)
+            left, right = min(edges), max(edges)
+            if found:
+                first, _, before_left, before_right = found[-1]
+                gap = max(left - before_right, before_left - right) / size
+                if gap < (CELL_GAP / 2 if word[0] in "$€£¥" else CELL_GAP):
+                    found[-1] = (first, word.end(), min(left, before_left), max(right, before_right))
+                    continue
+            found.append((word.start(), word.end(), left, right))
+        return found
+
+    def _marked(self, start: int, end: int, baseline: float, size: float) -> str:
+        def shift(index: int) -> int:
+            rise = 0 if self._text[index].isspace() else (self._baseline(index) - baseline) / size
+            is_mark = 0.1 < abs(rise) < 0.8 and self._size(index) < size * 0.9
+            return int(math.copysign(1, rise)) if is_mark else 0
+
+        runs = ((way, "".join(self._text[i] for i in run)) for way, run in groupby(range(start, end), shift))
+        return "".join(superscript(t) if way > 0 else subscript(t) if way else t for way, t in runs)
+
+    def _with_ligatures_in_order(self, word: re.Match[str]) -> str:
+        """PDFium reverses right-to-left text by letter, and so also the letters that share one glyph."""
+        runs = groupby(range(*word.span()), self._edges)
+        glyphs = ("".join(word.string[index] for index in run) for _, run in runs)
+        return "".join(glyph if IN_WRITTEN_ORDER.fullmatch(glyph) else glyph[::-1] for glyph in glyphs)
+
+    def _edges(self, index: int) -> tuple[float, float]:
+        raw.FPDFText_GetLooseCharBox(self._page, index, self._box)
+        return self._box.left, self._box.right
+
+    def _baseline(self, index: int) -> float:
+        raw.FPDFText_GetCharOrigin(self._page, index, self._x, self._y)
+        return self._y.value
+
+    def _size(self, index: int) -> float:
+        raw.FPDFText_GetMatrix(self._page, index, self._matrix)
+        scale = math.hypot(self._matrix.c, self._matrix.d)
+        return float(abs(raw.FPDFText_GetFontSize(self._page, index)) * scale) or 1.0
+
+    def _is_bold(self, index: int) -> bool:
+        length = raw.FPDFText_GetFontInfo(self._page, index, self._font, len(self._font), None)
+        return 0 < length <= len(self._font) and bool(BOLD_FONT.search(self._font.value))
 
 
-def _is_bold(characters: pdfium.PdfTextPage, index: int) -> bool:
-    name = ctypes.create_string_buffer(128)
-    raw.FPDFText_GetFontInfo(characters, index, name, len(name), None)
-    return bool(BOLD_FONT.search(name.value))
-
-
-def _ends_in_columns(characters: pdfium.PdfTextPage, written: str, offset: int, size: float) -> bool:
-    words = list(re.finditer(r"\S+", written))
-    while len(words) > 1 and FIGURE.fullmatch(words[-1][0]):
-        figure = words.pop()
-        gap = characters.get_charbox(offset + figure.start())[0]
-        gap -= characters.get_charbox(offset + words[-1].end() - 1)[2]
-        if gap > 1.2 * size:
-            return True
-    return False
+def _plain(written: str) -> str:
+    if written.isascii() and written.isprintable():
+        return " ".join(written.split())
+    written = LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), written)
+    paired = written.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return one_line(UNPRINTABLE.sub("", paired.replace("\uf0b7", "•")))

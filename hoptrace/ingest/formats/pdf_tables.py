@@ -1,0 +1,204 @@
+"""Finds the tables among a page's lines, from where their words stand."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from hoptrace.ingest.formats.pdf_columns import Extent, column_headers, columns_of, nearest, overlap
+from hoptrace.ingest.formats.pdf_lines import Line, Piece
+
+FIGURE = re.compile(
+    r"(?:[A-Z]{3} )?[$€£¥(\-−–+ ]*(?:\d(?:[\d.,']| \d{3})*|[—–-]+)[ )%$€£¥*]*(?:[A-Za-z]{1,3}\)?)?"
+    r"(?: ?[⁰¹²³⁴-⁾]+)?|(?i:n/[am])"
+)
+YEAR = re.compile(r"(?:19|20)\d\d(?: ?[⁰¹²³⁴-⁾]+)?")
+CLOSING_SIGN = re.compile(r"\)?%\)?|\)|pts?|bps|[⁰¹²³⁴-⁾]+")
+NOTE = re.compile(r"\([^()]*[^\W\d_]{2}[^()]*\)")
+LIST_MARK = re.compile(r"\W|\(?\w{1,3}[.)]|[\d.]+|[⁰¹²³⁴-⁾]+")
+MAX_LINES_BETWEEN_ROWS = 6
+MAX_ROW_GAP = 5  # in type sizes
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    header: list[str]  # each column's whole header; empty if none stands over the figures
+    rows: list[list[str]]
+    notes: list[str]  # bracketed lines of the header, such as its units
+
+
+def with_tables(page: list[Line]) -> list[list[Line] | Grid]:
+    """The page in its own order: runs of text, and tables."""
+    lines = [_with_signs_attached(line) for line in page]
+    parts: list[list[Line] | Grid] = []
+    done = at = 0
+    while at < len(lines):
+        if len(lines[at].pieces) > 1 and _figures(lines[at]):
+            end, figures = _body_end(lines, at)
+            start, body = _top(lines, done, at, figures)
+            if grid := _grid(lines[start:body], lines[body:end], figures):
+                parts += [*_with_word_tables(page[done:start]), grid]
+                done = end
+            at = end
+        else:
+            at += 1
+    return [*parts, *_with_word_tables(page[done:])]
+
+
+def _with_signs_attached(line: Line) -> Line:
+    if len(line.pieces) == 1:
+        return line
+    pieces: list[Piece] = []
+    for piece in line.pieces:
+        if pieces and (pieces[-1].text in "$€£¥" or CLOSING_SIGN.fullmatch(piece.text)):
+            before = pieces.pop()
+            piece = Piece(before.text + " " * piece.text.isalpha() + piece.text, before.left, piece.right)
+        pieces.append(piece)
+    return replace(line, pieces=tuple(pieces))
+
+
+def _figures(line: Line) -> list[Piece]:
+    """A number that opens a line of words is its label, and years head columns."""
+    found = [piece for piece in line.pieces if FIGURE.fullmatch(piece.text)]
+    if len(found) < len(line.pieces):
+        found = [piece for piece in found if piece is not line.pieces[0]]
+    return [] if all(YEAR.fullmatch(piece.text) for piece in found) else found
+
+
+def _body_end(lines: list[Line], first: int) -> tuple[int, list[Extent]]:
+    """Where the rows end, and where their figures stand."""
+    figures, end = columns_of(_figures(lines[first])), first + 1
+    for at in range(first + 1, len(lines)):
+        line, above = lines[at], lines[at - 1]
+        drop = (above.baseline - line.baseline) / line.size
+        if at - end > MAX_LINES_BETWEEN_ROWS or abs(drop) > MAX_ROW_GAP:
+            break
+        own, is_over = _figures(line), any(overlap(p, column) > 0 for p in line.pieces for column in figures)
+        if own and (len(line.pieces) > 1 or (is_over and drop < 2)):
+            figures, end = columns_of([*figures, *own]), at + 1
+        elif is_over:
+            is_row = len(line.pieces) > 1 and line.pieces[0].right < figures[0].left and not line.is_bold
+            if not is_row or at > end or drop > 2:
+                break
+            end = at + 1
+        elif at == end and drop < 1.35 and (line.text[0].islower() or drop < 0.8):
+            end = at + 1  # the rest of a wrapped cell
+    return end, figures
+
+
+def _top(lines: list[Line], limit: int, first: int, figures: list[Extent]) -> tuple[int, int]:
+    """Where the header starts, and where the body does."""
+    edge, row = figures[0].left, lines[first]
+    body = first
+    while body > max(limit, first - MAX_LINES_BETWEEN_ROWS) and _is_label(lines[body - 1], lines[body], edge):
+        body -= 1
+    margin = min(line.left for line in lines[body : first + 1])
+    start, top = body, max(line.baseline for line in lines[body : first + 1])
+    for at in range(body - 1, limit - 1, -1):
+        line = lines[at]
+        if line.baseline < row.baseline or line.baseline - top > 3.5 * row.size:
+            break
+        if line.right < edge:
+            if line.baseline > top + row.size * 1.3:
+                break
+            if line.baseline > top + row.size / 2:
+                continue  # a header of the labels only if the header goes on above it
+        elif len(line.pieces) == 1 and line.left < edge - min((edge - margin) / 4, 5 * row.size):
+            break  # prose or a title, which reaches over the labels too
+        start, top = at, max(top, line.baseline)
+    if start == body:  # with no header, what stands above is not known to be the table's
+        while body < first and lines[body].baseline - row.baseline > row.size * 1.3:
+            body += 1
+        return body, body
+    return start, body
+
+
+def _is_label(line: Line, below: Line, edge: float) -> bool:
+    is_near = abs(line.baseline - below.baseline) < 3 * line.size
+    return is_near and line.right < edge and not _figures(line) and not line.text.endswith(".")
+
+
+def _grid(head: list[Line], body: list[Line], figures: list[Extent]) -> Grid | None:
+    # The last lines of a wrapped header may come after the rest, but stand no lower.
+    floor = min((line.baseline for line in head), default=float("inf")) - body[0].size / 3
+    head, body = [*head, *(b for b in body if b.baseline > floor)], [b for b in body if b.baseline <= floor]
+    count = sum(bool(_figures(line)) for line in body)
+    if count < (1 if head else 2):
+        return None
+    # A long label may reach under a column of figures, where its own row has none.
+    words = [p for line in body if len(line.pieces) > 1 for p in line.pieces]
+    words += [line.pieces[0] for line in body if line.right < figures[0].left and line.left < words[0].left]
+    labels = [p for line in body for p in line.pieces if p.right < figures[0].left]
+    apart = [p for p in words if all(overlap(p, column) <= 0 for column in figures)] if words else []
+    text_columns = columns_of(apart)
+    if labels and not any(column.right < figures[0].left for column in text_columns):
+        text_columns += columns_of(labels)
+    columns = sorted([*figures, *text_columns])
+    if len(columns) < 2:
+        return None
+    notes = [line for line in head if len(line.pieces) == 1 and NOTE.fullmatch(line.text)]
+    if len({note.text for note in notes}) > len({round(note.baseline) for note in notes}):
+        notes = []  # side by side, each is about its own columns
+    columns, header = column_headers([line for line in head if line not in notes], columns, figures[0].left)
+    rows = _rows(body, columns, figures[0].left)
+    return Grid(header if any(header) else [], rows, list(dict.fromkeys(note.text for note in notes)))
+
+
+def _rows(body: list[Line], columns: list[Extent], edge: float) -> list[list[str]]:
+    levels: list[list[Line]] = []
+    for line in sorted(body, key=lambda line: -line.baseline):
+        if levels and levels[-1][-1].baseline - line.baseline < line.size * 0.75:
+            levels[-1].append(line)
+        else:
+            levels.append([line])
+    rows: list[list[str]] = []
+    above: Line | None = None
+    has_figures = False
+    for level in levels:
+        cells = [""] * len(columns)
+        for line in level:
+            for piece in line.pieces:
+                column = 0 if piece.left < columns[0].right else nearest(piece, columns)
+                cells[column] = _joined(cells[column], piece.text + "-" * line.is_broken)
+        own, opening = any(map(_figures, level)), min(level, key=lambda line: line.left)
+        if above and not (own and has_figures) and _wraps(above, opening, cells, has_figures, edge):
+            rows[-1] = [_joined(*pair) for pair in zip(rows[-1], cells, strict=True)]
+            has_figures |= own
+        else:
+            rows.append(cells)
+            has_figures = own
+        above = level[-1]
+    return rows
+
+
+def _wraps(above: Line, below: Line, cells: list[str], has_figures: bool, edge: float) -> bool:
+    if above.baseline - below.baseline > 1.45 * below.size or above.text.endswith(":"):
+        return False
+    if not cells[0] or (below.text[0].islower() and (not has_figures or below.text.split()[0].islower())):
+        return True
+    next_word = (len(below.text.split()[0]) * 0.6 + 3) * below.size
+    return not has_figures and above.is_bold <= below.is_bold and edge - above.right < next_word
+
+
+def _joined(first: str, second: str) -> str:
+    return first + second if re.search(r"\w-$", first) else f"{first} {second}".strip()
+
+
+def _with_word_tables(lines: list[Line]) -> Iterator[list[Line] | Grid]:
+    """Tables with no figures: three or more lines of short pieces, which line up."""
+    text: list[Line] = []
+    for is_spaced, group in groupby(lines, lambda line: len(line.pieces) > 1):
+        run = list(group)
+        pieces = [piece for line in run for piece in line.pieces] if is_spaced and len(run) > 2 else []
+        columns = columns_of(pieces)
+        is_list = len(columns) == 2 and all(LIST_MARK.fullmatch(line.pieces[0].text) for line in run)
+        is_short = sum(len(piece.text) for piece in pieces) < 30 * len(pieces)
+        if is_short and not is_list and len(columns) == max(len(line.pieces) for line in run):
+            rows = _rows(run, columns, float("inf"))
+            has_header = len(columns) > 2 or run[0].is_bold > run[1].is_bold
+            yield from [text] if text else []
+            yield Grid(rows.pop(0) if has_header and len(rows) > 1 else [], rows, [])
+            text = []
+        else:
+            text += run
+    yield from [text] if text else []
