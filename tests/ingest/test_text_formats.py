@@ -121,7 +121,7 @@ def test_html_gives_what_a_reader_sees():
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("a.png", "x", "unsupported"),
+        ("a.mp3", "x", "unsupported"),
         ("a.txt", " \n", "empty"),
         ("a.html", "", "empty"),
         ("a.pdf", "not a PDF", "corrupt"),

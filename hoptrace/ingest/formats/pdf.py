@@ -10,6 +10,7 @@ from hoptrace.domain.documents import Document, Failure
 from hoptrace.domain.tables import Cell
 from hoptrace.ingest.dates import iso_date
 from hoptrace.ingest.formats import ocr
+from hoptrace.ingest.formats.pdf_columns import NOTE
 from hoptrace.ingest.formats.pdf_layout import (
     Pages,
     Typography,
@@ -18,7 +19,7 @@ from hoptrace.ingest.formats.pdf_layout import (
     without_running_text,
 )
 from hoptrace.ingest.formats.pdf_lines import Line, PdfContent, read_lines, render
-from hoptrace.ingest.formats.pdf_tables import NOTE, Grid, with_tables
+from hoptrace.ingest.formats.pdf_tables import Grid, with_tables
 from hoptrace.ingest.limits import UnreadableFile
 from hoptrace.ingest.outline import Outline
 
@@ -67,6 +68,7 @@ class _Writer:
         self._last: Line | None = None  # of the page before
         self._since_table: list[str] = []
         self._caption = ""
+        self._lead = ""  # a sentence that leads to several tables, each under its own title
         self._header: list[str] = []
 
     def page(self, lines: list[Line], parts: list[list[Line] | Grid]) -> None:
@@ -91,15 +93,31 @@ class _Writer:
             self._since_table.append(text)
 
     def _table(self, grid: Grid, opens_page: bool) -> None:
-        """A table with no text before it shares the caption of the last; over a page break, its header too."""
+        """A table with no text before it shares the last caption and, over a page break, its header."""
         header = grid.header
         if self._since_table:
-            self._caption = _caption(self._since_table)
-        if not header and opens_page and len(self._since_table) < 2 and len(self._header) == len(grid.rows[0]):
+            self._caption = self._next_caption(self._since_table)
+        if (
+            not header
+            and opens_page
+            and len(self._since_table) < 2
+            and len(self._header) == len(grid.rows[0])
+        ):
             header = self._header
         rows = [[Cell(text) for text in row] for row in ([header] if header else []) + grid.rows]
+        self.outline.paragraphs(grid.notes)
         self.outline.table(rows, " ".join([self._caption, *grid.notes]).strip(), 1 if header else 0)
         self._since_table, self._header, self._last = [], header, None
+
+    def _next_caption(self, before: list[str]) -> str:
+        if len(before) > 1 or not _is_title(before[0]):
+            has_lead = len(before) > 1 and before[-2].endswith(":") and _is_title(before[-1])
+            self._lead = _caption(before[:-1]) if has_lead else ""
+        return f"{self._lead} {before[-1]}" if self._lead else _caption(before)
+
+
+def _is_title(text: str) -> bool:
+    return len(text) <= MAX_HEADING and not text.endswith((".", ":", ")"))
 
 
 def _caption(before: list[str]) -> str:

@@ -1,11 +1,14 @@
 """The columns of a PDF table, and which words of its header stand over each."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
 from hoptrace.ingest.formats.pdf_lines import Line, Piece
+
+NOTE = re.compile(r"\([^()]*[^\W\d_]{2}[^()]*\)")
 
 
 class Extent(NamedTuple):
@@ -41,13 +44,24 @@ def columns_of(pieces: Iterable[Piece | Extent]) -> list[Extent]:
     return columns
 
 
-def column_headers(head: list[Line], columns: list[Extent], edge: float) -> tuple[list[Extent], list[str]]:
-    """The columns, with any that only the header shows, and their headers. Figures start at `edge`."""
+def column_headers(
+    head: list[Line], columns: list[Extent], edge: float
+) -> tuple[list[Extent], list[str], list[str]]:
+    """The columns, with any that only the header shows, their headers, and notes on them all.
+
+    Figures start at `edge`.
+    """
     headings = _headings(head)
+    notes = [heading for heading in headings if NOTE.fullmatch(heading.text)]
+    if len({note.text for note in notes}) > len({round(note.bottom) for note in notes}):
+        notes = []  # side by side, each is about its own columns
+    headings = [heading for heading in headings if heading not in notes]
     lowest = [
         heading
         for heading in headings
-        if not any(o.bottom < heading.bottom - o.size / 2 and overlap(o.extent, heading.extent) > 0 for o in headings)
+        if not any(
+            o.bottom < heading.bottom - o.size / 2 and overlap(o.extent, heading.extent) > 0 for o in headings
+        )
     ]
     # A short heading may stand over the gap between the two below it.
     floor = min((heading.bottom for heading in lowest), default=0)
@@ -71,7 +85,7 @@ def column_headers(head: list[Line], columns: list[Extent], edge: float) -> tupl
         for text, span in _spans(sorted(tier, key=lambda heading: heading.extent), places, first):
             for index in span:
                 header[index] = f"{text} {header[index]}".strip()
-    return columns, header
+    return columns, header, list(dict.fromkeys(note.text for note in notes))
 
 
 def _headings(head: list[Line]) -> list[_Heading]:
@@ -113,7 +127,9 @@ def _spans(tier: list[_Heading], columns: list[Extent], first: int) -> Iterable[
         span = range(own, own + 1)
         if own >= first:
             runs = [range(a, b + 1) for a in range(max(free, first), own + 1) for b in range(own, stop)]
-            errors = {run: abs(columns[run[0]].left + columns[run[-1]].right - left - right) / 2 for run in runs}
+            errors = {
+                run: abs(columns[run[0]].left + columns[run[-1]].right - left - right) / 2 for run in runs
+            }
             centred = [run for run in runs if errors[run] < 1.6 * heading.size]
             if centred:
                 span = max(centred, key=lambda run: (len(run), -errors[run]))

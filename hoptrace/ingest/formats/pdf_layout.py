@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
+from statistics import median
 
 from hoptrace.ingest.formats.pdf_lines import CELL_GAP, Line, Piece
 from hoptrace.ingest.formats.pdf_marks import subscript, superscript
@@ -12,7 +13,8 @@ from hoptrace.ingest.formats.pdf_marks import subscript, superscript
 Pages = list[list[Line]]
 
 EDGE_LINES = 3
-MAX_MARK = 12
+MAX_MARK = 12  # characters
+MAX_MARKS = 200  # on a page
 PAGE_NUMBER = re.compile(r"(?<![\d.,])\d{1,4}(?![\d.,])")
 BULLET = re.compile(r"[•◦▪■●‣☐☒]|(?:\(\w{1,2}\)|\d{1,2}\.) [A-Z]")
 SENTENCE_END = re.compile(r"[.!?:。！？：][\"”’)]*$")
@@ -23,7 +25,7 @@ UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 def with_whole_lines(lines: list[Line]) -> list[Line]:
     """PDFium starts a new line at a raised mark or an accent; put such pieces together again."""
     whole: list[Line] = []
-    for line in lines:
+    for line in _with_marks_in_place(lines):
         last = whole[-1] if whole else None
         size = max(last.size, line.size) if last else 0
         if not last or abs(last.baseline - line.baseline) > size * 0.6 or line.left - last.right < -size:
@@ -33,7 +35,14 @@ def with_whole_lines(lines: list[Line]) -> list[Line]:
         if gap > CELL_GAP and (abs(last.baseline - line.baseline) > size / 5 or line.size != last.size):
             whole.append(line)
             continue
-        main = max(last, line, key=lambda part: (part.size > size * 0.9 or len(part.text) > MAX_MARK, part.size * len(part.text)))
+        main = max(
+            last,
+            line,
+            key=lambda part: (
+                part.size > size * 0.9 or len(part.text) > MAX_MARK,
+                part.size * len(part.text),
+            ),
+        )
         before, after = _as_set(last, line), _as_set(line, last)
         if gap <= CELL_GAP:
             text = before[-1].text + (" " if gap > 0.15 else "") + after[0].text
@@ -42,6 +51,38 @@ def with_whole_lines(lines: list[Line]) -> list[Line]:
         ends = replace(main, left=last.left, right=line.right, is_broken=line.is_broken)
         whole[-1] = replace(ends, text=" ".join(piece.text for piece in pieces), pieces=pieces)
     return whole
+
+
+def _with_marks_in_place(lines: list[Line]) -> list[Line]:
+    """Browsers may write a page's raised marks after all of its text."""
+    lines = list(lines)
+    body_size = median(line.size for line in lines) if lines else 0
+    marks = [
+        at for at, line in enumerate(lines) if line.size < body_size * 0.9 and len(line.text) <= MAX_MARK
+    ]
+    moved = set()
+    for at in marks[:MAX_MARKS]:
+        mark = lines[at]
+        for index, line in enumerate(lines):
+            is_raised = (
+                0.1 < (mark.baseline - line.baseline) / line.size < 0.8 and mark.size < line.size * 0.9
+            )
+            if not is_raised or abs(index - at) < 2:
+                continue
+            text = superscript(mark.text)
+            pieces = tuple(
+                Piece(p.text + text, p.left, mark.right)
+                if -0.3 < (mark.left - p.right) / line.size < 0.6
+                else p
+                for p in line.pieces
+            )
+            if pieces == line.pieces and 0 <= line.left - mark.right < line.size * 3:
+                pieces = (pieces[0]._replace(text=f"{text} {pieces[0].text}"), *pieces[1:])
+            if pieces != line.pieces:
+                lines[index] = replace(line, text=" ".join(p.text for p in pieces), pieces=pieces)
+                moved.add(at)
+                break
+    return [line for at, line in enumerate(lines) if at not in moved]
 
 
 def _as_set(part: Line, neighbour: Line) -> tuple[Piece, ...]:
@@ -66,7 +107,11 @@ def without_running_text(pages: Pages) -> Pages:
         for edge in edges:
             repeated = {line: {f for f in forms if counts[f] >= often} for line, forms in edge.items()}
             running.append(
-                {id(line) for line, forms in repeated.items() if forms and (forms & seen or not WORD.search(line.text))}
+                {
+                    id(line)
+                    for line, forms in repeated.items()
+                    if forms and (forms & seen or not WORD.search(line.text))
+                }
             )
             seen.update(*repeated.values())
         if not any(running):

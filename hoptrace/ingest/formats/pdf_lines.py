@@ -7,16 +7,16 @@ import threading
 import unicodedata
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from hoptrace.ingest.formats.pdf_marks import subscript, superscript
 from hoptrace.ingest.limits import UnreadableFile
 from hoptrace.ingest.outline import one_line
-from hoptrace.ingest.formats.pdf_marks import subscript, superscript
 
 # PDFium's mark for a hyphen at the end of a line.
 BROKEN_WORD = "\ufffe"
@@ -153,7 +153,11 @@ class _TextPage:
         pieces = [
             Piece(text, left, right)
             for first, last, left, right in self._stretches(start, end, size)
-            if (text := _plain(self._marked(first, last, baseline, size) if has_marks else self._text[first:last]))
+            if (
+                text := _plain(
+                    self._marked(first, last, baseline, size) if has_marks else self._text[first:last]
+                )
+            )
         ]
         return Line(
             text=" ".join(piece.text for piece in pieces),
@@ -184,6 +188,10 @@ class _TextPage:
                     found[-1] = (first, word.end(), min(left, before_left), max(right, before_right))
                     continue
             found.append((word.start(), word.end(), left, right))
+        gaps = [after[2] - before[3] for before, after in pairwise(found)]
+        is_justified = len(gaps) > 3 and max(gaps) < min(min(gaps) * 1.15, size * 2.5)
+        if is_justified and sum(self._text[first].islower() for first, *_ in found) > 1:
+            return [(start, end, found[0][2], found[-1][3])]
         return found
 
     def _marked(self, start: int, end: int, baseline: float, size: float) -> str:

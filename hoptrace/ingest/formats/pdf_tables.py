@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from hoptrace.ingest.formats.pdf_columns import Extent, column_headers, columns_of, nearest, overlap
+from hoptrace.ingest.formats.pdf_columns import NOTE, Extent, column_headers, columns_of, nearest, overlap
 from hoptrace.ingest.formats.pdf_lines import Line, Piece
 
 FIGURE = re.compile(
@@ -14,9 +14,10 @@ FIGURE = re.compile(
 )
 YEAR = re.compile(r"(?:19|20)\d\d(?: ?[⁰¹²³⁴-⁾]+)?")
 CLOSING_SIGN = re.compile(r"\)?%\)?|\)|pts?|bps|[⁰¹²³⁴-⁾]+")
-NOTE = re.compile(r"\([^()]*[^\W\d_]{2}[^()]*\)")
 LIST_MARK = re.compile(r"\W|\(?\w{1,3}[.)]|[\d.]+|[⁰¹²³⁴-⁾]+")
+SENTENCE_END = re.compile(r"[a-z\d)]\.$")
 MAX_LINES_BETWEEN_ROWS = 6
+MAX_STUB = 150  # characters over the labels; more is text, not a header
 MAX_ROW_GAP = 5  # in type sizes
 
 
@@ -104,18 +105,38 @@ def _top(lines: list[Line], limit: int, first: int, figures: list[Extent]) -> tu
             if line.baseline > top + row.size / 2:
                 continue  # a header of the labels only if the header goes on above it
         elif len(line.pieces) == 1 and line.left < edge - min((edge - margin) / 4, 5 * row.size):
-            break  # prose or a title, which reaches over the labels too
+            is_cell = (
+                line.right - line.left < (figures[-1].right - margin) / 4 and line.baseline < top + row.size
+            )
+            if not is_cell:
+                break  # prose or a title, which reaches over the labels too
         start, top = at, max(top, line.baseline)
-    if start == body:  # with no header, what stands above is not known to be the table's
+    if (
+        start == body or sum(len(line.text) for line in lines[start:body] if line.right < edge) > MAX_STUB
+    ):  # with no header, what stands above is not known to be the table's
         while body < first and lines[body].baseline - row.baseline > row.size * 1.3:
             body += 1
         return body, body
+    # A row in the type of the data, not of the header, is data even if it has no figure.
+    while lines[start].is_bold != row.is_bold == lines[body - 1].is_bold and _is_word_row(
+        lines[body - 1], edge
+    ):
+        body -= 1
     return start, body
+
+
+def _is_word_row(line: Line, edge: float) -> bool:
+    return (
+        len(line.pieces) > 1
+        and line.pieces[0].right < edge < line.right
+        and not any(NOTE.fullmatch(p.text) or YEAR.search(p.text) for p in line.pieces[1:])
+        and not NOTE.fullmatch(line.pieces[0].text)
+    )
 
 
 def _is_label(line: Line, below: Line, edge: float) -> bool:
     is_near = abs(line.baseline - below.baseline) < 3 * line.size
-    return is_near and line.right < edge and not _figures(line) and not line.text.endswith(".")
+    return is_near and line.right < edge and not _figures(line) and not SENTENCE_END.search(line.text)
 
 
 def _grid(head: list[Line], body: list[Line], figures: list[Extent]) -> Grid | None:
@@ -136,12 +157,9 @@ def _grid(head: list[Line], body: list[Line], figures: list[Extent]) -> Grid | N
     columns = sorted([*figures, *text_columns])
     if len(columns) < 2:
         return None
-    notes = [line for line in head if len(line.pieces) == 1 and NOTE.fullmatch(line.text)]
-    if len({note.text for note in notes}) > len({round(note.baseline) for note in notes}):
-        notes = []  # side by side, each is about its own columns
-    columns, header = column_headers([line for line in head if line not in notes], columns, figures[0].left)
+    columns, header, notes = column_headers(head, columns, figures[0].left)
     rows = _rows(body, columns, figures[0].left)
-    return Grid(header if any(header) else [], rows, list(dict.fromkeys(note.text for note in notes)))
+    return Grid(header if any(header) else [], rows, notes)
 
 
 def _rows(body: list[Line], columns: list[Extent], edge: float) -> list[list[str]]:

@@ -1,0 +1,42 @@
+"""Writes small PDFs in Helvetica. A page is its content stream."""
+
+
+def text(x, y, words, size=10):
+    escaped = words.replace("(", r"\(").replace(")", r"\)")
+    return f"BT /F {size} Tf {x} {y} Td ({escaped}) Tj ET\n" if words else ""
+
+
+def right(x, y, words):
+    return text(x - _width(words), y, words)
+
+
+def centred(x, y, words):
+    return text(x - _width(words) / 2, y, words)
+
+
+def _width(words):
+    return sum(3 if character in " ,.()iltrf" else 5.56 for character in words)
+
+
+def write_pdf(path, pages, glyphs=None):
+    """`glyphs` gives the text that each written character stands for."""
+    pairs = [
+        f"<{ord(code):02x}> <{meant.encode('utf-16-be').hex()}>" for code, meant in (glyphs or {}).items()
+    ]
+    kids = " ".join(f"{5 + 2 * number} 0 R" for number in range(len(pages)))
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>",
+        f"<</Type/Font/Subtype/Type1/BaseFont/Helvetica{'/ToUnicode 4 0 R' if glyphs else ''}>>",
+        _stream(f"begincmap {len(pairs)} beginbfchar {' '.join(pairs)} endbfchar endcmap"),
+    ]
+    for page in pages:
+        resources = "/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>"
+        objects += [f"<</Type/Page/Parent 2 0 R{resources}/Contents {len(objects) + 2} 0 R>>", _stream(page)]
+    body = "".join(f"{number} 0 obj\n{content}\nendobj\n" for number, content in enumerate(objects, 1))
+    path.write_bytes(f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF".encode("latin-1"))
+    return path
+
+
+def _stream(content):
+    return f"<</Length {len(content)}>>\nstream\n{content}\nendstream"
