@@ -3,9 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +12,7 @@ from hoptrace.ingest.text_file import unfenced
 
 SEPARATORS = ("\t", ";", ",", "|")
 SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
-SAMPLE_ROWS = 200
-SAMPLE_CHARACTERS = 256 * 1024
+SAMPLE_CHARACTERS = 32 * 1024
 
 
 class Row(NamedTuple):
@@ -25,19 +22,28 @@ class Row(NamedTuple):
 
 def read_rows(path: Path, text: str) -> Iterator[Row]:
     """The rows that hold anything, with their cells stripped."""
-    csv.field_size_limit(MAX_FILE_BYTES)  # the default is less than an article
+    from clevercsv import Detector
+
     text = unfenced(text)
+    separators = list(SEPARATORS)
     if hint := SEPARATOR_HINT.match(text):
-        separator, text = hint[1], "\n" + text[hint.end() :]
-    else:
-        separator = _separator(text[:SAMPLE_CHARACTERS], "\t" if path.suffix.lower() == ".tsv" else ",")
-    quoted = separator == "," or _quotes_are_syntax(text, separator)
+        separators, text = [hint[1]], "\n" + text[hint.end() :]
+    sample = text[: text.find("\n", SAMPLE_CHARACTERS) + 1 or None][: 8 * SAMPLE_CHARACTERS].strip("\n")
+    if not sample.strip():
+        return
+    dialect = Detector().detect(sample, delimiters=separators)
+    if dialect is None:
+        raise UnreadableFile(path, "its separator is unclear. Name it in a first line such as: sep=;")
+    # Files split by tabs or bars are often written with no quoting, and then a quote is just text.
+    is_quoted = dialect.quotechar == '"' or dialect.delimiter not in ("\t", "|")
+    csv.field_size_limit(MAX_FILE_BYTES)  # the default is less than an article
     lines = _Lines(text)
     reader = csv.reader(
         lines,
-        delimiter=separator,
+        delimiter=dialect.delimiter or "\0",  # one column: clean text has no NUL
+        escapechar="\\" if dialect.escapechar == "\\" else None,
         skipinitialspace=True,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
     )
     line = 1
     for cells in reader:
@@ -58,32 +64,3 @@ class _Lines:
     def __iter__(self) -> Iterator[str]:
         yield from io.StringIO(self._text)
         self.ran_out = True
-
-
-def _separator(sample: str, usual: str) -> str:
-    """The one that splits most rows into the same number of cells. csv.Sniffer trips on title rows."""
-
-    def fit(separator: str) -> tuple[float, bool, int]:
-        rows = csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True)
-        widths = [len(row) for row in islice(rows, SAMPLE_ROWS) if any(row)]
-        counts = Counter(width for width in widths if width > 1)
-        if not counts:
-            return 0, separator == usual, 0
-        width, count = counts.most_common(1)[0]
-        # Text holds commas by chance far more often than tabs.
-        return round(count / len(widths), 1), separator == "\t", width
-
-    return max(SEPARATORS, key=fit)
-
-
-def _quotes_are_syntax(text: str, separator: str) -> bool:
-    """Files split by tabs or bars are often written with no quoting, and then a quote is just text."""
-    if '"' not in text or separator == ";":
-        return True
-    padded = re.sub(rf'" +(?={re.escape(separator)}|\n)', '"', text)
-    try:
-        for _ in csv.reader(io.StringIO(padded), delimiter=separator, skipinitialspace=True, strict=True):
-            pass
-    except csv.Error:
-        return False
-    return True

@@ -7,7 +7,7 @@ from hoptrace.ingest.table_headers import is_bracketed
 from hoptrace.ingest.text_file import one_line
 from hoptrace.text.sentences import sentences
 
-LONGEST_CAPTION = 250  # a passage's heading holds 400 characters
+LONGEST_CAPTION = 250  # it goes with every passage of the table
 LOOK_BACK = 2000
 
 

@@ -72,6 +72,8 @@ def _opens_header(rows: Sequence[Row]) -> bool:
     top, body = [cell.text for cell in rows[0]], rows[1:LOOK_AHEAD]
     if top[0].endswith(":") and not top[-1].endswith(":") and body[0][0].text.endswith(":"):
         return False  # a form, with a name and a value in each row
+    if len(body) == 1 and all(is_bracketed(cell.text) for cell in body[0] if cell.text):
+        return False  # a form, with each name under its value
     amounts = [at for at, text in enumerate(top) if is_amount(text)]
     if not amounts or not top[0]:
         return True

@@ -38,6 +38,7 @@ class Line:
 @dataclass(frozen=True, slots=True)
 class Layout:
     start: int  # the row of the grid at which it starts
+    header_rows: tuple[int, ...]
     titles: tuple[str, ...]
     columns: tuple[str, ...]
     lines: tuple[Line, ...]
@@ -66,7 +67,7 @@ def lay_out(grid: Iterable[Sequence[Cell]], header_rows: int | None = None) -> I
         names, body = _joined_columns(names, body, groups)
         lines = _lines([numbers[at] for at in kept], names, body, groups)
         said = tuple(" ".join(row[at].text for at in filled(row)) for row in top[:titles])
-        yield Layout(numbers[start], said, tuple(names), tuple(lines))
+        yield Layout(numbers[start], tuple(numbers[start + titles : first]), said, tuple(names), tuple(lines))
         start = end
 
 

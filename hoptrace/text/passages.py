@@ -10,12 +10,14 @@ from pathlib import PurePath
 from hoptrace.domain.documents import Document, Passage, Section
 from hoptrace.domain.hashing import content_id
 from hoptrace.domain.names import SplitPassage
-from hoptrace.text.sentences import Offsets, paragraphs
+from hoptrace.text.sentences import Offsets, is_address, paragraphs
 from hoptrace.text.subjects import subjects_of
 from hoptrace.text.words import size, terms
 
 LONGEST_PASSAGE = 1200  # about the embedder's 256 tokens
 SHORTEST_PASSAGE = 250
+LONGEST_HEADING = 400
+LONGEST_TABLE_HEADING = 700
 
 Block = list[Offsets]  # sentences that stay together
 
@@ -29,9 +31,13 @@ def split_document(document: Document) -> list[SplitPassage]:
     rows = sorted((row.start, row.end) for table in document.tables for row in table.rows)
     for section, start, end in _stretches(document):
         headings = list(dict.fromkeys(filter(None, (document.title, *section.headings))))
-        heading = " > ".join(filter(None, (*headings, section.table_header)))[-400:]
+        heading = " > ".join(filter(None, (*headings, section.table_header)))
+        heading = heading[-(LONGEST_TABLE_HEADING if section.table_header else LONGEST_HEADING) :]
         for sentences in _pack(text, list(_paragraphs(text, start, end, rows))):
             first, last = sentences[0][0], sentences[-1][1]
+            stated = [(a, b) for a, b in sentences if not is_address(text[a:b])]
+            if not stated and (pieces or text[last:].strip()):
+                continue
             if line is not None:
                 line, counted_to = line + text.count("\n", counted_to, first), first
             page = bisect.bisect_right(document.page_starts, first) or None
@@ -43,7 +49,7 @@ def split_document(document: Document) -> list[SplitPassage]:
                     Passage(document.id, body, first, last, page, id=id, heading=heading),
                     len(pieces),
                     line,
-                    tuple(sentences),
+                    tuple(stated),
                     tuple(terms(f"{file_name}\n{heading}\n{body}")),
                     subjects_of(headings, opening, opens_document=not pieces),
                 )

@@ -23,6 +23,14 @@ _LINE_BREAK = re.compile(
 )
 _STOP = re.compile(r"[.!?]+[\"'”’)\]*_]*(?=\s+[\"'“‘(\[*_`]*(\w+))|[。！？]+[”’」』）]*")
 _LAST_WORD = re.compile(r"[\w.]*$")
+_ADDRESS = re.compile(
+    r"""(?:\[[^\]^\n][^\]\n]*\]:\s*\S*[/.#]\S*(?:\s+["'(].*["')])?\s*|(?:[-*+] )?<?https?://[!-~]+\s*)"""
+)
+
+
+def is_address(sentence: str) -> bool:
+    """A link definition or a bare URL, which states nothing."""
+    return all(_ADDRESS.fullmatch(line.strip()) for line in sentence.split("\n"))
 
 
 def trimmed(text: str, start: int, end: int) -> Offsets:

@@ -14,6 +14,9 @@ _LETTER = rf"[^\W_{UNSPACED}]"
 WORD = re.compile(rf"[{UNSPACED}]|{_LETTER}+(?:[\u0300-\u036f]+{_LETTER}*)*")
 _TERM = re.compile(rf"[{UNSPACED}]+|{_LETTER}+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+# NFKD would make 10⁶ into 106, 1½ into 11⁄2 and "sales¹" into "sales1". It rightly makes km² into km2.
+_BEFORE_SMALL_FIGURE = re.compile(r"(?<=[0-9])(?=[²³¹⁰⁴-⁹₀-₉¼-¾⅐-⅞])|(?<=[^\W\d²³¹⁰⁴-⁹]{3})(?=[²³¹⁰⁴-⁹])")
+_SMALL_FIGURE = re.compile("[²³¹⁰⁴-⁹₀-₉¼-¾⅐-⅞]")
 _PLAIN_LETTERS = str.maketrans(dict(zip("øłđıæœðʻ", ["o", "l", "d", "i", "ae", "oe", "d", ""], strict=True)))
 
 STOP_WORDS = frozenset(
@@ -36,6 +39,8 @@ def fold(text: str) -> str:
     """Without case or accents."""
     if text.isascii():
         return text.lower()
+    if _SMALL_FIGURE.search(text):
+        text = _BEFORE_SMALL_FIGURE.sub(" ", text)
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_PLAIN_LETTERS)
 
 

@@ -8,18 +8,17 @@ from typing import Any
 from lxml import etree
 
 from hoptrace.domain.documents import Document
-from hoptrace.domain.errors import InputError
+from hoptrace.domain.tables import Cell
 from hoptrace.ingest.dates import iso_date
-from hoptrace.ingest.limits import UnreadableFile
-from hoptrace.ingest.outline import Outline, one_line
-from hoptrace.ingest.tables import table_paragraphs
-from hoptrace.ingest.text_file import decode, read_bytes
+from hoptrace.ingest.formats.equations import mathml
+from hoptrace.ingest.limits import MAX_CELLS, UnreadableFile
+from hoptrace.ingest.notation import list_number, lowered, raised
+from hoptrace.ingest.outline import Outline
+from hoptrace.ingest.table_layout import BLANK
+from hoptrace.ingest.text_file import one_line, read_text
 
 Element = Any  # lxml has no types
 
-CHARSET = re.compile(rb"""(?:charset|encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
-# Browsers read these labels as their supersets. Bytes that really are Unicode need no label.
-MEANT = {"iso-8859-1": "cp1252", "latin1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030"}
 UNSEEN = {"head", "title", "script", "style", "noscript", "template", "svg", "nav", "select", "iframe"}
 HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 BLOCK = re.compile(
@@ -28,7 +27,20 @@ BLOCK = re.compile(
 )
 HEADING = re.compile("h[1-6]")
 DATE_NAMES = {"article:published_time", "date", "dc.date", "dcterms.issued", "datepublished"}
-MAX_SPAN = 100
+SHIFT_STYLE = re.compile(
+    r"vertical-align\s*:\s*(sup|sub)|position\s*:\s*relative\s*;\s*(top)\s*:\s*-", re.IGNORECASE
+)
+LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:\s*([\w-]+)")
+LIST_STYLES = {
+    "lower-alpha": "a",
+    "lower-latin": "a",
+    "upper-alpha": "A",
+    "upper-latin": "A",
+    "lower-roman": "i",
+    "upper-roman": "I",
+}
+LONGEST_SHIFTED = 40  # more is a tag left open
+MAX_SPAN = {"colspan": 1000, "rowspan": 65534}  # as in browsers
 MAX_DATA_CELL = 1000
 
 
@@ -38,18 +50,13 @@ def read(path: Path) -> Iterator[Document]:
     if root is None:
         yield outline.document()
         return
-    _write(root, outline)
+    _write(root, outline, path)
     title = one_line(root.findtext("head/title") or "")
     yield outline.document("" if title.lower().startswith("untitled") else title, _date(root))
 
 
 def _parse(path: Path) -> Element:
-    data = read_bytes(path)
-    label = match[1].decode().lower() if (match := CHARSET.search(data[:4096])) else ""
-    try:
-        text = decode(data, None if label.startswith("utf") else MEANT.get(label, label))
-    except InputError as error:
-        raise UnreadableFile(path, str(error)) from error
+    text = read_text(path)
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # The parser drops what follows these end tags, where a browser shows it.
     root = etree.fromstring(re.sub(r"(?i)</(?:body|html)\s*>", "", text).encode() or b" ", parser)
@@ -67,6 +74,7 @@ def _date(root: Element) -> str | None:
 
 def _is_unseen(element: Element) -> bool:
     hidden = element.get("hidden") is not None or HIDDEN_STYLE.search(element.get("style", ""))
+    hidden = hidden or element.get("class") == "katex-html"  # a drawing of the MathML beside it
     return element.tag in UNSEEN or element.get("role") == "navigation" or bool(hidden)
 
 
@@ -77,6 +85,7 @@ def _is_read_whole(element: Element) -> bool:
 def _pieces(root: Element, *, keep_blocks: bool) -> Iterator[str | Element | None]:
     """Text in reading order, None where a paragraph ends, and if asked the blocks to be read whole."""
     walk = etree.iterwalk(root, events=("start", "end"))  # not recursion: unclosed tags nest deeply
+    numbers: dict[Element, str] = {}
     for event, element in walk:
         if BLOCK.fullmatch(element.tag):
             yield None
@@ -87,8 +96,49 @@ def _pieces(root: Element, *, keep_blocks: bool) -> Iterator[str | Element | Non
         elif keep_blocks and _is_read_whole(element):
             walk.skip_subtree()
             yield element
+        elif (text := _notation(element)) is not None:
+            walk.skip_subtree()
+            yield text
         else:
-            yield "\u2028" if element.tag == "br" else element.text or ""
+            if element.tag == "ol":
+                numbers.update(_item_numbers(element))
+            yield numbers.pop(element, "") + ("\u2028" if element.tag == "br" else element.text or "")
+
+
+def _notation(element: Element) -> str | None:
+    if element.tag == "math":
+        return mathml(element)
+    styled = SHIFT_STYLE.search(element.get("style", "")) if element.tag in ("span", "font", "a") else None
+    kind = (styled[1] or "sup").lower() if styled else element.tag
+    if kind not in ("sup", "sub") or len(text := "".join(element.itertext())) > LONGEST_SHIFTED:
+        return None
+    is_note = element.tag == "a" or element.find(".//a[@href]") is not None
+    if is_note and text.strip().isalnum():
+        return f"[{text.strip()}]"
+    return (raised if kind == "sup" else lowered)(text)
+
+
+def _item_numbers(ordered: Element) -> Iterator[tuple[Element, str]]:
+    """Each number, with the element that its item's text starts in."""
+    styled = LIST_STYLE.search(ordered.get("style", ""))
+    if styled and styled[1] == "none":
+        return
+    style = LIST_STYLES.get(styled[1], "1") if styled else ordered.get("type", "1")
+    items = [item for item in ordered.iterchildren("li") if not _is_unseen(item)]
+    step = 1 if ordered.get("reversed") is None else -1
+    number = _integer(ordered, "start", 1 if step == 1 else len(items))
+    for item in items:
+        number = _integer(item, "value", number)
+        first = item
+        while not (first.text or "").strip() and len(first) and first[0].tag in ("p", "div"):
+            first = first[0]
+        yield first, f"{list_number(number, item.get('type', style))}. "
+        number += step
+
+
+def _integer(element: Element, name: str, usual: int) -> int:
+    digits = re.match(r"-?\d{1,9}", element.get(name, "").strip())
+    return int(digits[0]) if digits else usual
 
 
 def _text(element: Element) -> str:
@@ -96,7 +146,7 @@ def _text(element: Element) -> str:
     return "".join("\n" if piece is None else piece for piece in pieces).replace("\u2028", "\n")
 
 
-def _write(root: Element, outline: Outline) -> None:
+def _write(root: Element, outline: Outline, path: Path) -> None:
     run: list[str] = []
     for piece in _pieces(root, keep_blocks=True):
         if isinstance(piece, str):
@@ -107,8 +157,9 @@ def _write(root: Element, outline: Outline) -> None:
         if piece is None:
             continue
         if piece.tag == "table":
-            outline.paragraphs(map(_text, piece.findall("caption")))
-            outline.paragraphs(table_paragraphs(_rows(piece)))
+            captions = piece.xpath("caption|parent::figure/figcaption")
+            marked = len([row for row in piece.iterfind("thead/tr") if not _is_unseen(row)])
+            outline.table(_rows(piece, path), " ".join(map(_text, captions)), marked or _heading_rows(piece))
         elif piece.tag == "pre":
             outline.preformatted(_text(piece))
         elif text := _text(piece).strip().rstrip("¶"):
@@ -129,32 +180,34 @@ def _is_data_table(element: Element) -> bool:
     return bool(sizes) and not holds_loose_text and (has_header or max(sizes) < MAX_DATA_CELL)
 
 
-def _span(cell: Element, name: str) -> int:
-    digits = re.match(r"\d{1,4}", cell.get(name, "").strip())
-    return min(max(int(digits[0]), 1), MAX_SPAN) if digits else 1
+def _heading_rows(table: Element) -> int | None:
+    """With no thead: the opening rows of th cells, or none where each row has a th of its own."""
+    rows = table.xpath("tr|tbody/tr")
+    count = next((at for at, row in enumerate(rows) if row.xpath("td[normalize-space()]")), 0)
+    is_form = all(row.xpath("count(th) = 1 and count(td) = 1") for row in rows)
+    return 0 if is_form else count or None
 
 
-def _rows(table: Element) -> Iterator[list[str]]:
-    hanging: dict[int, tuple[str, int]] = {}  # by column: a cell from above, and the last row it covers
-    for number, row in enumerate(row for row in table.iter("tr") if not _is_unseen(row)):
+def _rows(table: Element, path: Path) -> Iterator[list[Cell]]:
+    hanging: dict[int, tuple[Cell, int]] = {}  # by column: a cell from above, and the last row it covers
+    rows = sorted(
+        (row for row in table.iter("tr") if not _is_unseen(row)),
+        key=lambda row: row.getparent().tag == "tfoot",
+    )
+    for number, row in enumerate(rows):
         hanging = {column: held for column, held in hanging.items() if held[1] >= number}
-        cells = {column: text for column, (text, _) in hanging.items()}
         column = 0
-        for cell in row.iterchildren("td", "th"):
-            while column in cells:
+        for element in row.iterchildren("td", "th"):
+            if _is_unseen(element):
+                continue
+            while column in hanging:
                 column += 1
-            text = one_line(_text(cell))
-            for offset in range(_span(cell, "colspan")):
-                cells[column] = "" if offset else text
-                hanging[column] = (cells[column], number + _span(cell, "rowspan") - 1)
+            cell = Cell(one_line(_text(element)))
+            across, down = (min(_integer(element, name, 1), most) for name, most in MAX_SPAN.items())
+            down = down or 1 + len(list(row.itersiblings("tr")))  # 0 is to the end of its group
+            for _ in range(max(across, 1)):
+                hanging[column] = (cell, number + down - 1)
                 column += 1
-        yield _with_signs_attached([cells.get(column, "") for column in range(max(cells, default=-1) + 1)])
-
-
-def _with_signs_attached(cells: list[str]) -> list[str]:
-    """Financial tables give a currency sign, a closing bracket or a per cent sign a cell of its own."""
-    for column in range(len(cells) - 1, 0, -1):
-        before, cell = cells[column - 1], cells[column]
-        if cell[:1] and ((before in ("$", "€", "£", "¥")) or (before and cell in (")", "%", ")%", "%)"))):
-            cells[column - 1], cells[column] = before + cell, ""
-    return cells
+            if column * len(rows) > MAX_CELLS:
+                raise UnreadableFile(path, f"a table is over the limit of {MAX_CELLS:,} cells. Split it.")
+        yield [hanging[at][0] if at in hanging else BLANK for at in range(max(hanging, default=-1) + 1)]

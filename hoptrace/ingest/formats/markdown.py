@@ -1,81 +1,139 @@
 """Markdown, kept as it is, with a section at each heading and table."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-import yaml
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from hoptrace.domain.documents import Document, Section
+from hoptrace.domain.tables import Cell, Table, TableRow
 from hoptrace.ingest.dates import iso_date
+from hoptrace.ingest.formats.front_matter import front_matter
+from hoptrace.ingest.notation import lowered, raised
 from hoptrace.ingest.outline import HeadingPath
-from hoptrace.ingest.text_file import clean, read_text
+from hoptrace.ingest.table_captions import caption_of
+from hoptrace.ingest.table_layout import lay_out
+from hoptrace.ingest.text_file import read_text
 
-FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w#])((?:.*\n){1,200}?)(?:---|\.\.\.)[ \t]*(?:\n|$)")
 MAX_HEADING = 300
 BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 INLINE = MarkdownIt("commonmark")
+TABLE_RULE = re.compile(r"\|[ \t]*:?-|-:?[ \t]*\|")
+HEADING_LINE = re.compile(r"^#{1,6} .*|^(?:=+|-+|\.\.\.|```.*)[ \t]*$", re.MULTILINE)
+SHIFTED = re.compile(r"<(su[pb])>([^<]*)</\1>")
 
 
 def read(path: Path) -> Iterator[Document]:
     text = read_text(path)
-    front = FRONT_MATTER.match(text)
-    fields = _front_matter(front[1]) if front else {}
+    metadata, end = front_matter(text)
     # Left in, the closing dashes would turn the front matter into a heading.
-    body = "\n" * front[0].count("\n") + text[front.end() :] if front else text
-    title, sections = _outline(text, body)
-    yield Document(
+    tokens = BLOCKS.parse("\n" * text.count("\n", 0, end) + text[end:])
+    title, sections = _outline(tokens, _line_starts(text))
+    fields = {
+        key.lower(): str(value) for key, value in metadata.items() if isinstance(value, str | int | float)
+    }
+    document = Document(
         str(path),
         text,
-        title=fields.get("title", title),
+        title=fields.get("title") or title,
         source=str(path),
         line=1,
         sections=sections,
         date=iso_date(fields.get("date", "")),
+        metadata=metadata,
     )
+    yield _with_tables(document, tokens, end)
 
 
-def _front_matter(source: str) -> dict[str, str]:
-    try:
-        fields = yaml.load(source, yaml.BaseLoader)  # builds strings, lists and dicts only
-    except (yaml.YAMLError, RecursionError):
-        # "title: Dune: Part Two" is not YAML, but people write it.
-        fields = dict(re.findall(r"^(\w+): +(.+)$", source, re.MULTILINE))
-    if not isinstance(fields, dict):
-        return {}
-    return {key.lower(): clean(value) for key, value in fields.items() if value and isinstance(value, str)}
+def with_tables(document: Document) -> Document:
+    """Gives each pipe table in the text a section and its rows. The text stays as it is."""
+    if document.tables or "|" not in document.text or not TABLE_RULE.search(document.text):
+        return document
+    return _with_tables(document, BLOCKS.parse(document.text.replace("\r", " ")), 0)
 
 
-def _outline(text: str, body: str) -> tuple[str, tuple[Section, ...]]:
-    lines = text.split("\n")
-    starts = [0, *accumulate(len(line) + 1 for line in lines)]
-    text_end = len(text.rstrip())
+def _line_starts(text: str) -> list[int]:
+    return [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+
+
+def _outline(tokens: Sequence[Token], starts: Sequence[int]) -> tuple[str, tuple[Section, ...]]:
     path = HeadingPath()
-    sections: dict[int, Section] = {}
+    sections: list[Section] = []
     headings: list[tuple[int, str]] = []
-    for token, following in pairwise(BLOCKS.parse(body)):
-        if token.map is None:
-            continue
-        start, end = (starts[line] for line in token.map)
-        if token.type == "heading_open" and token.level == 0 and (words := _plain(following.content)):
+    for token, following in pairwise(tokens):
+        # A longer one is a paragraph above a rule, not meant as a heading.
+        is_heading = (
+            token.type == "heading_open" and token.level == 0 and len(following.content) <= MAX_HEADING
+        )
+        if is_heading and token.map and (words := _plain(following.content)):
             level = int(token.tag[1])
             headings.append((level, words))
-            sections[start] = Section(start, path.enter(level, words))
-        elif token.type == "table_open":
-            sections[start] = Section(start, path.current, lines[token.map[0]].strip())
-            if end < text_end:
-                sections[end] = Section(end, path.current)
+            sections.append(Section(starts[token.map[0]], path.enter(level, words)))
     levels = [level for level, _ in headings]
     title = headings[0][1] if levels[:1] == [1] and levels.count(1) == 1 else ""
-    return title, tuple(sections.values())
+    return title, tuple(sections)
 
 
-def _plain(heading: str) -> str:
-    if len(heading) > MAX_HEADING:  # a paragraph above a rule, not meant as a heading
-        return ""
-    tokens = INLINE.parseInline(heading)[0].children or []
-    kept = ("text", "code_inline", "softbreak")
-    parts = (" " if token.type == "softbreak" else token.content for token in tokens if token.type in kept)
-    return " ".join("".join(parts).split())
+def _grids(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[dict[int, list[Cell]]]:
+    """Each table's rows, by line."""
+    grid: dict[int, list[Cell]] = {}
+    row: list[Cell] = []
+    for token, following in pairwise([*tokens, Token("end", "", 0)]):
+        if token.type == "tr_open" and token.map:
+            row = []
+            if "|" in lines[token.map[0]]:  # not prose that follows with no blank line
+                grid[token.map[0]] = row
+        elif token.type in ("th_open", "td_open"):
+            row.append(Cell(_plain(following.content)))
+        elif token.type == "table_close":
+            yield grid
+            grid = {}
+
+
+def _with_tables(document: Document, tokens: Sequence[Token], body_start: int) -> Document:
+    text, tables = document.text, []
+    lines, starts = text.split("\n"), _line_starts(text)
+    sections = {section.start: section for section in document.sections}
+    section_starts = [section.start for section in document.sections]
+    text_end, end = len(text.rstrip()), body_start
+    for grid in _grids(tokens, lines):
+        numbers = list(grid)
+        start = starts[numbers[0]]
+        under = bisect_right(section_starts, start)
+        outer = document.sections[under - 1] if under else Section(0)
+        before = HEADING_LINE.split(text[max(end, outer.start) : start])[-1]
+        before = re.sub(r"(?m)^[*_]+(?=\S)|[*_]+$", "", before)
+        for position, layout in enumerate(lay_out(grid.values(), 1)):
+            caption = caption_of(before, titles=layout.titles)
+            header = " ".join(" ".join(lines[numbers[row]].split()) for row in layout.header_rows)
+            if len(layout.header_rows) > 1 and len(layout.columns) == len(grid[numbers[0]]):
+                header = f"| {' | '.join(layout.columns)} |"
+            at = starts[numbers[layout.start]] if position else start
+            sections[at] = Section(at, outer.headings, f"{caption} {header}".strip())
+            rows = []
+            for line in filter(lambda line: line.cells, layout.lines):
+                first, written = starts[numbers[line.number]], lines[numbers[line.number]]
+                indent = len(written) - len(written.lstrip())
+                rows.append(TableRow(first + indent, first + len(written.rstrip()), line.cells, line.label))
+            tables.append(Table(caption, layout.columns, tuple(rows)))
+        end = starts[max(numbers[-1], numbers[0] + 1) + 1]
+        if end < text_end:
+            sections.setdefault(end, Section(end, outer.headings))
+    if not tables:
+        return document
+    return replace(document, sections=tuple(sections[at] for at in sorted(sections)), tables=tuple(tables))
+
+
+def _plain(source: str) -> str:
+    if not re.search(r"[*_`<\[&\\\n]", source):
+        return " ".join(source.split())
+    source = SHIFTED.sub(lambda match: (raised if match[1] == "sup" else lowered)(match[2]), source)
+    tokens = INLINE.parseInline(re.sub(r"<br ?/?>|\n", " ", source))[0].children or []
+    return " ".join(
+        "".join(token.content for token in tokens if token.type in ("text", "code_inline")).split()
+    )

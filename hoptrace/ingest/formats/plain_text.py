@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hoptrace.domain.documents import Document, Section
+from hoptrace.ingest.formats.markdown import with_tables
 from hoptrace.ingest.text_file import read_text
 
 NUMBER_WORDS = (
@@ -25,7 +26,7 @@ CHAPTER_LINE = re.compile(
 
 def read(path: Path) -> Iterator[Document]:
     text = read_text(path)
-    yield Document(str(path), text, source=str(path), line=1, sections=tuple(_chapters(text)))
+    yield with_tables(Document(str(path), text, source=str(path), line=1, sections=tuple(_chapters(text))))
 
 
 def _chapters(text: str) -> Iterator[Section]:

@@ -1,4 +1,4 @@
-"""DOCX: headings, paragraphs, tables, text boxes and notes, with tracked changes accepted."""
+"""DOCX: headings, paragraphs, tables, text boxes, notes, and page headers and footers."""
 
 import re
 from collections.abc import Iterator
@@ -9,42 +9,89 @@ import docx
 from docx.oxml import parse_xml
 
 from hoptrace.domain.documents import Document
-from hoptrace.ingest.formats.office_archive import check_archive
+from hoptrace.domain.tables import Cell
+from hoptrace.ingest.formats.office_archive import open_archive
+from hoptrace.ingest.formats.word_numbering import Numbering, Styles, W, setting
+from hoptrace.ingest.formats.word_text import LEFT_OUT, ON, WordText
 from hoptrace.ingest.limits import MAX_TREE_BYTES
 from hoptrace.ingest.outline import Outline
-from hoptrace.ingest.tables import table_paragraphs
+from hoptrace.ingest.table_layout import BLANK, lay_out
+from hoptrace.ingest.text_file import one_line
 
 Element = Any  # lxml has no types
 
-W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-OLDER_COPY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
-LEFT_OUT = {W + "del", W + "moveFrom", W + "pPr", OLDER_COPY}
-CHARACTERS = {W + "tab": " ", W + "br": " ", W + "cr": " ", W + "noBreakHyphen": "-"}
 MAX_COLUMNS = 64  # Word's own limit
+PAGE_FIELD = re.compile(r"\s*(?:NUM|SECTION)?PAGES?\b")
 
 
 def read(path: Path) -> Iterator[Document]:
-    check_archive(path, MAX_TREE_BYTES)
-    source = docx.Document(str(path))
-    style_names = {style.style_id: (style.name or "").lower() for style in source.styles}
-    outline, title = Outline(path), ""
-    for block in _blocks(source.element.body):
-        if block.tag == W + "tbl":
-            outline.paragraphs(table_paragraphs(_rows(block)))
-            continue
-        text = _text(block)
-        style = style_names.get(_value(block, "pPr", "pStyle"), "")
-        if style == "title":
-            title = title or text
-        if text.strip() and (level := _heading_level(block, style)):
-            outline.heading(text, level)
-        else:
-            outline.paragraph(text)
-    for link in source.part.rels.values():
-        if link.reltype.endswith(("/footnotes", "/endnotes")) and not link.is_external:
-            outline.heading("", 1)
-            outline.paragraphs(map(_text_with_boxes, parse_xml(link.target_part.blob)))
+    with open_archive(path, MAX_TREE_BYTES) as file:
+        source = docx.Document(file)
+    body, styles = source.element.body, Styles(source.styles.element)
+    numbering = Numbering(next(_parts(source, "numbering"), None), styles)
+    shown = WordText(styles, numbering, body.find(W + "sectPr"))
+    outline = Outline(path)
+    title = _write_body(list(_blocks(body)), styles, shown, outline)
+    outline.heading("", 1)
+    for kind, marks in shown.note_marks.items():
+        for note in (note for part in _parts(source, f"{kind}s") for note in part):
+            outline.paragraph(f"{marks.get(note.get(W + 'id'), '')} {_flat_text(note, shown)}")
+    outline.paragraphs(dict.fromkeys(_running_text(source, shown)))
     yield outline.document(title)
+
+
+def _parts(source: Any, *kinds: str) -> Iterator[Element]:
+    for link in source.part.rels.values():
+        if link.reltype.rpartition("/")[2] in kinds and not link.is_external:
+            yield parse_xml(link.target_part.blob)
+
+
+def _write_body(blocks: list[Element], styles: Styles, shown: WordText, outline: Outline) -> str:
+    """Returns the title."""
+    title = ""
+    names = [styles.name(setting(block, "pPr", "pStyle")) for block in blocks]
+    taken = -1  # a caption under its table is written with that table
+    for at, (block, style) in enumerate(zip(blocks, names, strict=True)):
+        if block.tag == W + "tbl":
+            grid, caption = list(_rows(block, shown)), ""
+            has_one_above = at > 0 and names[at - 1] == "caption" and taken != at - 1
+            if names[at + 1 : at + 2] == ["caption"] and not has_one_above:
+                taken, caption = at + 1, shown.paragraph(blocks[at + 1])
+            marked = sum(setting(row, "trPr", "tblHeader") in ON for row in _find(block, "tr"))
+            outline.table(grid, caption, marked if 0 < marked < len(grid) else None)
+        elif at != taken:
+            text = shown.paragraph(block)
+            if style == "title":
+                title = title or text
+            if text.strip() and (level := _heading_level(block, style, styles)):
+                outline.heading(text, level)
+            else:
+                outline.paragraph(text)
+    return title
+
+
+def _running_text(source: Any, shown: WordText) -> Iterator[str]:
+    for part in _parts(source, "header", "footer"):
+        for block in list(_blocks(part)):
+            has_page_number = _drop_page_numbers(block)
+            text = one_line(_block_text(block, shown))
+            if not has_page_number or len(text) > len("Page of") + 3:
+                yield text
+
+
+def _drop_page_numbers(block: Element) -> bool:
+    """The saved value of a page number is true of one page only."""
+    found = in_number = False
+    for element in block.iter(W + "fldSimple", W + "instrText", W + "fldChar", W + "t"):
+        if element.tag == W + "t":
+            element.text = "" if in_number else element.text
+        elif element.get(W + "fldCharType") == "end":
+            in_number = False
+        elif PAGE_FIELD.match(element.get(W + "instr") or element.text or ""):
+            found, in_number = True, element.tag == W + "instrText"
+            for text in element.iter(W + "t"):
+                text.text = ""
+    return found
 
 
 def _find(parent: Element, *names: str) -> Iterator[Element]:
@@ -63,40 +110,37 @@ def _blocks(parent: Element) -> Iterator[Element]:
             yield from _blocks(block)
 
 
-def _text(element: Element) -> str:
-    if element.tag in LEFT_OUT or element.tag == W + "txbxContent":
-        return ""
-    if element.tag == W + "t":
-        return element.text or ""
-    return CHARACTERS.get(element.tag) or "".join(map(_text, element))
-
-
-def _text_with_boxes(container: Element) -> str:
+def _block_text(block: Element, shown: WordText) -> str:
+    if block.tag == W + "p":
+        return shown.paragraph(block)
+    layouts = lay_out(_rows(block, shown))
     return " ".join(
-        _text(block) if block.tag == W + "p" else " ".join(table_paragraphs(_rows(block)))
-        for block in _blocks(container)
+        text for table in layouts for text in (*table.titles, *(line.text for line in table.lines))
     )
 
 
-def _value(element: Element, *names: str) -> str:
-    found = element.find("/".join(W + name for name in names))
-    return "" if found is None else str(found.get(W + "val", "continue"))
+def _flat_text(container: Element, shown: WordText) -> str:
+    return " ".join(_block_text(block, shown) for block in _blocks(container))
 
 
-def _heading_level(paragraph: Element, style: str) -> int:
+def _heading_level(paragraph: Element, style: str, styles: Styles) -> int:
     if match := re.fullmatch(r"heading (\d)", style):
         return int(match[1])
-    level = _value(paragraph, "pPr", "outlineLvl")
+    level = styles.setting(paragraph, "pPr", "outlineLvl")
     return int(level) + 1 if re.fullmatch("[0-8]", level) else 0
 
 
-def _rows(table: Element) -> Iterator[list[str]]:
-    above: list[str] = []
+def _rows(table: Element, shown: WordText) -> Iterator[list[Cell]]:
+    above: list[Cell] = []
     for row in _find(table, "tr"):
-        cells = [""] * min(int(_value(row, "trPr", "gridBefore") or 0), MAX_COLUMNS)
-        for cell in _find(row, "tc"):
-            is_merged = _value(cell, "tcPr", "vMerge") == "continue" and len(cells) < len(above)
-            cells.append(above[len(cells)] if is_merged else _text_with_boxes(cell))
-            cells += [""] * (min(int(_value(cell, "tcPr", "gridSpan") or 1), MAX_COLUMNS) - 1)
+        cells = [BLANK] * min(int(setting(row, "trPr", "gridBefore") or 0), MAX_COLUMNS)
+        for element in _find(row, "tc"):
+            if setting(element, "tcPr", "vMerge") in ("on", "continue") and len(cells) < len(above):
+                cell = above[len(cells)]
+            elif setting(element, "tcPr", "hMerge") in ("on", "continue") and cells:
+                cell = cells[-1]
+            else:
+                cell = Cell(_flat_text(element, shown))
+            cells += [cell] * min(int(setting(element, "tcPr", "gridSpan") or 1), MAX_COLUMNS)
         yield cells
         above = cells

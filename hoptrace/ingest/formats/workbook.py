@@ -1,56 +1,87 @@
-"""XLSX: a section for each sheet, and a paragraph for each row."""
+"""XLSX: a section for each sheet, and a paragraph for each row of its tables."""
 
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
 import openpyxl
+from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.cell.rich_text import CellRichText
+from openpyxl.utils import range_boundaries
+from openpyxl.worksheet._reader import WorkSheetParser
 
 from hoptrace.domain.documents import Document
-from hoptrace.ingest.formats.office_archive import check_archive
+from hoptrace.domain.tables import Cell
+from hoptrace.ingest.formats.number_formats import shown_cell
+from hoptrace.ingest.formats.office_archive import open_archive
 from hoptrace.ingest.limits import MAX_CELLS, MAX_UNPACKED_BYTES, UnreadableFile
+from hoptrace.ingest.notation import lowered, raised
 from hoptrace.ingest.outline import Outline
-from hoptrace.ingest.tables import table_paragraphs
+from hoptrace.ingest.sheet_tables import write_sheet
+from hoptrace.ingest.table_layout import BLANK
 
-# openpyxl has no types.
-Sheet = Any
-Cell = Any
+Sheet = Any  # openpyxl has no types
+Grid = dict[int, list[Cell]]  # by the number of the row
+
+SHIFTS = {"superscript": raised, "subscript": lowered}
 
 
 def read(path: Path) -> Iterator[Document]:
-    check_archive(path, MAX_UNPACKED_BYTES)
     outline = Outline(path)
-    with warnings.catch_warnings(), path.open("rb") as file:
+    with warnings.catch_warnings(), open_archive(path, MAX_UNPACKED_BYTES) as file:
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles that it would lose on saving
-        with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as workbook:
+        with closing(
+            openpyxl.load_workbook(file, read_only=True, data_only=True, rich_text=True)
+        ) as workbook:
             for sheet in workbook.worksheets:
-                paragraphs = table_paragraphs(_rows(path, sheet), may_be_stacked=True)
-                if first := next(paragraphs, None):
+                grid, bold_rows = _read_sheet(path, sheet)
+                if grid:
                     outline.heading(sheet.title, 1)
-                    outline.paragraph(first)
-                    outline.paragraphs(paragraphs)
+                    write_sheet(sorted(grid.items()), outline, bold_rows)
     yield outline.document()
 
 
-def _rows(path: Path, sheet: Sheet) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # some writers state a wrong size, which would cut the sheet
-    cells = 0
-    for row in sheet.iter_rows():
-        cells += len(row) or 1
-        if cells > MAX_CELLS:
-            raise UnreadableFile(path, f"a sheet is over the limit of {MAX_CELLS:,} cells. Split it.")
-        yield [_shown(cell) for cell in row]
+def _read_sheet(path: Path, sheet: Sheet) -> tuple[Grid, set[int]]:
+    book, grid, bold_rows, width = sheet.parent, Grid(), set(), 0
+    # openpyxl's streaming sheet drops merged ranges and rich text, which its parser has.
+    with sheet._get_source() as source:
+        parser = WorkSheetParser(
+            source, sheet._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats, True
+        )
+        for number, found in parser.parse():
+            cells = [ReadOnlyCell(sheet, **cell) for cell in found if cell["value"] is not None]
+            shown = {cell.column - 1: made for cell in cells if (made := _shown(cell)).text.strip()}
+            if not shown:
+                continue
+            width = max(width, max(shown) + 1)
+            if width * len(grid) > MAX_CELLS:
+                raise UnreadableFile(path, f"a sheet is over the limit of {MAX_CELLS:,} cells. Split it.")
+            grid[number] = [shown.get(at, BLANK) for at in range(max(shown) + 1)]
+            if cells[-1].font.b:
+                bold_rows.add(number)
+    for row in grid.values():
+        row += [BLANK] * (width - len(row))
+    for merged in parser.merged_cells.mergeCell if parser.merged_cells else ():
+        _merge(grid, merged.ref, width)
+    return grid, bold_rows
 
 
-def _shown(cell: Cell) -> str:
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, datetime):
-        return value.date().isoformat() if value.time() == time() else value.isoformat(" ", "seconds")
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return f"{value * 100:.12g}%" if "%" in (cell.number_format or "") else f"{value:.15g}"
-    return str(value)
+def _merge(grid: Grid, reference: str, width: int) -> None:
+    left, top, right, bottom = range_boundaries(reference)
+    if top in grid and left and left <= width:
+        right = min(right, width)
+        numbers = range(top, bottom + 1)
+        for number in numbers if len(numbers) < len(grid) else list(grid):
+            if number in grid and number in numbers:
+                grid[number][left - 1 : right] = [grid[top][left - 1]] * (right - left + 1)
+
+
+def _shown(cell: Any) -> Cell:
+    if not isinstance(cell.value, CellRichText):
+        return shown_cell(cell.value, cell.number_format or "")
+    shifts = ("" if isinstance(run, str) else run.font.vertAlign for run in cell.value)
+    return Cell(
+        "".join(SHIFTS.get(shift, str)(str(run)) for shift, run in zip(shifts, cell.value, strict=True))
+    )

@@ -9,6 +9,7 @@ from hoptrace.domain.imports import GraphFile, ImportedGraph, Triple
 from hoptrace.ingest.delimited import Row, read_rows
 from hoptrace.ingest.formulas import unescape_formula
 from hoptrace.ingest.graph_files.columns import ROLE_NAMES, Header, parse_header
+from hoptrace.ingest.graph_files.header_names import unknown_header
 from hoptrace.ingest.graph_files.property_graph import NodeIndex, Table, read_nodes, read_relationships
 from hoptrace.ingest.limits import UnreadableFile, place
 from hoptrace.ingest.records import Record, all_or_error, scan_records
@@ -90,8 +91,11 @@ def _table(path: Path, text: str) -> Table:
     first = top[0]
     if any(first.cells[3:]) or not all(first.cells[:3]) or len(first.cells) < 3:
         raise UnreadableFile(place(path, first.line), f"not a header or a triple. {EXPECTED_COLUMNS}")
+    rest = [*top[1:], *rows]
+    if header := unknown_header(place(path, first.line), first.cells, rest):
+        return Table(path, header, _checked(path, header, iter(rest)))
     header = Header.of_bare_triples()
-    return Table(path, header, _checked(path, header, chain(top, rows)))
+    return Table(path, header, _checked(path, header, chain([first], rest)))
 
 
 def _checked(path: Path, header: Header, rows: Iterator[Row]) -> Iterator[Row]:
