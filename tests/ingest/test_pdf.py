@@ -124,3 +124,22 @@ def test_too_many_pages_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(pdf_lines, "MAX_PAGES", 1)
 
     assert "limit of 1 pages" in read(tmp_path, text(50, 700, "a"), text(50, 700, "b")).reason
+
+
+def test_a_header_at_the_foot_of_a_page_heads_the_rows_on_the_next(tmp_path):
+    first = text(50, 90, PROSE) + row(60, "", "Out", "In")
+    document = read(tmp_path, first, row(740, "Piano", "16", "17") + row(724, "Music", "18", "19"))
+
+    assert "Music; Out: 18; In: 19" in document.text
+
+
+def test_rows_with_one_label_are_told_apart(tmp_path):
+    labels = ["Fund, 2029", "Gifts", "Fund, 2030", "Gifts", "Fund, 2031"]
+    funds = "".join(row(684 - 16 * n, label, f"{n}1", f"{n}2") for n, label in enumerate(labels))
+    shares = row(584, "Hall", "5", "6") + row(568, "Share", "1%", "2%")
+    shares += row(552, "Tea", "7", "8") + row(536, "Share", "3%", "4%")
+
+    found = read(tmp_path, row(700, "", "Cash", "Bank") + funds + row(600, "", "May", "June") + shares).text
+
+    assert "Gifts (Fund, 2030 → Fund, 2031); Cash: 31" in found
+    assert "Tea > Share; May: 3%" in found

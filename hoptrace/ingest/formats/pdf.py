@@ -19,7 +19,7 @@ from hoptrace.ingest.formats.pdf_layout import (
     without_running_text,
 )
 from hoptrace.ingest.formats.pdf_lines import Line, PdfContent, read_lines, render
-from hoptrace.ingest.formats.pdf_tables import Grid, with_tables
+from hoptrace.ingest.formats.pdf_tables import Grid, Parts, with_tables
 from hoptrace.ingest.limits import UnreadableFile
 from hoptrace.ingest.outline import Outline
 
@@ -53,7 +53,7 @@ def read(path: Path) -> Iterator[Document | Failure]:
 
 def document_of(path: Path, content: PdfContent) -> Document:
     pages = _with_words_kept_on_one_page(without_running_text([with_whole_lines(p) for p in content.pages]))
-    parts = [with_tables(page) for page in pages]
+    parts = with_tables(pages)
     typography = Typography([run for page in parts for run in page if isinstance(run, list)])
     writer = _Writer(Outline(path), typography)
     for page, own in zip(pages, parts, strict=True):
@@ -71,7 +71,7 @@ class _Writer:
         self._lead = ""  # a sentence that leads to several tables, each under its own title
         self._header: list[str] = []
 
-    def page(self, lines: list[Line], parts: list[list[Line] | Grid]) -> None:
+    def page(self, lines: list[Line], parts: Parts) -> None:
         self.outline.page()
         for index, part in enumerate(parts):
             if isinstance(part, Grid):

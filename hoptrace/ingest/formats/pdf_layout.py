@@ -102,7 +102,7 @@ def without_running_text(pages: Pages) -> Pages:
             {line: set(_forms(line, number)) for line in _edges(page)} for number, page in enumerate(pages)
         ]
         counts = Counter(form for edge in edges for form in set().union(*edge.values()))
-        often = max(2 if len(pages) < 4 else 3, len(pages) * 0.3)
+        often = max(2 if len(pages) < 4 else 3, min(len(pages) * 0.3, 6))
         running: list[set[int]] = []
         for edge in edges:
             repeated = {line: {f for f in forms if counts[f] >= often} for line, forms in edge.items()}

@@ -197,8 +197,10 @@ class _TextPage:
     def _marked(self, start: int, end: int, baseline: float, size: float) -> str:
         def shift(index: int) -> int:
             rise = 0 if self._text[index].isspace() else (self._baseline(index) - baseline) / size
-            is_mark = 0.1 < abs(rise) < 0.8 and self._size(index) < size * 0.9
-            return int(math.copysign(1, rise)) if is_mark else 0
+            if abs(rise) < 0.1 or self._size(index) > size * 0.9:
+                return 0
+            # PDFium may join the mark that opens a line to the line above.
+            return -1 if -0.45 < rise < 0 else 1
 
         runs = ((way, "".join(self._text[i] for i in run)) for way, run in groupby(range(start, end), shift))
         return "".join(superscript(t) if way > 0 else subscript(t) if way else t for way, t in runs)

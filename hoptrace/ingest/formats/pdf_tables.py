@@ -1,9 +1,10 @@
 """Finds the tables among a page's lines, from where their words stand."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from hoptrace.ingest.formats.pdf_columns import NOTE, Extent, column_headers, columns_of, nearest, overlap
 from hoptrace.ingest.formats.pdf_lines import Line, Piece
@@ -28,10 +29,33 @@ class Grid:
     notes: list[str]  # bracketed lines of the header, such as its units
 
 
-def with_tables(page: list[Line]) -> list[list[Line] | Grid]:
-    """The page in its own order: runs of text, and tables."""
+Parts = list[list[Line] | Grid]
+
+
+def with_tables(pages: list[list[Line]]) -> list[Parts]:
+    """Each page in its own order: runs of text, and tables."""
+    found = [_parts(page) for page in pages]
+    for index, (before, own) in enumerate(pairwise(found), 1):
+        if before and isinstance(tail := before[-1], list) and _opening_header(own) == []:
+            # A page break may part a header from its rows: try the two as one page.
+            lift = pages[index][0].baseline + tail[-1].size * 1.5 - min(line.baseline for line in tail)
+            joined = _parts([*(replace(line, baseline=line.baseline + lift) for line in tail), *pages[index]])
+            kept = len(joined[0]) if isinstance(joined[0], list) else 0
+            if kept < len(tail) and _opening_header(joined[bool(kept) :]):
+                before[-1:] = [tail[:kept]] if kept else []
+                own[:] = joined[bool(kept) :]
+    return found
+
+
+def _opening_header(parts: Parts) -> list[str] | None:
+    """Of a table that opens the page, perhaps after the label of its first group."""
+    has_label = parts and isinstance(parts[0], list) and len(parts[0]) == 1
+    return next((part.header for part in parts[: 2 if has_label else 1] if isinstance(part, Grid)), None)
+
+
+def _parts(page: list[Line]) -> Parts:
     lines = [_with_signs_attached(line) for line in page]
-    parts: list[list[Line] | Grid] = []
+    parts: Parts = []
     done = at = 0
     while at < len(lines):
         if len(lines[at].pieces) > 1 and _figures(lines[at]):
@@ -108,7 +132,9 @@ def _top(lines: list[Line], limit: int, first: int, figures: list[Extent]) -> tu
             is_cell = (
                 line.right - line.left < (figures[-1].right - margin) / 4 and line.baseline < top + row.size
             )
-            if not is_cell:
+            centre = (line.left + line.right) / 2
+            is_over_figures = centre > max(edge - row.size, (margin + figures[-1].right) / 2 + 3 * row.size)
+            if not is_cell and not (is_over_figures and line.left > (margin + edge) / 2):
                 break  # prose or a title, which reaches over the labels too
         start, top = at, max(top, line.baseline)
     if (
@@ -159,6 +185,7 @@ def _grid(head: list[Line], body: list[Line], figures: list[Extent]) -> Grid | N
         return None
     columns, header, notes = column_headers(head, columns, figures[0].left)
     rows = _rows(body, columns, figures[0].left)
+    _tell_repeated_labels_apart(rows)
     return Grid(header if any(header) else [], rows, notes)
 
 
@@ -187,6 +214,30 @@ def _rows(body: list[Line], columns: list[Extent], edge: float) -> list[list[str
             has_figures = own
         above = level[-1]
     return rows
+
+
+def _tell_repeated_labels_apart(rows: list[list[str]]) -> None:
+    """A row is read alone. So a ratio names the row above it, and a change the two dated rows around it."""
+    labels = [row[0] for row in rows]
+    counts = Counter(labels)
+    dated = [at for at, row in enumerate(rows) if YEAR.search(row[0]) and any(row[1:])]
+    for start, end in pairwise(dated):
+        between = rows[start + 1 : end]
+        is_one_series = labels[start].split()[0] == labels[end].split()[0]
+        if (
+            is_one_series
+            and all(any(row[1:]) for row in between)
+            and any(counts[row[0]] > 1 for row in between)
+        ):
+            for row in between:
+                row[0] = f"{row[0]} ({labels[start]} → {labels[end]})"
+    for above, row in pairwise(rows):
+        if row[0] and counts[row[0]] > 1 and _is_ratio(row) and any(above[1:]) and not _is_ratio(above):
+            row[0] = f"{above[0]} > {row[0]}"
+
+
+def _is_ratio(row: list[str]) -> bool:
+    return any(row[1:]) and all("%" in cell for cell in row[1:] if cell)
 
 
 def _wraps(above: Line, below: Line, cells: list[str], has_figures: bool, edge: float) -> bool:
