@@ -143,3 +143,23 @@ def test_rows_with_one_label_are_told_apart(tmp_path):
 
     assert "Gifts (Fund, 2030 → Fund, 2031); Cash: 31" in found
     assert "Tea > Share; May: 3%" in found
+
+
+def test_no_layout_loses_a_word_or_fails(tmp_path):
+    chance = random.Random(1)
+    for _ in range(150):
+        words, pages = [], []
+        for _ in range(2):
+            page, y = "", 740
+            for _ in range(chance.randint(1, 14)):
+                y -= chance.choice([11, 12, 16, 30])
+                for x in sorted(chance.sample(range(50, 550, 70), chance.randint(1, 4))):
+                    words.append(
+                        chance.choice(["Word{}x", "word{}x", "{}.5", "(in{}x)"]).format(1000 + 3 * len(words))
+                    )
+                    page += text(x + chance.choice([0, 8]), y, words[-1])
+            pages.append(page)
+
+        found = read(tmp_path, *pages).text
+
+        assert [word for word in words if word not in found] == []

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from PIL import Image, ImageOps, ImageSequence
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from hoptrace.domain.documents import Document
 from hoptrace.ingest.formats import ocr
@@ -29,7 +29,7 @@ def _open(path: Path) -> Image.Image:
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         reason = f"larger than the limit of {Image.MAX_IMAGE_PIXELS:,} pixels. Scale it down."
         raise UnreadableFile(path, reason) from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise UnreadableFile(path, "corrupt, or not an image. Save or download it again.") from error
 
 

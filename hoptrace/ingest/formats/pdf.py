@@ -105,6 +105,10 @@ class _Writer:
         ):
             header = self._header
         rows = [[Cell(text) for text in row] for row in ([header] if header else []) + grid.rows]
+        # No row would show the header of an empty column.
+        self.outline.paragraphs(
+            name for at, name in enumerate(grid.header) if not any(r[at] for r in grid.rows)
+        )
         self.outline.paragraphs(grid.notes)
         self.outline.table(rows, " ".join([self._caption, *grid.notes]).strip(), 1 if header else 0)
         self._since_table, self._header, self._last = [], header, None

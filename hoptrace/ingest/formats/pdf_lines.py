@@ -164,7 +164,7 @@ class _TextPage:
             left=min((piece.left for piece in pieces), default=0),
             right=max((piece.right for piece in pieces), default=0),
             baseline=baseline,
-            size=round(size, 1),
+            size=max(round(size, 1), 0.1),
             pieces=tuple(pieces),
             is_bold=all(self._is_bold(index) for index in (middle, start, end - 1)),
             is_broken=bool(match[1]),

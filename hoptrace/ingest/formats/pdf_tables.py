@@ -174,9 +174,10 @@ def _grid(head: list[Line], body: list[Line], figures: list[Extent]) -> Grid | N
         return None
     # A long label may reach under a column of figures, where its own row has none.
     words = [p for line in body if len(line.pieces) > 1 for p in line.pieces]
-    words += [line.pieces[0] for line in body if line.right < figures[0].left and line.left < words[0].left]
+    margin = min(figures[0].left, words[0].left if words else figures[0].left)
+    words += [line.pieces[0] for line in body if line.right < figures[0].left and line.left < margin]
     labels = [p for line in body for p in line.pieces if p.right < figures[0].left]
-    apart = [p for p in words if all(overlap(p, column) <= 0 for column in figures)] if words else []
+    apart = [p for p in words if all(overlap(p, column) <= 0 for column in figures)]
     text_columns = columns_of(apart)
     if labels and not any(column.right < figures[0].left for column in text_columns):
         text_columns += columns_of(labels)
