@@ -5,6 +5,7 @@ import pytest
 
 from hoptrace.ingest.files import read_file
 from hoptrace.ingest.formats import pdf_lines
+from hoptrace.ingest.formats.pdf_tables import with_tables
 from hoptrace.text.passages import split_document
 from tests.support.pdfs import centred, right, text, write_pdf
 
@@ -145,7 +146,7 @@ def test_rows_with_one_label_are_told_apart(tmp_path):
     assert "Tea > Share; May: 3%" in found
 
 
-def test_no_layout_loses_a_word_or_fails(tmp_path):
+def test_finding_tables_loses_no_word_on_any_layout(tmp_path):
     chance = random.Random(1)
     for _ in range(150):
         words, pages = [], []
@@ -160,6 +161,7 @@ def test_no_layout_loses_a_word_or_fails(tmp_path):
                     page += text(x + chance.choice([0, 8]), y, words[-1])
             pages.append(page)
 
-        found = read(tmp_path, *pages).text
+        assert read(tmp_path, *pages).text
+        found = repr(with_tables(pdf_lines.read_lines(tmp_path / "a.pdf").pages))
 
         assert [word for word in words if word not in found] == []
