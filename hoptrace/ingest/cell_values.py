@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from hoptrace.domain.tables import Cell, Value
 from hoptrace.ingest.dates import YEAR_LAST, iso_date
@@ -15,11 +16,13 @@ FIGURE = re.compile(
 # By decimal mark. Groups of two are those of lakhs and crores.
 NUMBER = {
     mark: re.compile(
-        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:(?:,[0-9]{{2}})*(?=,))?(?:[{group}'’ ][0-9]{{3}})+)(?:[{mark}][0-9]+)?"
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:(?:,[0-9]{{2}})*(?=,))?(?:[{group}'’ ][0-9]{{3}})+)"
+        rf"(?:[{mark}][0-9]+)?"
     )
     for mark, group in (".,", ",.")
 }
-DATE = re.compile(r"\d{4}[-/.年]\d\d?[-/.月]\d.*|\d\d?[-/.]\d\d?[-/.]\d{4}.*|.*[A-Za-z]{3}.*\d{4}")
+MONTH = r"\b(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+DATE = re.compile(rf"\d{{4}}[-/.年]\d\d?[-/.月]\d.*|\d\d?[-/.]\d\d?[-/.]\d{{4}}.*|.*{MONTH}.*\d{{4}}")
 LONGEST_VALUE = 40
 MOST_DIGITS = 18  # more is an identifier, and would not fit 64 bits
 
@@ -48,6 +51,7 @@ def _untyped(cells: Iterable[Cell]) -> set[str]:
     return {cell.text for cell in cells if cell.value is None}
 
 
+@lru_cache(maxsize=65536)
 def _decimal_marks(digits: str) -> str:
     """Those with which it is a number."""
     return ".," if digits.isdigit() else "".join(mark for mark in ".," if NUMBER[mark].fullmatch(digits))

@@ -9,7 +9,7 @@ from hoptrace.ingest.limits import MAX_CONVERTED_CHARACTERS, UnreadableFile
 from hoptrace.ingest.table_captions import caption_of
 from hoptrace.ingest.table_layout import lay_out
 from hoptrace.ingest.text_file import clean
-from hoptrace.ingest.text_file import one_line as one_line  # noqa: PLC0414
+from hoptrace.ingest.text_file import one_line as one_line
 
 MAX_HEADING = 200
 

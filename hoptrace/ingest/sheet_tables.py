@@ -43,7 +43,7 @@ def _stacked(rows: Rows, bold_rows: Collection[int]) -> Iterator[Rows]:
             has_gap = number - rows[full[-1]][0] > at - full[-1]
             below = [row for _, row in rows[at : at + LOOK_AHEAD]]
             is_marked = has_gap and (is_bold or at > full[-1] + 1)
-            if _is_header(below, rows[full[0]][1], [rows[above][1] for above in full[1:][-5:]], is_marked):
+            if _is_header(below, rows[full[0]][1], [rows[above][1] for above in full[-6:][1:]], is_marked):
                 gaps = [cut for cut in range(full[-1] + 1, at + 1) if rows[cut][0] > rows[cut - 1][0] + 1]
                 titled = [cut for cut in gaps if cut < at]
                 cut = (titled or gaps or [full[-1] + 1])[-1]

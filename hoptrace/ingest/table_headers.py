@@ -159,8 +159,9 @@ def _spread(row: Row, below: Sequence[str], figures: set[int]) -> list[str]:
     for at in range(1, len(texts)):
         spanning = texts[at] or spanning
         texts[at] = spanning if below[at] else texts[at]
-    if len(places) == 1:  # it may be centred
-        for at in range(1, places[0]):
-            if below[at] and _shape(below[at]) == _shape(below[places[0]]):
-                texts[at] = texts[places[0]]
+    if len(places) == 1:  # it may be centred, over the periods or over what is not one
+        is_period = bool(YEAR.search(below[places[0]]))
+        for at in named:
+            if bool(YEAR.search(below[at])) and at != places[0]:
+                texts[at] = texts[places[0]] if is_period or not below[places[0]] else ""
     return texts

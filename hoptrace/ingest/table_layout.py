@@ -197,7 +197,7 @@ def _lines(
         texts = [label, *(cell.text for cell in row[1:])]
         parts = [f"{name}: {text}" if name else text for name, text in zip(names, texts, strict=True) if text]
         yield Line(number, _sentence(parts), tuple(row), label)
-        if path and (not own or TOTAL.match(own)):
+        if path and (TOTAL.match(own) or not (own or any(map(str.isalpha, "".join(texts[1:]))))):
             path.pop()
             is_open = False
 

@@ -11,6 +11,7 @@ from hoptrace.ingest.limits import UnreadableFile, check_file
 
 SAMPLE = 64 * 1024
 SURROGATE = re.compile("[\ud800-\udfff]")
+ENCODED_SURROGATE = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]")
 NOT_TEXT = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
 # Those that files are saved in today. Among all that chardet knows, short texts fit too many.
 ENCODINGS = (
@@ -71,8 +72,9 @@ def decode(data: bytes, declared: str | None = None) -> str:
             ) from error
     else:
         claimed = lookup_encoding(declared) if declared else None
-        among = ("utf-8", claimed) if claimed and claimed != "ascii" else ENCODINGS
-        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=among, prefer_superset=True)
+        among = ("utf-8", "cp1252", claimed) if claimed and claimed != "ascii" else ENCODINGS
+        shown = ENCODED_SURROGATE.sub(b"???", data)  # one would make chardet rule out UTF-8
+        found = chardet.detect(shown, max_bytes=len(data) + 1, include_encodings=among, prefer_superset=True)
         # chardet names no encoding for text with a NUL or a terminal's colour codes.
         text = data.decode(found["encoding"] or "utf-8", "replace")
         if len(NOT_TEXT.findall(sample := text[:SAMPLE])) > 3 + len(sample) / 25:

@@ -49,7 +49,7 @@ def split_document(document: Document) -> list[SplitPassage]:
                     Passage(document.id, body, first, last, page, id=id, heading=heading),
                     len(pieces),
                     line,
-                    tuple(stated),
+                    tuple(stated or sentences),
                     tuple(terms(f"{file_name}\n{heading}\n{body}")),
                     subjects_of(headings, opening, opens_document=not pieces),
                 )

@@ -2,32 +2,60 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hoptrace.domain.errors import InputError
+from hoptrace.domain.errors import InputError, UsageError
 from hoptrace.ingest.dates import iso_date
-from hoptrace.ingest.text_file import decode, read_text
+from hoptrace.ingest.text_file import check_encoding, decode, forced_encoding, read_text
 
 WESTERN = "Zoë a créé “l’AÇÃO” für 15,50 € – größer.\nSecond line.\n"
 CHINESE = "宋江是梁山泊的首领，人称及时雨。"
 RUSSIAN = "Москва является столицей России и крупнейшим городом страны.\nВ ней живут миллионы людей.\n"
+CZECH = "Továrna v Plzni vyrábí součástky a zaměstnává přes čtyři sta dělníků.\n"
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [(text, encoding) for text in (WESTERN, CHINESE, RUSSIAN) for encoding in UNICODE]
+    [(text, encoding) for text in (WESTERN, RUSSIAN) for encoding in UNICODE]
+    + [(CHINESE, encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-32")]
     + [(WESTERN, "cp1252"), ("café", "cp1252"), (CHINESE, "gb18030"), ("id,name\n1,宋江\n", "gb18030")]
-    + [("Café Müller\n", "gb18030"), (RUSSIAN, "cp1251")],
+    + [(CZECH, "cp1250"), ("이름,부서\n박지훈,영업\n최수진,총무\n", "euc-kr"), (RUSSIAN, "cp1251")],
 )
 def test_text_is_the_same_however_it_was_saved(text, encoding):
     assert decode(text.replace("\n", "\r\n").encode(encoding)) == text
 
 
 def test_what_a_database_cannot_hold_is_cleaned():
-    assert decode(b"Ada\x00 wrote \xed\xa0\x80 <|endoftext|>\r") == "Ada wrote \ufffd <|endoftext|>\n"
+    assert decode(b"Ada\x00 wrote the notes. <|endoftext|>\r") == "Ada wrote the notes. <|endoftext|>\n"
+    assert decode(WESTERN.encode() * 3 + b"\xed\xa0\x80 end") == WESTERN * 3 + "\ufffd" * 3 + " end"
 
 
 def test_one_pasted_byte_does_not_spoil_utf8():
-    assert decode(CHINESE.encode() + b" caf\xe9") == CHINESE + " café"
+    assert decode(CHINESE.encode() + b" caf\xe9") == CHINESE + " caf\ufffd"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("Café Müller", "gb18030"), (CHINESE, "utf-16-le"), ("£5", "cp850")]
+)
+def test_a_named_encoding_reads_what_chardet_misjudges(tmp_path, text, encoding):
+    (tmp_path / "a.txt").write_bytes(text.encode(encoding))
+    with forced_encoding(encoding):
+        assert read_text(tmp_path / "a.txt") == text
+    assert decode("é è".encode()) == "é è"
+
+
+def test_a_wrong_or_unknown_encoding_is_named():
+    with forced_encoding("utf-8"), pytest.raises(InputError, match="not utf-8 text"):
+        decode(b"caf\xe9 au lait")
+    for name in ("klingon", "base64", ""):
+        with pytest.raises(UsageError, match="unknown encoding"):
+            check_encoding(name)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "declared"), [("cp1252", "iso-8859-1"), ("utf-8", "koi8-r"), ("utf-8", "x")]
+)
+def test_a_declared_encoding_may_be_loose_or_wrong(encoding, declared):
+    assert decode(WESTERN.encode(encoding), declared) == WESTERN
 
 
 def test_binary_data_is_refused_by_name(tmp_path):

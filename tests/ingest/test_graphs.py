@@ -86,3 +86,29 @@ def test_the_public_graphs_load_whole(shared_data):
     counts = [(len(file.triples), len(file.nodes), len(file.relationships)) for file in graph.files]
     assert counts == [(0, 0, 253), (0, 171, 0), (133_582, 0, 0), (17_234, 0, 0)]
     assert all(triple.passage for triple in graph.files[3].triples)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "entity1,relationship,entity2\nAda,wrote,Notes\n",
+        "Node A;Link;Node B\nAda;wrote;Notes\n",
+        "source_entity,target_entity,relation_type\nAda,Notes,wrote\n",
+        "person,relation,work\nAda,wrote,Notes\n",
+        "e1\te2\trel\nAda\tNotes\twrote\n",
+    ],
+)
+def test_a_header_in_other_words_is_no_fact(text):
+    assert read(text).triples == [Triple("Ada", "wrote", "Notes")]
+
+
+@pytest.mark.parametrize(
+    "first", ["Ada,type,Person", "Apollo 11,followed_by,Apollo 12", "Ada,related_to,Bob"]
+)
+def test_a_first_fact_is_no_header(first):
+    assert len(read(f"{first}\nCy,wrote,Notes\n").triples) == 2
+
+
+def test_a_first_row_unlike_all_the_others_is_asked_about():
+    with pytest.raises(InputError, match=r"line 1: .*may be a header"):
+        read("Wer,Beziehung,Wen\n" + "".join(f"p{n},kennt,q{n}\n" for n in range(5)))

@@ -18,7 +18,7 @@ from hoptrace.ingest.notation import lowered, raised
 from hoptrace.ingest.outline import HeadingPath
 from hoptrace.ingest.table_captions import caption_of
 from hoptrace.ingest.table_layout import lay_out
-from hoptrace.ingest.text_file import read_text
+from hoptrace.ingest.text_file import one_line, read_text
 
 MAX_HEADING = 300
 BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
@@ -112,7 +112,7 @@ def _with_tables(document: Document, tokens: Sequence[Token], body_start: int) -
             caption = caption_of(before, titles=layout.titles)
             header = " ".join(" ".join(lines[numbers[row]].split()) for row in layout.header_rows)
             if len(layout.header_rows) > 1 and len(layout.columns) == len(grid[numbers[0]]):
-                header = f"| {' | '.join(layout.columns)} |"
+                header = one_line(f"| {' | '.join(layout.columns)} |")
             at = starts[numbers[layout.start]] if position else start
             sections[at] = Section(at, outer.headings, f"{caption} {header}".strip())
             rows = []

@@ -118,10 +118,7 @@ def _digits(number: Decimal, pattern: list[str]) -> str:
     )
     decimals = decimals.rstrip("0").ljust(after.count("0"), "0")
     whole = whole.lstrip("0").zfill(before.count("0"))
-    if "," in before:
-        whole = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", whole)
-    else:
-        whole = _into_places(whole, before)
+    whole = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", whole) if "," in before else _into_places(whole, before)
     return whole + ("." + decimals if decimals else "") + exponent
 
 

@@ -14,8 +14,8 @@ from hoptrace.ingest.text_file import read_text
 
 
 def read(path: Path) -> Iterator[Document]:
-    rows, number, width = [], 0, 0
-    next_line = 1
+    rows: list[tuple[int, list[Cell]]] = []
+    number, width, next_line = 0, 0, 1
     for line, texts in read_rows(path, read_text(path)):
         number += 1 + (line > next_line)  # an empty row may part two tables
         next_line = line + 1 + "".join(texts).count("\n")

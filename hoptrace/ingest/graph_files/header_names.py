@@ -28,7 +28,7 @@ def unknown_header(source: str, first: Sequence[str], rest: Sequence[Row]) -> He
         start, end = (at for at in range(3) if at != link)
         names_link = words[link] <= LINK_WORDS and words[link] & RELATION_WORDS
         names_ends = all(words[at] and words[at] <= NODE_WORDS for at in (start, end))
-        names_ends = names_ends or (words[start] & START and words[end] & END)
+        names_ends = names_ends or bool(words[start] & START and words[end] & END)
         if (names_link and (link == 1 or words[start] == words[end])) or (
             names_ends
             and words[link]
