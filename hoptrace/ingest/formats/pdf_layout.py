@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median
 
 from hoptrace.ingest.formats.pdf_lines import CELL_GAP, Line, Piece
-from hoptrace.ingest.formats.pdf_marks import subscript, superscript
+from hoptrace.ingest.notation import lowered, raised
 
 Pages = list[list[Line]]
 
@@ -69,7 +69,7 @@ def _with_marks_in_place(lines: list[Line]) -> list[Line]:
             )
             if not is_raised or abs(index - at) < 2:
                 continue
-            text = superscript(mark.text)
+            text = raised(mark.text)
             pieces = tuple(
                 Piece(p.text + text, p.left, mark.right)
                 if -0.3 < (mark.left - p.right) / line.size < 0.6
@@ -90,7 +90,7 @@ def _as_set(part: Line, neighbour: Line) -> tuple[Piece, ...]:
     rise = (part.baseline - neighbour.baseline) / neighbour.size
     if part.size > neighbour.size * 0.9 or abs(rise) < 0.1 or len(part.text) > MAX_MARK:
         return part.pieces
-    mark = superscript if rise > 0 else subscript
+    mark = raised if rise > 0 else lowered
     return tuple(piece._replace(text=mark(piece.text)) for piece in part.pieces)
 
 

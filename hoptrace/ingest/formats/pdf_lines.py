@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from hoptrace.ingest.formats.pdf_marks import subscript, superscript
 from hoptrace.ingest.limits import UnreadableFile
+from hoptrace.ingest.notation import lowered, raised
 from hoptrace.ingest.outline import one_line
 
 # PDFium's mark for a hyphen at the end of a line.
@@ -203,7 +203,7 @@ class _TextPage:
             return -1 if -0.45 < rise < 0 else 1
 
         runs = ((way, "".join(self._text[i] for i in run)) for way, run in groupby(range(start, end), shift))
-        return "".join(superscript(t) if way > 0 else subscript(t) if way else t for way, t in runs)
+        return "".join(raised(t) if way > 0 else lowered(t) if way else t for way, t in runs)
 
     def _with_ligatures_in_order(self, word: re.Match[str]) -> str:
         """PDFium reverses right-to-left text by letter, and so also the letters that share one glyph."""
