@@ -62,6 +62,8 @@ def _is_header(rows: Sequence[Row], last_header: Row, above: Sequence[Row], is_m
     if any(is_amount(cell.text) for cell in row):
         return is_marked and len(places) > 2 and bool(count_header_rows(rows))
     worded = [at for at in places if not NO_FIGURE.fullmatch(row[at].text)]
+    if not is_marked and _looks_like_data(row, worded, last_header, [*above, *rows[1:]]):
+        return False
     for at in worded:
         is_word = not _is_value(row[at].text)
         for side in (above, rows[1:4]):
@@ -71,6 +73,19 @@ def _is_header(rows: Sequence[Row], last_header: Row, above: Sequence[Row], is_m
     repeats_header = any(row[at].text == last_header[at].text for at in worded)
     is_wider = not set(places) <= {at for other in (last_header, *above) for at in filled(other)}
     return (is_marked or repeats_header or is_wider) and not any(_is_value(cell.text) for cell in row)
+
+
+def _looks_like_data(row: Row, places: Sequence[int], last_header: Row, others: Sequence[Row]) -> bool:
+    """A header names each column once, in words that its cells do not use, and is spelled like the last."""
+    texts = [row[at].text for at in places]
+    recurs = any(other[at].text == row[at].text for other in others for at in places[1:])
+    is_lower = any(text.islower() for text in texts) and not any(cell.text.islower() for cell in last_header)
+    is_same_width = filled(row) == filled(last_header)
+    return (
+        is_same_width
+        and texts[:1] != [last_header[0].text]
+        and (recurs or is_lower or len(set(texts)) < len(texts))
+    )
 
 
 def _side_by_side(rows: Rows) -> Iterator[Rows]:

@@ -12,6 +12,7 @@ Row = list[Cell]  # a merged cell is the same object in each place that it cover
 
 YEAR = re.compile(r"(?:19|20)\d\d(?:\W.{0,5})?")
 NO_FIGURE = re.compile(rf"(?:\W|{CURRENCY})*|(?i:n\W?[am]\W?)")
+UNIT = re.compile(rf"{CURRENCY}|[%(]|\d{{3}}")
 THOUSANDS = re.compile(r"\D+000\)?")  # "$000" is a unit
 LOOK_AHEAD = 50
 MOST_HEADER_ROWS = 6
@@ -89,7 +90,8 @@ def _opens_header(rows: Sequence[Row]) -> bool:
     is_even = (
         len(steps) > 1 and len(set(steps)) == 1 and steps != _steps([body[0][at].text for at in amounts])
     )
-    return is_even or all(_shape(top[at]) not in {_shape(row[at].text) for row in body} for at in amounts)
+    unlike = sum(_shape(top[at]) not in {_shape(row[at].text) for row in body} for at in amounts)
+    return is_even or unlike * 2 > len(amounts)
 
 
 def _steps(texts: Sequence[str]) -> list[float]:
@@ -117,9 +119,10 @@ def _continues(header: Sequence[Row], rest: Sequence[Row]) -> bool:
     worded = [
         at for at in places if at in figures and not re.fullmatch(r"[-–—]*|(?i:n\W?[am]\W?)", row[at].text)
     ]
-    if worded and (has_no_label or is_unnamed or is_shared or (not above[0].text and len(worded) > 1)):
+    are_units = not above[0].text and all(UNIT.search(row[at].text) for at in worded)
+    if worded and (has_no_label or is_unnamed or is_shared or are_units):
         return True
-    only_groups = len(filled(above)) * 2 <= len(filled(row))
+    only_groups = len(filled(above)) * 2 <= len(filled(row)) and any(len(filled(r)) > 1 for r in rest[1:])
     return (is_unnamed or is_shared) and (has_no_label or only_groups)
 
 

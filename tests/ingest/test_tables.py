@@ -97,6 +97,18 @@ def test_two_tables_in_a_csv_stay_two_and_an_empty_row_parts_nothing():
     assert document.text.endswith("Age: 36\n\nAs of May.")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Name,Town,Age\nAda,Ayr,3\nBob,Rye,4\n\nCy,Ely,unknown\nDi,Hull,5\n",
+        ",Q1,Q2\nAyr,closed,closed\nRye,5,6\nEly,5,7\nHull,1,2\n",
+    ],
+)
+def test_words_among_figures_make_no_header(text):
+    [found] = read("a.csv", text).tables
+    assert len(found.rows) == 4
+
+
 def test_every_passage_has_the_caption_and_whole_rows():
     rows = [f"Depot {n}|Shut. Sold to Acme Inc. The end|{n}" for n in range(80)]
     document = table("Site|Note|Cost", *rows, before=["Costs by site", "(in thousands)"])
