@@ -27,6 +27,7 @@ from hoptrace.domain.reports import (
 )
 from hoptrace.domain.schema import NewTypes, Proposal, SchemaReport
 from hoptrace.ingest.given_documents import paths_and_documents
+from hoptrace.ingest.metadata import checked_metadata
 from hoptrace.models.budget import cancelled_by_ctrl_c
 from hoptrace.operations.attach import attach
 from hoptrace.operations.communities import open_community, rebuild_communities
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
 
     from hoptrace.graphs.threads import Graph
     from hoptrace.operations.views import Views
+    from hoptrace.state.index import IndexInput
 
 Source = str | os.PathLike[str]
 
@@ -106,29 +108,38 @@ class Workspace:
         sources: "Source | Document | Iterable[Source | Document]",
         *,
         sync: bool = False,
+        metadata: Mapping[str, Json] | None = None,
+        encoding: str | None = None,
         on_progress: OnProgress | None = None,
         approve: Callable[[Proposal], bool | None] | None = None,
     ) -> IndexReport:
         """Adds files, folders or LangChain documents. What cannot be read is listed in the report.
 
         `sync` also drops the documents under those folders whose files are gone.
+        `metadata` is added to each document's own, and stays through later runs; None takes a key away.
+        `encoding` is that of the text files, where the guess is wrong.
         With `new_types="ask"`, `approve` rules on each new type; None leaves it waiting.
         """
         from hoptrace.graphs.run import run_index, run_index_with_approval
+        from hoptrace.ingest.pipeline import receive_given
 
         parts, on_progress = self._parts, on_progress or ignore_progress
         paths, documents = paths_and_documents(sources)
+        added = dict(checked_metadata(metadata))
+        given: IndexInput = {"paths": paths, "sync": sync, "metadata": added, "encoding": encoding}
         parts.stores.check_writable()
         graph = parts.index_graph
         with parts.writing(), cancelled_by_ctrl_c():
-            unchanged = parts.ledger.documents.receive(documents)
+            received = receive_given(parts.ledger, documents, added)
             if (parts.settings.new_types or parts.ledger.schemas.growth().new_types) == "ask":
-                report = run_index_with_approval(
-                    graph, {"paths": paths, "sync": sync}, on_progress, approve or (lambda _: None)
-                )
+                report = run_index_with_approval(graph, given, on_progress, approve or (lambda _: None))
             else:
-                report = run_index(graph, {"paths": paths, "sync": sync}, on_progress)
-        return replace(report, unchanged=report.unchanged + unchanged)
+                report = run_index(graph, given, on_progress)
+        return replace(
+            report,
+            unchanged=report.unchanged + received.unchanged,
+            failures=(*received.failures, *report.failures),
+        )
 
     def remove(self, document_ids: Source | Iterable[Source], *, purge: bool = False) -> RemoveReport:
         """Deletes documents and all that came from them. An id may be the path of a file, folder or import.
@@ -148,11 +159,13 @@ class Workspace:
         with self._parts.writing():
             return rebuild(self._parts, on_progress or ignore_progress)
 
-    def estimate(self, sources: "Source | Document | Iterable[Source | Document]") -> Estimate:
+    def estimate(
+        self, sources: "Source | Document | Iterable[Source | Document]", *, encoding: str | None = None
+    ) -> Estimate:
         """What `index` would likely spend on them. Makes no call, and adds nothing."""
         from hoptrace.wiring.index import estimate
 
-        return estimate(self._parts, *paths_and_documents(sources))
+        return estimate(self._parts, *paths_and_documents(sources), encoding)
 
     def schema(self) -> SchemaReport:
         """The types with their counts, the proposed types that wait, and the versions."""

@@ -5,7 +5,7 @@ from typing import Literal
 
 from hoptrace.domain.chains import Chain
 from hoptrace.domain.communities import Summary
-from hoptrace.domain.documents import Span
+from hoptrace.domain.documents import Metadata, Span
 from hoptrace.domain.graph import Json, Row
 from hoptrace.domain.plans import AnswerType, SubQuestion
 from hoptrace.domain.usage import Usage
@@ -28,6 +28,8 @@ class Citation:
     source: str = ""  # the file
     line: int | None = None
     title: str = ""
+    name: str = ""  # tells its document from all others
+    metadata: Metadata = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,6 +56,7 @@ class Passage:
     score: float = 0.0
     id: str = ""
     heading: str = ""  # the title, headings and table header that it stands under
+    metadata: Metadata = field(default_factory=dict, hash=False)  # its document's
 
 
 @dataclass(frozen=True, slots=True)

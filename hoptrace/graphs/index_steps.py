@@ -9,7 +9,9 @@ from langgraph.config import get_stream_writer
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.reports import Progress
 from hoptrace.ingest.link import link_passages
+from hoptrace.ingest.metadata import checked_metadata
 from hoptrace.ingest.pipeline import Pipeline
+from hoptrace.ingest.text_file import check_encoding
 from hoptrace.state.index import IndexInput, IndexOutput, IndexState, IndexUpdate
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
@@ -31,12 +33,20 @@ class IndexSteps:
         if (paths := state.get("paths")) is None:
             raise UsageError('The index graph takes {"paths": [...]}.')
         listed = [paths] if isinstance(paths, str | Path) else paths
+        metadata, encoding = checked_metadata(state.get("metadata")), state.get("encoding")
+        if encoding:
+            check_encoding(encoding)
         self.check_writable()
         with self.lock.held():
             report, gone = self.pipeline.read(
-                [str(path) for path in listed], bool(state.get("sync")), get_stream_writer()
+                [str(path) for path in listed],
+                bool(state.get("sync")),
+                metadata,
+                encoding,
+                get_stream_writer(),
             )
-        return {"report": report, "gone": gone, "sync": False}  # `sync` must not stay on the thread
+        # Options hold for one run, so they must not stay on the thread.
+        return {"report": report, "gone": gone, "sync": False, "metadata": None, "encoding": None}
 
     def split(self, state: IndexState) -> IndexOutput:
         with self.lock.held():

@@ -10,6 +10,7 @@ from hoptrace.domain.documents import Document
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.hashing import content_id
 from hoptrace.ingest.dates import iso_date
+from hoptrace.ingest.metadata import plain_metadata
 from hoptrace.ingest.text_file import clean
 
 if TYPE_CHECKING:
@@ -39,10 +40,20 @@ def _from_langchain(given: "Sequence[LangChainDocument | Document]") -> list[Doc
 def _converted(given: "LangChainDocument") -> Document:
     if not hasattr(given, "page_content"):
         raise UsageError(f"index takes paths and LangChain documents, not a {type(given).__name__}.")
+    from hoptrace.ingest.formats.markdown import with_tables
+
     metadata, text = given.metadata, clean(given.page_content)
     id = given.id or metadata.get("id")
     if id is None and "source" in metadata:
         places = (f"#{name}={metadata[name]}" for name in ("page", "row", "start_index") if name in metadata)
         id = f"{metadata['source']}{''.join(places)}"
     title, date = clean(str(metadata.get("title") or "")), iso_date(str(metadata.get("date") or ""))
-    return Document(clean(content_id(text) if id is None else str(id)), text, title, date=date)
+    return with_tables(
+        Document(
+            clean(content_id(text) if id is None else str(id)),
+            text,
+            title,
+            date=date,
+            metadata=plain_metadata(metadata),
+        )
+    )

@@ -1,17 +1,21 @@
 """The ingestion pipeline, from files to ledger passages. Each step commits, so a killed run resumes."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
-from hoptrace.domain.documents import Document, Failure
+from hoptrace.domain.documents import Document, Failure, Metadata
 from hoptrace.domain.names import SplitPassage, content_of, embedded_text
 from hoptrace.domain.reports import IndexReport, OnProgress, Progress
 from hoptrace.ingest.background import BackgroundQueue
 from hoptrace.ingest.discovery import find_files
 from hoptrace.ingest.files import read_file
+from hoptrace.ingest.id_claims import IdClaims
 from hoptrace.ingest.missing_files import dropped_from_files, from_deleted_files, is_partial_read
+from hoptrace.ingest.moves import present_sources, remember_place
+from hoptrace.ingest.text_file import forced_encoding
 from hoptrace.ingest.workers import LocalWorkers, Workers
 from hoptrace.models.embedder import Embedder, Vectors
 from hoptrace.stores.ledger import Ledger
@@ -31,26 +35,39 @@ class Pipeline:
     workers: Workers = field(default_factory=LocalWorkers)
 
     def read(
-        self, paths: Sequence[str], sync: bool, on_progress: OnProgress
+        self,
+        paths: Sequence[str],
+        sync: bool,
+        metadata: Metadata,
+        encoding: str | None,
+        on_progress: OnProgress,
     ) -> tuple[IndexReport, list[str]]:
         """Queues new and changed documents under `paths` in the inbox. Also returns deleted ones' ids."""
-        files = find_files(paths, self.folder) if paths else []
-        failures: list[Failure] = []
-        sources: dict[str, Document] = {}
-        damaged: set[Path] = set()
-        unchanged = 0
-        contents = self.workers.map(read_whole, files)
+        if not paths:
+            return IndexReport(), []
+        files, documents = find_files(paths, self.folder), self.ledger.documents
+        known = present_sources(self.ledger, self.folder)
+        remember_place(self.ledger, self.folder)
+        former = {
+            known[id] + id.removeprefix(was): id
+            for id, was in documents.sources().items()
+            if known[id] != was
+        }
+        claims, damaged, unchanged = IdClaims(known), set(), 0
+        contents = self.workers.map(partial(read_whole, encoding), files)
         for done, file in enumerate(files):
             on_progress(Progress("read", done, len(files), file.name))
             items = next(contents)
             if any(isinstance(item, Failure) and is_partial_read(item) for item in items):
                 damaged.add(file)
-            unchanged += self.ledger.documents.receive(list(_distinct(items, sources, failures)))
+            accepted = list(claims.accepted(items))
+            for id in former.keys() & {document.id for document in accepted}:
+                documents.inherit_metadata(id, former[id])
+            unchanged += documents.receive(accepted, metadata)
         on_progress(Progress("read", len(files), len(files)))
-        known = self.ledger.documents.sources() if files else {}
-        dropped, kept_records = dropped_from_files(known, sources, files, damaged)
-        vanished, kept_folders = from_deleted_files(known, sources, paths if sync else (), files)
-        report = IndexReport(unchanged=unchanged, failures=(*failures, *kept_records, *kept_folders))
+        dropped, kept_records = dropped_from_files(known, claims.seen, files, damaged)
+        vanished, kept_folders = from_deleted_files(known, claims.seen, paths if sync else (), files)
+        report = IndexReport(unchanged=unchanged, failures=(*claims.failures, *kept_records, *kept_folders))
         return report, sorted({*dropped, *vanished})
 
     def split(self, report: IndexReport, on_progress: OnProgress) -> IndexReport:
@@ -102,36 +119,30 @@ class Pipeline:
                 counts["changed" if self.ledger.documents.admit(document) else "added"] += 1
                 added = self.ledger.passages.replace(document.id, pieces)
                 self.ledger.names.add_subjects(added)
+                self.ledger.tables.replace(document)
                 counts["passages"] += len(added)
 
 
-def read_whole(file: Path) -> list[Document | Failure]:
-    return list(read_file(file))
+def read_whole(encoding: str | None, file: Path) -> list[Document | Failure]:
+    with forced_encoding(encoding):
+        return list(read_file(file))
 
 
-def read_paths(paths: Sequence[str], workspace: Path) -> Iterator[Document | Failure]:
+def read_paths(
+    paths: Sequence[str], workspace: Path, encoding: str | None = None
+) -> Iterator[Document | Failure]:
     """A dry run of `Pipeline.read`: yields the documents and failures, and stores nothing."""
-    seen: dict[str, Document] = {}
-    failures: list[Failure] = []
+    claims = IdClaims({})
     for file in find_files(paths, workspace) if paths else []:
-        yield from _distinct(read_file(file), seen, failures)
-    yield from failures
+        yield from claims.accepted(read_whole(encoding, file))
+    yield from claims.failures
 
 
-def _distinct(
-    items: Iterable[Document | Failure], seen: dict[str, Document], failures: list[Failure]
-) -> Iterator[Document]:
-    for item in items:
-        if isinstance(item, Failure):
-            failures.append(item)
-        elif first := seen.get(item.id):
-            reason = (
-                f"the id {item.id!r} is already used by {first.source}, line {first.line}. Make ids unique."
-            )
-            failures.append(Failure(f"{item.source}, line {item.line}", reason))
-        else:
-            seen[item.id] = Document(item.id, "", source=item.source, line=item.line)
-            yield item
+def receive_given(ledger: Ledger, documents: Sequence[Document], metadata: Metadata) -> IndexReport:
+    """Queues documents that a caller has already read."""
+    claims = IdClaims(ledger.documents.sources() if any(d.is_record for d in documents) else {})
+    unchanged = ledger.documents.receive(list(claims.accepted(documents)), metadata)
+    return IndexReport(unchanged=unchanged, failures=tuple(claims.failures))
 
 
 def _batches(waiting: Sequence[tuple[str, int]], characters: int) -> Iterator[tuple[list[str], int]]:

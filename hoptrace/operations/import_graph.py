@@ -10,7 +10,7 @@ from hoptrace.ingest.graph_files.files import read_graph_files
 from hoptrace.operations.parts import WorkspaceParts
 from hoptrace.stores.cypher_guard.check import quote_name
 from hoptrace.stores.ledger import Ledger
-from hoptrace.stores.ledger.changes import EdgeTable, NodeTable
+from hoptrace.stores.ledger.changes import NodeTable
 
 UNLABELLED = "Node"
 ENGINE_PROPERTIES = ("_id", "_label", "_src", "_dst", "_nodes", "_rels", "_length", "_direction")
@@ -60,15 +60,11 @@ def _load(ledger: Ledger, paths: Sequence[str]) -> ImportReport:
     return ImportReport(facts, len(ids), sum(len(file.relationships) for file in files), renamed)
 
 
-def _table_name(table: NodeTable | EdgeTable) -> str:
-    return table.label if isinstance(table, NodeTable) else table.type
-
-
 def _with_free_names(ledger: Ledger, files: Sequence[GraphFile], renamed: dict[str, str]) -> list[GraphFile]:
     imported = ledger.imports.tables()
-    tables = _Names([_table_name(table) for table in ledger.graph_tables() if table not in imported], renamed)
+    tables = _Names([table.name for table in ledger.graph_tables() if table not in imported], renamed)
     for table in imported:
-        tables.claim(_table_name(table), "label" if isinstance(table, NodeTable) else "type")
+        tables.claim(table.name, "label" if isinstance(table, NodeTable) else "type")
     columns: dict[str, _Names] = {}
 
     def free(table: str, properties: Mapping[str, PropertyValue], *taken: str) -> dict[str, PropertyValue]:

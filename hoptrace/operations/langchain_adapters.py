@@ -18,14 +18,14 @@ class ChainRetriever(BaseRetriever):
     k: int
 
     def _get_relevant_documents(self, query: str, **_: Any) -> list[Document]:
-        return [
-            Document(
-                passage.text,
-                id=passage.id,
-                metadata={k: v for k, v in asdict(passage).items() if k != "text"},
-            )
-            for passage in self.search(query, self.k)
-        ]
+        return [_as_document(passage) for passage in self.search(query, self.k)]
+
+
+def _as_document(passage: Passage) -> Document:
+    """Where a key of its metadata is also a field of the passage, the field wins if it is set."""
+    fields = {key: value for key, value in asdict(passage).items() if key not in ("text", "metadata")}
+    own = {key: value for key, value in fields.items() if value is not None}
+    return Document(passage.text, id=passage.id, metadata={**fields, **passage.metadata, **own})
 
 
 def make_retriever(search: Callable[[str, int], list[Passage]], k: int) -> BaseRetriever:

@@ -16,6 +16,10 @@ TEXT_GRAPH = """\
 (:Passage)-[:HAS_SENTENCE]->(:Sentence {id, document_id, start, stop, text})
 (:Passage)-[:ABOUT]->(:Name {id, name})
 (:Sentence)-[:MENTIONS]->(:Name)"""
+TABLE_GRAPH = """\
+(:DocumentTable {id, document_id, caption, headers, types, row_count})
+(:TableRow {id, table_id, document_id, start, stop, name})
+(:TableRow)-[:HAS_TABLE_CELL]->(:TableCell {header, text, number, date})"""
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,8 @@ class Views:
         sections = [describe_shape(source.shape())] if source.shape().labels else []
         if self._parts.ledger.documents.any():
             sections.append(f"The documents:\n{TEXT_GRAPH}")
+        if self._parts.ledger.tables.any():
+            sections.append(f"Their tables:\n{TABLE_GRAPH}")
         return "\n\n".join([*sections, source.dialect.notes])
 
     def export(self, path: Path, names: bool) -> ExportReport:

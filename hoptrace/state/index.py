@@ -1,7 +1,7 @@
 """The state of the index graph. Work that waits is in the ledger, so any later run can finish it."""
 
 import operator
-from typing import Annotated, NotRequired
+from typing import Annotated, Any, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -13,6 +13,8 @@ from hoptrace.domain.usage import Usage
 class IndexInput(TypedDict):
     paths: list[str]
     sync: NotRequired[bool]  # also drop the documents under `paths` whose files are gone
+    metadata: NotRequired[dict[str, Any] | None]  # for every document under `paths`
+    encoding: NotRequired[str | None]  # of their text files, where the guess is wrong
 
 
 class IndexOutput(TypedDict):
@@ -31,6 +33,8 @@ class IndexState(IndexInput, IndexOutput):
 
 class IndexUpdate(TypedDict, total=False):
     sync: bool
+    metadata: None
+    encoding: None
     gone: list[str]
     report: IndexReport
     extracted: int

@@ -58,8 +58,8 @@ def index_builder(parts: Parts) -> "StateGraph[Any, Any, Any, Any]":
     return build_index_graph(team, steps, construction, SummaryInputs(ledger, parts.search))
 
 
-def estimate(parts: Parts, paths: list[str], given: list[Document]) -> Estimate:
-    items = [*given, *read_paths(paths, parts.workspace)]
+def estimate(parts: Parts, paths: list[str], given: list[Document], encoding: str | None) -> Estimate:
+    items = [*given, *read_paths(paths, parts.workspace, encoding)]
     extractor = _team(parts).extractor
     return estimate_indexing(items, parts.ledger, extractor, parts.seed, parts.settings.batch_tokens)
 

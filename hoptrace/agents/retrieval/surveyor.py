@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePath
 
 from langgraph.config import get_stream_writer
 
@@ -69,7 +68,7 @@ class Surveyor:
     def _whole(self) -> Summary:
         documents, root = self.ledger.counts()["documents"], self.ledger.communities.root()
         listings = self.ledger.documents.listings() if documents <= DOCUMENTS_NAMED else []
-        named = ", ".join(item.title or PurePath(item.id).name for item in listings)
+        named = ", ".join(item.title or item.name for item in listings)
         extent = (
             f"{documents:,} document{'s' * (documents > 1)}{named and f' ({named})'}"
             if documents

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from hoptrace.domain.documents import Document, Failure
 from hoptrace.ingest.dates import iso_date
+from hoptrace.ingest.formats.markdown import with_tables
 from hoptrace.ingest.limits import UnreadableFile
+from hoptrace.ingest.metadata import plain_metadata
 from hoptrace.ingest.records import TEXT_FIELDS, Json, Record, field_key, scan_records
 from hoptrace.ingest.text_file import read_text
 
@@ -14,6 +16,7 @@ ID_FIELDS = ("id", "doc_id", "document_id")
 TITLE_FIELDS = ("title", "headline")
 DATE_FIELDS = ("date", "published", "published_at", "publication_date", "created_at")
 TEXT_KEYS = {field_key(name) for name in TEXT_FIELDS}
+OWN_KEYS = TEXT_KEYS | {field_key(name) for name in (*ID_FIELDS, *TITLE_FIELDS)}
 
 
 def read(path: Path) -> Iterator[Document | Failure]:
@@ -34,7 +37,7 @@ def read(path: Path) -> Iterator[Document | Failure]:
             yield Failure(record.place, reason)
         else:
             first_lines[document.id] = record.line
-            yield document
+            yield with_tables(document)
     if is_empty:
         raise UnreadableFile(path, "empty: it holds no records.")
 
@@ -51,7 +54,19 @@ def _document(record: Record, position_on_line: int) -> Document:
         line=record.line,
         is_record=True,
         date=iso_date(record.text(*DATE_FIELDS) or metadata.text(*DATE_FIELDS)),
+        metadata=plain_metadata({**metadata.fields, **_other_fields(record)}),
     )
+
+
+def _other_fields(record: Record) -> dict[str, Json]:
+    """Those that are not already its id, title or text."""
+    used = [record.get(*names) for names in (ID_FIELDS, TITLE_FIELDS, TEXT_FIELDS)]
+    return {
+        name: value
+        for name, value in record.fields.items()
+        if not (field_key(name) in OWN_KEYS and value in used)
+        and not (field_key(name) in ("metadata", "meta") and isinstance(value, dict))
+    }
 
 
 def _text(record: Record) -> str:

@@ -21,19 +21,21 @@ from hoptrace.stores.ledger import (
     schemas,
     senses,
     summaries,
+    tables,
     triples,
     upkeep,
     words,
 )
 from hoptrace.stores.ledger.changes import EdgeTable, NodeTable
 from hoptrace.stores.ledger.database import Database
+from hoptrace.stores.ledger.migrations import MIGRATIONS
 
 LEDGER_FILE = "ledger.sqlite"
 
 _SCHEMAS = [changes.SCHEMA, documents.SCHEMA, passages.SCHEMA, words.SCHEMA, names.SCHEMA]
 _SCHEMAS += [extractions.SCHEMA, schemas.SCHEMA, senses.SCHEMA, entities.SCHEMA, facts.SCHEMA]
 _SCHEMAS += [triples.SCHEMA, imports.SCHEMA, replies.SCHEMA, summaries.SCHEMA, communities.SCHEMA]
-_SCHEMAS += [runs.SCHEMA]
+_SCHEMAS += [runs.SCHEMA, documents.METADATA_SCHEMA, tables.SCHEMA]
 _TABLES = [*documents.TABLES, *passages.TABLES, *names.TABLES, *entities.TABLES, *facts.TABLES]
 _TABLES += communities.TABLES
 _COUNTED = ["documents", "passages", "sentences", "names", "mentions", "entities", "facts", "communities"]
@@ -41,12 +43,13 @@ _COUNTED = ["documents", "passages", "sentences", "names", "mentions", "entities
 
 class Ledger:
     def __init__(self, folder: Path) -> None:
-        self.database = Database(folder / LEDGER_FILE, "".join(_SCHEMAS))
+        self.database = Database(folder / LEDGER_FILE, "".join(_SCHEMAS), MIGRATIONS)
         self.read = self.database.read
         self.write = self.database.write
         self.changes = changes.Changes(self.database)
         self.documents = documents.Documents(self.database)
         self.passages = passages.Passages(self.database)
+        self.tables = tables.Tables(self.database)
         self.words = words.Words(self.database)
         self.names = names.Names(self.database)
         self.extractions = extractions.Extractions(self.database)
@@ -65,7 +68,10 @@ class Ledger:
 
     def graph_tables(self) -> list[NodeTable | EdgeTable]:
         """All tables that are projected into the graph store."""
-        return [*_TABLES, *self.imports.tables()]
+        imported = self.imports.tables()
+        # A graph that was imported in format 1 may hold one of the names that rows now use. It keeps it.
+        is_free = {t.name.lower() for t in imported}.isdisjoint(t.name.lower() for t in tables.TABLES)
+        return [*_TABLES, *(tables.TABLES if is_free else ()), *imported]
 
     def has_entities(self) -> bool:
         return bool(self.database.value("SELECT 1 FROM entities LIMIT 1"))

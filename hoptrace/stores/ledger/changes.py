@@ -27,6 +27,10 @@ class NodeTable:
     select: str  # gives `id`, then the properties in order; a list is JSON text
     properties: Mapping[str, ValueType] = field(default_factory=dict)
 
+    @property
+    def name(self) -> str:
+        return self.label
+
 
 @dataclass(frozen=True)
 class EdgeTable:
@@ -35,6 +39,10 @@ class EdgeTable:
     target: str
     select: str  # gives `source` and `target`, then the properties; both ends must exist
     properties: Mapping[str, ValueType] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.type
 
 
 def log_changes(table: str, label: str, column: str = "id", updates: bool = True) -> str:

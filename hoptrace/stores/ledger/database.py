@@ -4,14 +4,14 @@ import json
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from hoptrace.domain.errors import WorkspaceError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUSY_SECONDS = 600
 
 # Binds a list of any length, passed through `as_list`, as one parameter.
@@ -49,7 +49,9 @@ def _begin(connection: sqlite3.Connection, begin: str, timeout: float) -> None:
 class Database:
     """Safe to share between threads: each transaction borrows a connection of its own."""
 
-    def __init__(self, path: Path, schema: str) -> None:
+    def __init__(
+        self, path: Path, schema: str, migrations: Mapping[int, Callable[["Database"], None]]
+    ) -> None:
         self.path = path
         self._idle: list[sqlite3.Connection] = []
         self._thread = threading.local()
@@ -62,6 +64,11 @@ class Database:
                 )
             if version == 0:
                 self._create(connection, schema)
+        for older in range(version or FORMAT_VERSION, FORMAT_VERSION):
+            with self.write():  # all of it or none; another process may have done it meanwhile
+                if self.value("PRAGMA user_version") == older:
+                    migrations[older](self)
+                    self.run(f"PRAGMA user_version = {older + 1}")
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         with self.read() as connection:
@@ -77,6 +84,14 @@ class Database:
         """Returns how many rows changed."""
         with self.write() as connection:
             return connection.execute(sql, parameters).rowcount
+
+    def run_script(self, script: str) -> None:
+        """Inside the open transaction, which `executescript` would commit."""
+        statement = ""
+        for piece in script.split(";"):
+            if sqlite3.complete_statement(statement := f"{statement}{piece};"):
+                self.run(statement)
+                statement = ""
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         with self.write() as connection:

@@ -1,13 +1,17 @@
 """Documents, and the inbox where new ones wait to be split."""
 
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
 
-from hoptrace.domain.documents import Document, Section
+from pydantic import TypeAdapter
+
+from hoptrace.domain.documents import Document, Metadata
 from hoptrace.domain.hashing import content_id
-from hoptrace.stores.ledger.changes import NodeTable, log_changes
+from hoptrace.stores.ledger.changes import Changes, NodeTable, log_changes
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
+from hoptrace.text.document_names import display_names
 
 SCHEMA = f"""
 CREATE TABLE documents (
@@ -17,6 +21,14 @@ CREATE TABLE documents (
 CREATE INDEX documents_by_source ON documents (source);
 CREATE TABLE inbox (id TEXT PRIMARY KEY, size INTEGER NOT NULL, document TEXT NOT NULL);
 {log_changes("documents", "Document")}
+"""
+
+# `given_metadata` came from the caller and not the source, so it outlives a new reading of the source.
+METADATA_SCHEMA = """
+CREATE TABLE document_metadata (
+    document_id TEXT PRIMARY KEY REFERENCES documents ON DELETE CASCADE, metadata TEXT NOT NULL
+);
+CREATE TABLE given_metadata (document_id TEXT PRIMARY KEY, metadata TEXT NOT NULL);
 """
 
 TABLES = [
@@ -34,27 +46,43 @@ class Listing:
     line: int | None
     is_record: bool
     date: str | None
+    name: str = ""  # tells it from all others
+    metadata: Metadata = field(default_factory=dict, hash=False)
 
 
 def _fingerprint(document: Document) -> str:
     # A record that only moved within its file is unchanged.
     place = None if document.is_record else document.line
     parts = document.title, place, document.page_starts, document.sections, document.date
-    return content_id(document.text, *parts)
+    # Left out when empty, so that a document of format 1 is still unchanged.
+    added = [part for part in (document.tables, sorted(document.metadata.items())) if part]
+    return content_id(document.text, *parts, *added)
 
 
-@dataclass(frozen=True)
+@cache
+def _as_json() -> TypeAdapter[Document]:
+    return TypeAdapter(Document)
+
+
 class Documents:
-    database: Database
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self._names_at = lru_cache(maxsize=1)(
+            lambda revision: display_names(database.rows("SELECT id, title, source FROM documents"))
+        )
 
-    def receive(self, documents: Iterable[Document]) -> int:
-        """Puts new and changed documents in the inbox. Returns how many were unchanged."""
+    def receive(self, documents: Iterable[Document], metadata: Metadata | None = None) -> int:
+        """Puts new and changed documents in the inbox. Returns how many were unchanged.
+
+        `metadata` is added to what was given for each before. A value of None takes its key away.
+        """
         unchanged = 0
         with self.database.write() as connection:
-            for document in documents:
+            for read in documents:
+                document = self._with_given(read, metadata or {})
                 known = self.database.value("SELECT fingerprint FROM documents WHERE id = ?", document.id)
                 if known != _fingerprint(document):
-                    row = document.id, len(document.text), json.dumps(asdict(document), ensure_ascii=False)
+                    row = document.id, len(document.text), _as_json().dump_json(document).decode()
                     connection.execute("REPLACE INTO inbox VALUES (?, ?, ?)", row)
                     continue
                 unchanged += 1
@@ -71,16 +99,8 @@ class Documents:
         return self.database.rows("SELECT id, size FROM inbox ORDER BY id")
 
     def from_inbox(self, ids: Sequence[str]) -> list[Document]:
-        documents = []
-        for stored in self.database.column(f"SELECT document FROM inbox WHERE id {IN_LIST}", as_list(ids)):
-            fields = json.loads(stored)
-            fields["page_starts"] = tuple(fields["page_starts"])
-            fields["sections"] = tuple(
-                Section(**{**section, "headings": tuple(section["headings"])})
-                for section in fields["sections"]
-            )
-            documents.append(Document(**fields))
-        return documents
+        stored = self.database.column(f"SELECT document FROM inbox WHERE id {IN_LIST}", as_list(ids))
+        return list(map(_as_json().validate_json, stored))
 
     def admit(self, document: Document) -> bool:
         """Moves a document out of the inbox. Returns whether it replaced an older version."""
@@ -95,12 +115,18 @@ class Documents:
                 ),
             )
             connection.execute("DELETE FROM inbox WHERE id = ?", (document.id,))
+            self._keep("document_metadata", document.id, document.metadata)
         return bool(replaced)
 
     def remove(self, ids: Sequence[str]) -> None:
         with self.database.write():
             for table in ("documents", "inbox"):
                 self.database.run(f"DELETE FROM {table} WHERE id {IN_LIST}", as_list(ids))
+            self.database.run(f"DELETE FROM given_metadata WHERE document_id {IN_LIST}", as_list(ids))
+
+    def inherit_metadata(self, document_id: str, former_id: str) -> None:
+        former = "SELECT ?, metadata FROM given_metadata WHERE document_id = ?"
+        self.database.run(f"INSERT OR IGNORE INTO given_metadata {former}", document_id, former_id)
 
     def sources(self) -> dict[str, str]:
         """The file of each document, by id, the inbox's too. It is '' for one that came from no file."""
@@ -115,13 +141,38 @@ class Documents:
         return text
 
     def listings(self, ids: Iterable[str] | None = None) -> list[Listing]:
-        sql = "SELECT id, title, source, line, is_record, date FROM documents"
-        rows = (
-            self.database.rows(f"{sql} ORDER BY id")
-            if ids is None
-            else self.database.rows(f"{sql} WHERE id {IN_LIST} ORDER BY id", as_list(ids))
+        sql = (
+            "SELECT id, title, source, line, is_record, date, metadata FROM documents"
+            " LEFT JOIN document_metadata ON document_id = id"
         )
+        with self.database.read():
+            names = self.names()
+            rows = (
+                self.database.rows(f"{sql} ORDER BY id")
+                if ids is None
+                else self.database.rows(f"{sql} WHERE id {IN_LIST} ORDER BY id", as_list(ids))
+            )
         return [
-            Listing(id, title, source, line, bool(record), date)
-            for id, title, source, line, record, date in rows
+            Listing(id, title, source, line, bool(record), date, names[id], json.loads(metadata or "{}"))
+            for id, title, source, line, record, date, metadata in rows
         ]
+
+    def names(self) -> Mapping[str, str]:
+        """What each document is shown as, by id."""
+        with self.database.read():
+            return self._names_at(Changes(self.database).revision())
+
+    def _with_given(self, document: Document, metadata: Metadata) -> Document:
+        stored = self.database.value("SELECT metadata FROM given_metadata WHERE document_id = ?", document.id)
+        merged = {**json.loads(stored or "{}"), **metadata}
+        given = {key: value for key, value in merged.items() if value is not None}
+        if metadata:
+            self._keep("given_metadata", document.id, given)
+        return replace(document, metadata={**document.metadata, **given})
+
+    def _keep(self, table: str, document_id: str, metadata: Metadata) -> None:
+        if metadata:
+            stored = json.dumps(metadata, ensure_ascii=False)
+            self.database.run(f"REPLACE INTO {table} VALUES (?, ?)", document_id, stored)
+        else:
+            self.database.run(f"DELETE FROM {table} WHERE document_id = ?", document_id)

@@ -1,5 +1,6 @@
 """Passages, with their sentences and vectors."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -106,8 +107,13 @@ class Passages:
 
     def get(self, ids: Sequence[str]) -> list[Passage]:
         """In the order asked for, less any that no longer exist."""
-        rows = self.database.rows(f"SELECT {_COLUMNS} FROM passages WHERE id {IN_LIST}", as_list(ids))
-        found = {passage.id: passage for passage in (Passage(*row) for row in rows)}
+        rows = self.database.rows(
+            f"SELECT {_COLUMNS}, metadata FROM passages LEFT JOIN document_metadata USING (document_id)"
+            f" WHERE id {IN_LIST}",
+            as_list(ids),
+        )
+        passages = (Passage(*(*row[:-1], json.loads(row[-1] or "{}"))) for row in rows)
+        found = {passage.id: passage for passage in passages}
         return [found[id] for id in ids if id in found]
 
     def by_number(self, numbers: Iterable[int]) -> dict[int, Passage]:

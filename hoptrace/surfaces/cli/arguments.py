@@ -1,6 +1,6 @@
 """The verbs and their flags. A flag whose name is a setting's overrides that setting."""
 
-from argparse import Action, ArgumentParser, BooleanOptionalAction
+from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from typing import NoReturn
 
 ABLATIONS = ("schema", "communities", "reflection", "explorer", "planner", "repair", "one-shot")
@@ -19,6 +19,13 @@ class _Version(Action):
 
         print(f"hoptrace {version('hoptrace')}")
         parser.exit()
+
+
+def _pair(given: str) -> tuple[str, str]:
+    key, equals, value = given.partition("=")
+    if not (key.strip() and equals):
+        raise ArgumentTypeError(f"{given!r} is not KEY=VALUE")
+    return key.strip(), value.strip()
 
 
 def build_parser() -> ArgumentParser:
@@ -40,6 +47,14 @@ def build_parser() -> ArgumentParser:
     index = verb("index", "add files and folders to the workspace")
     index.add_argument("paths", nargs="+", metavar="PATH")
     index.add_argument("--sync", action="store_true", help="also drop documents whose files are gone")
+    index.add_argument(
+        "--meta",
+        action="append",
+        type=_pair,
+        metavar="KEY=VALUE",
+        help="metadata for each document; KEY= takes it away",
+    )
+    index.add_argument("--encoding", metavar="NAME", help="of the text files, where the guess is wrong")
     index.add_argument("--ray", metavar="ADDRESS", help="read, embed and extract on this Ray cluster")
     _add_store_flags(index)
     _add_construction_flags(index)

@@ -17,7 +17,7 @@ def show_estimate(arguments: Namespace) -> int:
         TemporaryDirectory() as empty,  # a dry run creates no workspace
         Workspace(folder if workspace_exists(arguments) else empty, **settings_of(arguments)) as workspace,
     ):
-        estimate = workspace.estimate(arguments.paths)
+        estimate = workspace.estimate(arguments.paths, encoding=arguments.encoding)
     for failure in estimate.failures:
         warn(f"{short_path(failure.source)}: {failure.reason}")
     if arguments.json:

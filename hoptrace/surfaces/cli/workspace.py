@@ -1,6 +1,7 @@
 """From flags to an open Workspace."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,14 @@ def settings_of(arguments: Namespace) -> dict[str, Any]:
 
 def question_options(arguments: Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in ("mode", "effort", "scope", "as_of")}
+
+
+def by_key(pairs: Sequence[tuple[str, str]] | None) -> dict[str, Any]:
+    """A key that is given twice has a list of values, and one with no value has None."""
+    values: dict[str, list[str]] = {}
+    for key, value in pairs or ():
+        values.setdefault(key, []).append(value)
+    return {key: given if given[1:] else given[0] or None for key, given in values.items()}
 
 
 def workspace_exists(arguments: Namespace) -> bool:

@@ -72,6 +72,8 @@ class Prover:
             source=listing.source if listing else "",
             line=self.ledger.passages.line_at(passage, span.start),
             title=listing.title if listing else "",
+            name=listing.name if listing else "",
+            metadata=passage.metadata,
         )
 
     def _row_spans(self, claim: Claim, evidence: Evidence) -> list[Span]:

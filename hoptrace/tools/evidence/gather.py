@@ -21,7 +21,7 @@ ROWS_SHOWN = 30
 class Source:
     passage: Passage
     sentences: tuple[Span, ...]
-    about: str = ""  # its file's name and its date, where it has them
+    about: str = ""  # its document's name and date, where it has them
 
     def text_of(self, span: Span) -> str:
         return self.passage.text[span.start - self.passage.start : span.end - self.passage.start]
@@ -162,7 +162,7 @@ def gather(ledger: Ledger, findings: Sequence[Finding]) -> Evidence:
         sources = {}
         for passage in passages:
             listing = listings[passage.document_id]
-            file = "" if listing.is_record else re.split(r"[\\/]", listing.source)[-1]
+            file = listing.name if listing.name != listing.title else ""
             spans = tuple(Span(passage.document_id, *span) for span in ledger.passages.sentences(passage.id))
             spans = tuple(span for span in spans if span in narrowed.get(passage.id, spans))
             spans = tuple(span for span in spans if span in later.get(passage.id, spans))

@@ -4,10 +4,11 @@ from contextlib import ExitStack, redirect_stdout
 
 from hoptrace.domain.schema import Proposal
 from hoptrace.ingest.discovery import find_files
+from hoptrace.ingest.text_file import check_encoding
 from hoptrace.settings import load_settings
 from hoptrace.surfaces.cli.construction import ask_about, show_estimate, show_typed_graph, warn_of_what_waits
 from hoptrace.surfaces.cli.output import count, print_json, progress_bars, say, short_path, warn
-from hoptrace.surfaces.cli.workspace import open_workspace, settings_of, workspace_folder
+from hoptrace.surfaces.cli.workspace import by_key, open_workspace, settings_of, workspace_folder
 from hoptrace.tools.schemas.loader import load_schema
 
 
@@ -16,6 +17,8 @@ def run(arguments: Namespace) -> int:
     find_files(arguments.paths, workspace_folder(arguments))  # a mistyped path must create no workspace
     if (seed := load_settings(settings_of(arguments)).seed) is not None:
         load_schema(seed)  # nor must a mistake in the schema
+    if arguments.encoding:
+        check_encoding(arguments.encoding)
     if arguments.dry_run:
         return show_estimate(arguments)
     with open_workspace(arguments, create=True) as workspace, ExitStack() as bars:
@@ -27,7 +30,14 @@ def run(arguments: Namespace) -> int:
 
         # Ray tells of a lost worker on standard output, which must hold only the JSON.
         with redirect_stdout(sys.stderr if arguments.json else sys.stdout):
-            report = workspace.index(arguments.paths, sync=arguments.sync, on_progress=show, approve=approve)
+            report = workspace.index(
+                arguments.paths,
+                sync=arguments.sync,
+                metadata=by_key(arguments.meta),
+                encoding=arguments.encoding,
+                on_progress=show,
+                approve=approve,
+            )
     for failure in report.failures:
         warn(f"{short_path(failure.source)}: {failure.reason}")
     if arguments.json:

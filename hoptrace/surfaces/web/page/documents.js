@@ -23,9 +23,9 @@ function showDocuments(offset = 0) {
   });
 }
 
-function documentView({ id, title, source, line, is_record, date }, afterRemoval) {
-  const name = title || (id === source ? fileName(id) : id);
-  const span = { document_id: id, title: name, source, line: is_record ? line : null };
+function documentView({ id, name: shortName, title, source, line, is_record, date }, afterRemoval) {
+  const name = title || shortName;
+  const span = { document_id: id, title: name, name: shortName, source, line: is_record ? line : null };
   const details = present([placeOf(span) !== name && placeOf(span), date]).join(" · ");
   const actions = el("div.row");
 

@@ -2,7 +2,8 @@
 "use strict";
 
 function placeOf(citation) {
-  const file = fileName(citation.source || citation.document_id);
+  const isFile = citation.source === citation.document_id;
+  const file = (isFile && citation.name) || fileName(citation.source || citation.document_id);
   const within = citation.page ? `page ${citation.page}` : citation.line && `line ${citation.line}`;
   return present([file, within || null]).join(", ");
 }
@@ -10,7 +11,7 @@ function placeOf(citation) {
 /** `fetchExcerpt(around)` gives the text. Where it `canWiden`, the reader may ask for more of it. */
 function openSource(citation, fetchExcerpt, canWiden = false) {
   const text = el("div.source-text", { tabIndex: 0 });
-  const title = el("h2", citation.title || fileName(citation.document_id));
+  const title = el("h2", citation.title || citation.name || fileName(citation.document_id));
   const close = el("button.small", { onclick: () => dialog.close() }, "Close");
   const header = el("header", el("div", title, el("p.muted", placeOf(citation))), close);
   const dialog = el("dialog.source", { ariaLabel: "Source", onclose: () => dialog.remove() }, el("div", header, text));
