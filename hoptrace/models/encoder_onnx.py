@@ -1,7 +1,7 @@
-"""Writes a BERT or RoBERTa question-answering checkpoint as an 8-bit ONNX graph.
+"""Writes a BERT or RoBERTa checkpoint as an 8-bit ONNX graph.
 
-Extractive readers are published for PyTorch, which the base install does without. The graph takes
-one unpadded sequence, and gives each token's score as the start and as the end of the answer.
+Most small models are published for PyTorch, which the base install does without. The graph takes one
+unpadded sequence.
 """
 
 import json
@@ -14,20 +14,21 @@ from onnx import TensorProto, helper, numpy_helper, save_model
 from safetensors import SafetensorError, safe_open
 
 from hoptrace.domain.errors import ModelError
+from hoptrace.models.encoder import Head
 
 
-def write_reader_graph(config_file: Path, weights_file: Path, target: Path) -> None:
+def write_graph(config_file: Path, weights_file: Path, head: Head, target: Path) -> None:
     config = json.loads(config_file.read_text(encoding="utf-8"))
     if (
         config.get("model_type") not in ("bert", "roberta", "xlm-roberta")
         or config.get("hidden_act") != "gelu"
     ):
-        raise ModelError(f"{config_file} is not a BERT or RoBERTa model, so it cannot be the reader.")
+        raise ModelError(f"{config_file} is not a BERT or RoBERTa model.")
     try:
         with safe_open(weights_file, framework="numpy") as weights:
-            model = _Builder(config, weights).build()
+            model = _Builder(config, weights).build(head)
     except SafetensorError as error:
-        raise ModelError(f"{weights_file} is not a question-answering model: {error}.") from error
+        raise ModelError(f"{weights_file} is not a model for {head}: {error}.") from error
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f"{uuid4().hex}.onnx")
     save_model(model, draft)
@@ -37,27 +38,47 @@ def write_reader_graph(config_file: Path, weights_file: Path, target: Path) -> N
 class _Builder:
     def __init__(self, config: dict[str, Any], weights: Any) -> None:
         self._config, self._weights = config, weights
-        self._root = "bert" if config["model_type"] == "bert" else "roberta"
+        self._is_bert = config["model_type"] == "bert"
+        names = weights.keys()
+        self._root = next(
+            (f"{root}." for root in ("bert", "roberta") if any(n.startswith(f"{root}.") for n in names)), ""
+        )
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
 
-    def build(self) -> Any:
+    def build(self, head: Head) -> Any:
         hidden = self._embeddings()
         for layer in range(self._config["num_hidden_layers"]):
-            hidden = self._layer(hidden, f"{self._root}.encoder.layer.{layer}")
-        head = self._op("MatMul", hidden, self._constant(self._tensor("qa_outputs.weight").T))
-        scores = self._op("Add", head, self._constant(self._tensor("qa_outputs.bias")))
+            hidden = self._layer(hidden, f"{self._root}encoder.layer.{layer}")
+        scores = self._head(hidden, head)
         inputs = [
             helper.make_tensor_value_info(n, TensorProto.INT64, ["n"]) for n in ("ids", "places", "types")
         ]
-        outputs = [helper.make_tensor_value_info(scores, TensorProto.FLOAT, ["n", 2])]
-        graph = helper.make_graph(self._nodes, "reader", inputs, outputs, self._constants)
+        outputs = [helper.make_tensor_value_info(scores, TensorProto.FLOAT, ["rows", "columns"])]
+        graph = helper.make_graph(self._nodes, head, inputs, outputs, self._constants)
         return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=9)
 
+    def _head(self, hidden: str, head: Head) -> str:
+        if head == "embedding":
+            return hidden
+        if head == "question answering":
+            return self._exact_dense(hidden, "qa_outputs")
+        first = self._op("Gather", hidden, self._constant(np.array([0], np.int64)))
+        pooler, classifier = (
+            (f"{self._root}pooler.dense", "classifier")
+            if self._is_bert
+            else ("classifier.dense", "classifier.out_proj")
+        )
+        return self._exact_dense(self._op("Tanh", self._exact_dense(first, pooler)), classifier)
+
+    def _exact_dense(self, hidden: str, prefix: str) -> str:
+        product = self._op("MatMul", hidden, self._constant(self._tensor(f"{prefix}.weight").T))
+        return self._op("Add", product, self._constant(self._tensor(f"{prefix}.bias")))
+
     def _embeddings(self) -> str:
-        prefix = f"{self._root}.embeddings"
+        prefix = f"{self._root}embeddings"
         # RoBERTa counts positions from after its padding token.
-        first_place = 0 if self._root == "bert" else self._config["pad_token_id"] + 1
+        first_place = 0 if self._is_bert else self._config["pad_token_id"] + 1
         tables = {
             "ids": self._tensor(f"{prefix}.word_embeddings.weight"),
             "places": self._tensor(f"{prefix}.position_embeddings.weight")[first_place:],

@@ -1,22 +1,12 @@
 """The reader: a small extractive model that points at the answer in a text, or says that there is none."""
 
-import json
-import os
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hoptrace.domain.hashing import content_id
-from hoptrace.models.hub import model_file, open_onnx
+from hoptrace.models.encoder import Encoder
 
-if TYPE_CHECKING:
-    from onnxruntime import InferenceSession
-    from tokenizers import Tokenizer
-
-GRAPH_VERSION = 1
 MAX_TOKENS = 512
 LONGEST_QUESTION = 400  # characters
 LONGEST_ANSWER = 24  # tokens
@@ -36,14 +26,8 @@ class Reader:
 
     def read(self, question: str, text: str, count: int = 5) -> list[Pick]:
         """The likeliest spans of `text`, best first."""
-        tokenizer, session, type_count = self._model
-        encoded = tokenizer.encode(question[-LONGEST_QUESTION:], text)
-        feed = {
-            "ids": np.array(encoded.ids, np.int64),
-            "places": np.arange(len(encoded.ids), dtype=np.int64),
-            "types": np.minimum(np.array(encoded.type_ids, np.int64), type_count - 1),
-        }
-        starts, ends = session.run(None, feed)[0].T
+        encoded = self._encoder.tokenizer.encode(question[-LONGEST_QUESTION:], text)
+        starts, ends = self._encoder.run(encoded).T
         inside = [at for at, sequence in enumerate(encoded.sequence_ids) if sequence == 1]
         if not inside:
             return []
@@ -65,17 +49,5 @@ class Reader:
         ]
 
     @cached_property
-    def _model(self) -> tuple["Tokenizer", "InferenceSession", int]:
-        from tokenizers import Tokenizer
-
-        config, weights = model_file(self.name, "config.json"), model_file(self.name, "model.safetensors")
-        tokenizer = Tokenizer.from_file(str(model_file(self.name, "tokenizer.json")))
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(MAX_TOKENS, strategy="longest_first")
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "hoptrace")
-        graph = cache / f"reader-{content_id(GRAPH_VERSION, weights.resolve(), weights.stat().st_mtime)}.onnx"
-        if not graph.exists():
-            from hoptrace.models.encoder_onnx import write_reader_graph
-
-            write_reader_graph(config, weights, graph)
-        return tokenizer, open_onnx(graph), json.loads(config.read_bytes())["type_vocab_size"]
+    def _encoder(self) -> Encoder:
+        return Encoder(self.name, "question answering", MAX_TOKENS)

@@ -1,0 +1,48 @@
+"""A BERT or RoBERTa checkpoint from the hub, run on ONNX Runtime."""
+
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hoptrace.domain.hashing import content_id
+from hoptrace.models.hub import model_file, open_onnx
+
+if TYPE_CHECKING:
+    from tokenizers import Encoding
+
+# What the graph gives: each token's vector; each token's score as start and as end; or one score in all.
+Head = Literal["embedding", "question answering", "reranking"]
+GRAPH_VERSION = 2
+
+
+class Encoder:
+    """Converts the checkpoint on first use, and keeps the graph in the user's cache."""
+
+    def __init__(self, name: str, head: Head, most_tokens: int, threads: int = 0) -> None:
+        from tokenizers import Tokenizer
+
+        config, weights = model_file(name, "config.json"), model_file(name, "model.safetensors")
+        self.tokenizer = Tokenizer.from_file(str(model_file(name, "tokenizer.json")))
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(most_tokens, strategy="longest_first")
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "hoptrace")
+        graph = cache / f"{content_id(GRAPH_VERSION, head, weights.resolve(), weights.stat().st_mtime)}.onnx"
+        if not graph.exists():
+            from hoptrace.models.encoder_onnx import write_graph
+
+            write_graph(config, weights, head, graph)
+        self._session = open_onnx(graph, threads)
+        self._types: int = json.loads(config.read_bytes())["type_vocab_size"]
+
+    def run(self, encoded: "Encoding") -> NDArray[np.float32]:
+        feed = {
+            "ids": np.array(encoded.ids, np.int64),
+            "places": np.arange(len(encoded.ids), dtype=np.int64),
+            "types": np.minimum(np.array(encoded.type_ids, np.int64), self._types - 1),
+        }
+        output: NDArray[np.float32] = self._session.run(None, feed)[0]
+        return output
