@@ -79,7 +79,12 @@ class Outline:
         self._append("\n\n", clean(text).strip())
 
     def table(
-        self, grid: Iterable[Sequence[Cell]], caption: str = "", header_rows: int | None = None
+        self,
+        grid: Iterable[Sequence[Cell]],
+        caption: str = "",
+        header_rows: int | None = None,
+        *,
+        is_exact: bool = False,
     ) -> None:
         """A merged cell is one object in each place it covers. The cells tell what `header_rows` does not."""
         before = "".join(self._parts[max(self._lead_start, len(self._parts) - 8) :])
@@ -87,7 +92,7 @@ class Outline:
         if caption not in one_line("".join(self._parts[-8:])):
             self.paragraph(caption)
             self._heading_end = self._length
-        for layout in lay_out(grid, header_rows):
+        for layout in lay_out(grid, header_rows, is_exact=is_exact):
             whole_caption = caption_of(before, caption, layout.titles)
             self.section(whole_caption)
             self.paragraphs(layout.titles)

@@ -44,8 +44,13 @@ class Layout:
     lines: tuple[Line, ...]
 
 
-def lay_out(grid: Iterable[Sequence[Cell]], header_rows: int | None = None) -> Iterator[Layout]:
-    """One table, or more where a new header stands among the rows. `header_rows` is the least there are."""
+def lay_out(
+    grid: Iterable[Sequence[Cell]], header_rows: int | None = None, *, is_exact: bool = False
+) -> Iterator[Layout]:
+    """One table, or more where a new header stands among the rows.
+
+    `header_rows` is the least there are or, if `is_exact`, all that the first table has.
+    """
     numbers, rows = _tidy(grid)
     if not rows:
         return
@@ -53,9 +58,10 @@ def lay_out(grid: Iterable[Sequence[Cell]], header_rows: int | None = None) -> I
     start = 0
     while start < len(rows):
         top = rows[start : start + 100]
-        titles = count_titles(top)
+        is_given = is_exact and start == 0
+        titles = 0 if is_given and marked else count_titles(top)
         known = min(max(marked - start - titles, 0), len(top) - titles - 1)
-        depth = 0 if header_rows == 0 else count_header_rows(top[titles:], known)
+        depth = known if is_given or header_rows == 0 else count_header_rows(top[titles:], known)
         first = start + titles + depth
         header = rows[start + titles : first]
         end = _next_header(rows, first, header)

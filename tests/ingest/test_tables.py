@@ -209,3 +209,13 @@ def test_front_matter_is_metadata():
         "draft": False,
         "by": {"n": "Ada"},
     }
+
+
+def test_an_exact_count_of_header_rows_keeps_a_first_row_of_words():
+    outline = Outline(Path("a.pdf"))
+    rows = ["|Plant|Output", "|Northern works|closed", "Mills|Leeds|1,200", "Kilns|York|900"]
+    outline.table([[Cell(text) for text in row.split("|")] for row in rows], header_rows=1, is_exact=True)
+
+    (table,) = outline.document().tables
+    assert table.columns == ("", "Plant", "Output")
+    assert [cell.text for cell in table.rows[0].cells] == ["", "Northern works", "closed"]

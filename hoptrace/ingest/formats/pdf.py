@@ -12,6 +12,7 @@ from hoptrace.ingest.dates import iso_date
 from hoptrace.ingest.formats import ocr
 from hoptrace.ingest.formats.pdf_columns import NOTE
 from hoptrace.ingest.formats.pdf_layout import (
+    Margins,
     Pages,
     Typography,
     runs_on,
@@ -73,15 +74,16 @@ class _Writer:
 
     def page(self, lines: list[Line], parts: Parts) -> None:
         self.outline.page()
+        margins = self._typography.margins(lines)
         for index, part in enumerate(parts):
             if isinstance(part, Grid):
                 self._table(part, opens_page=index == 0)
             else:
-                self._text(part, lines)
+                self._text(part, margins)
         self._last = parts[-1][-1] if parts and isinstance(parts[-1], list) else None
 
-    def _text(self, run: list[Line], page: list[Line]) -> None:
-        for block in self._typography.paragraphs(run, page):
+    def _text(self, run: list[Line], margins: Margins) -> None:
+        for block in self._typography.paragraphs(run, margins):
             text = self._typography.join(block)
             if self._last and runs_on(self._last, block[0]):
                 self.outline.resume(text)
@@ -110,7 +112,8 @@ class _Writer:
             name for at, name in enumerate(grid.header) if not any(r[at] for r in grid.rows)
         )
         self.outline.paragraphs(grid.notes)
-        self.outline.table(rows, " ".join([self._caption, *grid.notes]).strip(), 1 if header else 0)
+        caption = " ".join([self._caption, *grid.notes]).strip()
+        self.outline.table(rows, caption, 1 if header else 0, is_exact=True)
         self._since_table, self._header, self._last = [], header, None
 
     def _next_caption(self, before: list[str]) -> str:
@@ -150,13 +153,10 @@ def _heading_level(block: list[Line], text: str, body_size: float) -> int:
     """Zero for body text; otherwise lower for the more prominent."""
     size = block[0].size
     stands_out = size > body_size * 1.15 or (size > body_size * 0.85 and all(line.is_bold for line in block))
+    if not stands_out:
+        return 0
     is_phrase = len(text) <= MAX_HEADING and not text[0].islower() and not re.search(r"[,;:]$", text)
-    if (
-        not stands_out
-        or not is_phrase
-        or NOTE.fullmatch(text)
-        or sum(map(str.isalpha, text)) < max(2, len(text) / 2)
-    ):
+    if not is_phrase or NOTE.fullmatch(text) or sum(map(str.isalpha, text)) < max(2, len(text) / 2):
         return 0
     if text.endswith(".") and len(text.split()) > 12:
         return 0
@@ -166,7 +166,7 @@ def _heading_level(block: list[Line], text: str, body_size: float) -> int:
 
 def _title(content: PdfContent, pages: Pages, typography: Typography) -> str:
     """Metadata, if the first page says the same; else the page's opening words, if in display type."""
-    blocks = list(typography.paragraphs(pages[0], pages[0])) if pages else []
+    blocks = list(typography.paragraphs(pages[0], typography.margins(pages[0]))) if pages else []
     opening = " ".join(typography.join(block) for block in blocks).casefold()
     if len(content.title.split()) > 1 and content.title.casefold() in opening:
         return content.title

@@ -26,7 +26,8 @@ class _Heading:
 
 def overlap(one: Piece | Extent, other: Extent) -> float:
     """Negative for the gap between them."""
-    return min(one.right, other.right) - max(one.left, other.left)
+    right = one.right if one.right < other.right else other.right  # `min` and `max` take twice as long
+    return right - (one.left if one.left > other.left else other.left)
 
 
 def nearest(piece: Piece | Extent, columns: Sequence[Extent]) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
 from hoptrace.ingest.formats.pdf_lines import CELL_GAP, Line, Piece
 from hoptrace.ingest.notation import lowered, raised
@@ -17,7 +18,7 @@ MAX_MARK = 12  # characters
 MAX_MARKS = 200  # on a page
 PAGE_NUMBER = re.compile(r"(?<![\d.,])\d{1,4}(?![\d.,])")
 BULLET = re.compile(r"[•◦▪■●‣☐☒]|(?:\(\w{1,2}\)|\d{1,2}\.) [A-Z]")
-SENTENCE_END = re.compile(r"[.!?:。！？：][\"”’)]*$")
+SENTENCE_ENDS = tuple(".!?:。！？：")
 WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
@@ -138,6 +139,13 @@ def _forms(line: Line, page_number: int) -> Iterator[str]:
             yield f"{line.text[: number.start()]}<{int(number[0]) - page_number}>{line.text[number.end() :]}"
 
 
+class Margins(NamedTuple):
+    """Where a page's lines of prose end."""
+
+    widest: dict[int, float]  # by the column in which they start
+    ends: Counter[int]  # in steps of two points
+
+
 class Typography:
     """What is usual in one document: its body size, its line spacing and its words."""
 
@@ -150,35 +158,45 @@ class Typography:
         spacings = Counter(
             round(spacing, 1)
             for above, below in pairwise(lines)
-            if below.text[0].islower() or not SENTENCE_END.search(above.text)
+            if below.text[0].islower() or not _ends_sentence(above)
             if not above.is_row and 0.9 < (spacing := (above.baseline - below.baseline) / below.size) < 2.6
         )
         self._spacing = max(spacings, key=spacings.__getitem__, default=1.2)
         self._words: set[str] = set()
         breaks = []
+        whole: set[str] = set()
         for above, line in zip([None, *lines], lines, strict=False):
-            words = WORD.findall(line.text.lower())
             follows_break = above is not None and above.is_broken
-            self._words.update(words[follows_break : len(words) - line.is_broken])
+            if follows_break or line.is_broken:
+                words = WORD.findall(line.text.lower())
+                self._words.update(words[follows_break : len(words) - line.is_broken])
+            else:
+                whole.update(line.text.split())
             if above and follows_break:
                 breaks.append(_halves(above.text, line.text))
+        self._words.update(WORD.findall(" ".join(whole).lower()))
         # Browsers and most word processors break lines only at hyphens that were already there.
         mended = sum(head + tail in self._words for head, tail in breaks)
         self._hyphenates = len(breaks) < 8 or mended > len(breaks) / 5
 
-    def paragraphs(self, run: list[Line], page: list[Line]) -> Iterator[list[Line]]:
-        margins: dict[int, float] = {}
-        for line in page:
+    def margins(self, page: list[Line]) -> Margins:
+        prose = [line for line in page if not line.is_row]
+        widest: dict[int, float] = {}
+        for line in prose:
             column = self._column(line)
-            margins[column] = max(margins.get(column, 0), 0 if line.is_row else line.right)
-        ends = Counter(round(line.right / 2) for line in page if not line.is_row)
+            widest[column] = max(widest.get(column, 0), line.right)
+        return Margins(widest, Counter(round(line.right / 2) for line in prose))
+
+    def paragraphs(self, run: list[Line], margins: Margins) -> Iterator[list[Line]]:
+        widest, ends = margins
         paragraph: list[Line] = []
         for line in run:
             if paragraph:
                 column = self._column(paragraph[-1])
-                margin = max(margins.get(column + step, 0) for step in (-1, 0, 1))
+                margin = max(widest.get(column - 1, 0), widest.get(column, 0), widest.get(column + 1, 0))
                 right = paragraph[-1].right
-                if sum(ends[round(right / 2) + step] for step in (-1, 0, 1)) >= 8:
+                end = round(right / 2)
+                if ends.get(end - 1, 0) + ends.get(end, 0) + ends.get(end + 1, 0) >= 8:
                     margin = right  # the edge of a justified column, under something wider
                 if not self._continues(paragraph[-1], line, margin):
                     yield paragraph
@@ -214,7 +232,7 @@ class Typography:
             return False
         if not 0.5 < drop < self._spacing * 1.2 + 0.05 or above.is_bold != below.is_bold:
             return False
-        if SENTENCE_END.search(above.text) and below.left - above.left > 0.8 * below.size:
+        if _ends_sentence(above) and below.left - above.left > 0.8 * below.size:
             return False
         # A line that had room for the next word was ended on purpose.
         next_word = 1 if UNSPACED.match(below.text) else len(below.text.split()[0])
@@ -230,9 +248,13 @@ class Typography:
         return are_words or not below[0].islower() or not self._hyphenates
 
 
+def _ends_sentence(line: Line) -> bool:
+    return line.text.rstrip('"”’)').endswith(SENTENCE_ENDS)
+
+
 def runs_on(above: Line, below: Line) -> bool:
     """Whether a sentence plainly goes on from one line to the other."""
-    is_open = not (above.is_row or SENTENCE_END.search(above.text))
+    is_open = not (above.is_row or _ends_sentence(above))
     return is_open and below.text[0].islower() and below.text.split()[0][:2].islower()
 
 

@@ -127,6 +127,8 @@ class _TextPage:
         self._page = characters.raw
         self._box, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        # Made once: ctypes would make a pointer for each call.
+        self._to_box, self._to_x, self._to_y = map(ctypes.pointer, (self._box, self._x, self._y))
         self._font = ctypes.create_string_buffer(128)
         self._text: str = characters.get_text_range(errors="replace")
         if len(self._text) != characters.count_chars():
@@ -148,8 +150,7 @@ class _TextPage:
         if len(written) < 40 and size < (opening := self._size(start)) < size * 2:
             middle, size = start, opening
         baseline = self._baseline(middle)
-        marks = (start + at for n in NUMBER.finditer(written) for at in {n.start(), n.end() - 1})
-        has_marks = any(abs(self._baseline(index) - baseline) > size * 0.1 for index in marks)
+        has_marks = self._has_marks(start, end, baseline, size)
         pieces = [
             Piece(text, left, right)
             for first, last, left, right in self._stretches(start, end, size)
@@ -159,16 +160,25 @@ class _TextPage:
                 )
             )
         ]
+        texts, lefts, rights = zip(*pieces or [Piece("", 0, 0)], strict=True)
         return Line(
-            text=" ".join(piece.text for piece in pieces),
-            left=min((piece.left for piece in pieces), default=0),
-            right=max((piece.right for piece in pieces), default=0),
+            text=" ".join(texts),
+            left=min(lefts),
+            right=max(rights),
             baseline=baseline,
             size=max(round(size, 1), 0.1),
             pieces=tuple(pieces),
-            is_bold=all(self._is_bold(index) for index in (middle, start, end - 1)),
+            is_bold=self._is_bold(middle) and self._is_bold(start) and self._is_bold(end - 1),
             is_broken=bool(match[1]),
         )
+
+    def _has_marks(self, start: int, end: int, baseline: float, size: float) -> bool:
+        """Whether a number starts or ends off the baseline."""
+        for number in NUMBER.finditer(self._text, start, end):
+            for index in {number.start(), number.end() - 1}:
+                if abs(self._baseline(index) - baseline) > size * 0.1:
+                    return True
+        return False
 
     def _stretches(self, start: int, end: int, size: float) -> list[tuple[int, int, float, float]]:
         """The offsets and edges of each piece."""
@@ -179,17 +189,20 @@ class _TextPage:
             return [(start, end, left, right)]  # prose: it has no room for a gap
         found: list[tuple[int, int, float, float]] = []
         for word in WORD.finditer(self._text, start, end):
-            edges = self._edges(word.start()) + self._edges(word.end() - 1)
-            left, right = min(edges), max(edges)
+            opening, stop = word.span()
+            edges = self._edges(opening)
+            left, *_, right = sorted(edges + self._edges(stop - 1) if stop - opening > 1 else edges)
             if found:
                 first, _, before_left, before_right = found[-1]
                 gap = max(left - before_right, before_left - right) / size
                 if gap < (CELL_GAP / 2 if word[0] in "$€£¥" else CELL_GAP):
-                    found[-1] = (first, word.end(), min(left, before_left), max(right, before_right))
+                    found[-1] = (first, stop, min(left, before_left), max(right, before_right))
                     continue
-            found.append((word.start(), word.end(), left, right))
+            found.append((opening, stop, left, right))
+        if len(found) < 5:
+            return found
         gaps = [after[2] - before[3] for before, after in pairwise(found)]
-        is_justified = len(gaps) > 3 and max(gaps) < min(min(gaps) * 1.15, size * 2.5)
+        is_justified = max(gaps) < min(min(gaps) * 1.15, size * 2.5)
         if is_justified and sum(self._text[first].islower() for first, *_ in found) > 1:
             return [(start, end, found[0][2], found[-1][3])]
         return found
@@ -212,11 +225,11 @@ class _TextPage:
         return "".join(glyph if IN_WRITTEN_ORDER.fullmatch(glyph) else glyph[::-1] for glyph in glyphs)
 
     def _edges(self, index: int) -> tuple[float, float]:
-        raw.FPDFText_GetLooseCharBox(self._page, index, self._box)
+        raw.FPDFText_GetLooseCharBox(self._page, index, self._to_box)
         return self._box.left, self._box.right
 
     def _baseline(self, index: int) -> float:
-        raw.FPDFText_GetCharOrigin(self._page, index, self._x, self._y)
+        raw.FPDFText_GetCharOrigin(self._page, index, self._to_x, self._to_y)
         return self._y.value
 
     def _size(self, index: int) -> float:

@@ -79,7 +79,7 @@ def _with_signs_attached(line: Line) -> Line:
             before = pieces.pop()
             piece = Piece(before.text + " " * piece.text.isalpha() + piece.text, before.left, piece.right)
         pieces.append(piece)
-    return replace(line, pieces=tuple(pieces))
+    return line if len(pieces) == len(line.pieces) else replace(line, pieces=tuple(pieces))
 
 
 def _figures(line: Line) -> list[Piece]:
@@ -98,11 +98,12 @@ def _body_end(lines: list[Line], first: int) -> tuple[int, list[Extent]]:
         drop = (above.baseline - line.baseline) / line.size
         if at - end > MAX_LINES_BETWEEN_ROWS or abs(drop) > MAX_ROW_GAP:
             break
-        own, is_over = _figures(line), any(overlap(p, column) > 0 for p in line.pieces for column in figures)
-        if own and (len(line.pieces) > 1 or (is_over and drop < 2)):
+        own, is_spaced = _figures(line), len(line.pieces) > 1
+        is_over = not (own and is_spaced) and any(overlap(p, c) > 0 for p in line.pieces for c in figures)
+        if own and (is_spaced or (is_over and drop < 2)):
             figures, end = columns_of([*figures, *own]), at + 1
         elif is_over:
-            is_row = len(line.pieces) > 1 and line.pieces[0].right < figures[0].left and not line.is_bold
+            is_row = is_spaced and line.pieces[0].right < figures[0].left and not line.is_bold
             if not is_row or at > end or drop > 2:
                 break
             end = at + 1
@@ -251,6 +252,8 @@ def _wraps(above: Line, below: Line, cells: list[str], has_figures: bool, edge: 
 
 
 def _joined(first: str, second: str) -> str:
+    if not first:
+        return second.strip()
     return first + second if re.search(r"\w-$", first) else f"{first} {second}".strip()
 
 
