@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from hoptrace.domain.errors import ModelError
 from hoptrace.models.hub import model_file, open_onnx
+from hoptrace.models.legibility import legibility
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -33,6 +34,9 @@ class Embedder(Protocol):
         """One unit-length row for each text."""
 
     def embed_query(self, text: str) -> Vectors: ...
+
+    def legibility(self, text: str) -> float:
+        """How well the model can read `text`, from 0 to 1."""
 
 
 def unit_rows(vectors: Vectors) -> Vectors:
@@ -61,6 +65,9 @@ class OnnxEmbedder:
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         hidden = session.run(None, {name: feed[name] for name in inputs})[0]
         return unit_rows(hidden[0].mean(axis=0))
+
+    def legibility(self, text: str) -> float:
+        return legibility(self._model[0], text)
 
     @cached_property
     def _model(self) -> tuple["Tokenizer", "InferenceSession", list[str]]:
@@ -93,6 +100,9 @@ class LangChainEmbedder:
             return unit_rows(np.array(self.embeddings.embed_query(text), dtype=np.float32))
         except Exception as error:
             raise self._failure(error) from error
+
+    def legibility(self, text: str) -> float:
+        return 1.0  # its tokenizer is out of sight
 
     def _failure(self, error: Exception) -> ModelError:
         # A service's message can echo the key, so only the kind of failure is shown.

@@ -29,6 +29,9 @@ class GuardedEmbedder:
         self.check()
         return self.embedder.embed_query(text)
 
+    def legibility(self, text: str) -> float:
+        return self.embedder.legibility(text)
+
     def check(self) -> None:
         if (stored := self.ledger.recall("embedder")) not in (None, self.name):
             raise WorkspaceError(

@@ -10,9 +10,10 @@ from pathlib import PurePath
 from hoptrace.domain.documents import Document, Passage, Section
 from hoptrace.domain.hashing import content_id
 from hoptrace.domain.names import SplitPassage
+from hoptrace.text.languages import passage_terms
 from hoptrace.text.sentences import Offsets, is_address, paragraphs
 from hoptrace.text.subjects import subjects_of
-from hoptrace.text.words import size, terms
+from hoptrace.text.words import size
 
 LONGEST_PASSAGE = 1200  # about the embedder's 256 tokens
 SHORTEST_PASSAGE = 250
@@ -26,8 +27,6 @@ def split_document(document: Document) -> list[SplitPassage]:
     text = document.text
     pieces: list[SplitPassage] = []
     line, counted_to = None if document.is_record else document.line, 0
-    # A file's name often says what its text does not, such as the year of a report.
-    file_name = PurePath(document.source).stem if document.source and not document.is_record else ""
     rows = sorted((row.start, row.end) for table in document.tables for row in table.rows)
     for section, start, end in _stretches(document):
         headings = list(dict.fromkeys(filter(None, (document.title, *section.headings))))
@@ -50,11 +49,17 @@ def split_document(document: Document) -> list[SplitPassage]:
                     len(pieces),
                     line,
                     tuple(stated or sentences),
-                    tuple(terms(f"{file_name}\n{heading}\n{body}")),
+                    tuple(indexed_terms(document.source, document.is_record, heading, body)),
                     subjects_of(headings, opening, opens_document=not pieces),
                 )
             )
     return pieces
+
+
+def indexed_terms(source: str | None, is_record: bool, heading: str, body: str) -> list[str]:
+    # A file's name often says what its text does not, such as the year of a report.
+    file_name = PurePath(source).stem if source and not is_record else ""
+    return passage_terms(f"{file_name}\n{heading}\n{body}")
 
 
 def _stretches(document: Document) -> Iterator[tuple[Section, int, int]]:

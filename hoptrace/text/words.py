@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 import Stemmer
@@ -12,7 +13,19 @@ UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000
 UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _LETTER = rf"[^\W_{UNSPACED}]"
 WORD = re.compile(rf"[{UNSPACED}]|{_LETTER}+(?:[\u0300-\u036f]+{_LETTER}*)*")
-_TERM = re.compile(rf"[{UNSPACED}]+|{_LETTER}+")
+# Vowel signs and tones of the scripts of South and Southeast Asia, which `\w` leaves out.
+_MARKS = "".join(mark for mark in map(chr, range(0x900, 0x1800)) if unicodedata.category(mark)[0] == "M")
+# Thai, Lao, Burmese and Khmer have no spaces either. ICU has a dictionary for each.
+_DICTIONARY_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
+_TERM = re.compile(rf"[{UNSPACED}]+|{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*")
+_ASCII_TERM = re.compile("[a-z0-9]+")
+# Hebrew and Arabic are mostly written without their vowel points.
+_POINTS = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0640\u064b-\u065f\u0670]")
+# The joints of SystemAdmin, isValid, HTTPServer and NDA2019, but none in McCoy, PDFs or Q3.
+_JOINT = re.compile(
+    r"[A-Z](?:(?<=[a-z].)(?<!\b[A-Z]..)|(?<=[A-Z0-9]{2}.)(?=[a-z]{2}))|[0-9](?<=[A-Za-z]{2}.)(?=[0-9]+(?![a-z0-9]))"
+)
+_LETTERS_AND_DIGITS = re.compile(r"[^\W_]+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # NFKD would make 10⁶ into 106, 1½ into 11⁄2 and "sales¹" into "sales1". It rightly makes km² into km2.
 _BEFORE_SMALL_FIGURE = re.compile(r"(?<=[0-9])(?=[²³¹⁰⁴-⁹₀-₉¼-¾⅐-⅞])|(?<=[^\W\d²³¹⁰⁴-⁹]{3})(?=[²³¹⁰⁴-⁹])")
@@ -32,6 +45,14 @@ STOP_WORDS = frozenset(
 )
 UNSPACED_STOP_WORDS = frozenset("的了是在和与或及吗呢吧啊么什哪谁有为被把这那个些之其也都就")
 
+_STEMMERS = {
+    "CYRILLIC": "ru",
+    "GREEK": "el",
+    "ARABIC": "ar",
+    "DEVANAGARI": "hi",
+    "TAMIL": "ta",
+    "ARMENIAN": "hy",
+}
 _stemmers = threading.local()  # a stemmer is not safe to share
 
 
@@ -53,23 +74,62 @@ def padded(text: str) -> str:
     return f" {' '.join(words(text))} "
 
 
+def snowball(language: str) -> Stemmer.Stemmer:
+    if language not in (made := vars(_stemmers)):
+        made[language] = Stemmer.Stemmer(language)
+    return made[language]
+
+
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
-    if not hasattr(_stemmers, "english"):
-        _stemmers.english = Stemmer.Stemmer("english")
-    return str(_stemmers.english.stemWord(word))
+    """Of a folded word, in the main language of its script."""
+    language = (
+        "en" if word.isascii() else _STEMMERS.get(unicodedata.name(word[0], "").partition(" ")[0], "en")
+    )
+    if language == "ru":  # folding made й into и, and endings are told by it
+        word = re.sub("(?<=[аеиоуыэюя])и", "й", word)
+    return fold(snowball(language).stemWord(word)) or word
 
 
 def terms(text: str) -> list[str]:
-    """What BM25 counts: stems without stop words; for unspaced scripts, characters and their pairs."""
+    """What BM25 counts: stems without stop words, in order, and then the parts of joined words."""
+    found = _whole_terms(text)
+    if _JOINT.search(text):
+        joined = filter(_JOINT.search, _LETTERS_AND_DIGITS.findall(text))
+        found += _whole_terms(" ".join(_JOINT.sub(r" \g<0>", word) for word in joined))
+    return found
+
+
+def _whole_terms(text: str) -> list[str]:
+    if (text := fold(text)).isascii():
+        return [stem(word[:64]) for word in _ASCII_TERM.findall(text) if word not in STOP_WORDS]
     found = []
-    for word in _TERM.findall(fold(text)):
-        if word >= "\u3040" and UNSPACED_RUN.match(word):
+    for word in _TERM.findall(_POINTS.sub("", text)):
+        if word.isascii():
+            if word not in STOP_WORDS:
+                found.append(stem(word[:64]))
+        elif UNSPACED_RUN.match(word):
             found += [character for character in word if character not in UNSPACED_STOP_WORDS]
-            found += [word[at : at + 2] for at in range(len(word) - 1)]
-        elif word not in STOP_WORDS:
+            found += _pairs(word)
+        elif _DICTIONARY_SCRIPT.search(word):
+            found += [stem(part[:64]) for part in _dictionary_words(word) if part not in STOP_WORDS]
+        elif "\u1100" <= word < "\u1200":  # Korean joins its particles to the word
+            syllables = unicodedata.normalize("NFC", word)
+            found += [stem(word[:64]), *_pairs(syllables)]
+        else:
             found.append(stem(word[:64]))
     return found
+
+
+def _pairs(characters: str) -> list[str]:
+    return [characters[at : at + 2] for at in range(len(characters) - 1)]
+
+
+def _dictionary_words(run: str) -> Iterable[str]:
+    from icu4py.breakers import WordBreaker
+
+    # Folding took the Thai and Lao vowel "am" apart, and the dictionaries have it whole.
+    return WordBreaker(run.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3"), "th")
 
 
 def size(text: str) -> int:

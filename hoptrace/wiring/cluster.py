@@ -30,6 +30,9 @@ class _PortableEmbedder:
     def embed_query(self, text: str) -> Vectors:
         return self.embedder.get().embed_query(text)
 
+    def legibility(self, text: str) -> float:
+        return self.embedder.get().legibility(text)
+
 
 class Cluster:
     def __init__(self, address: str, settings: Settings) -> None:

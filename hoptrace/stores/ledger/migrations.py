@@ -2,10 +2,28 @@
 
 from hoptrace.stores.ledger import documents, tables
 from hoptrace.stores.ledger.database import Database
+from hoptrace.text.passages import indexed_terms
 
 
 def _to_format_2(database: Database) -> None:
     database.run_script(documents.METADATA_SCHEMA + tables.SCHEMA)
+    _recompute_terms(database)
+
+
+def _recompute_terms(database: Database) -> None:
+    sql = (
+        "SELECT number, source, is_record, heading, p.text FROM passages p"
+        " JOIN documents d ON d.id = p.document_id WHERE number > ? ORDER BY number LIMIT 2000"
+    )
+    last = 0
+    while rows := database.rows(sql, last):
+        found = ((number, indexed_terms(*passage)) for number, *passage in rows)
+        database.run_many(
+            "UPDATE passages SET terms = ?, length = ? WHERE number = ?",
+            [(" ".join(terms), len(terms), number) for number, terms in found],
+        )
+        last = rows[-1][0]
+    database.run("INSERT INTO words (words) VALUES ('rebuild')")
 
 
 MIGRATIONS = {1: _to_format_2}

@@ -128,6 +128,14 @@ class Passages:
             f"SELECT number FROM passages WHERE document_id {IN_LIST}", as_list(document_ids)
         )
 
+    def term_prefixes(self, prefixes: Iterable[str]) -> list[str]:
+        """Those of `prefixes` that some passage's term starts with."""
+        return self.database.column(
+            "SELECT value FROM json_each(?) WHERE EXISTS"
+            " (SELECT 1 FROM occurrences WHERE term >= value AND term <= value || char(1114111))",
+            as_list(prefixes),
+        )
+
     def dated_after(self, day: str) -> list[int]:
         sql = "SELECT number FROM passages WHERE document_id IN (SELECT id FROM documents WHERE date > ?)"
         return self.database.column(sql, day)
