@@ -21,9 +21,16 @@ def asking_cost(chat: Chat, questions: int, is_fast: bool) -> Usage:
     return Usage(round(calls), read, written, cost=chat.price.of(read, written) if chat.price else None)
 
 
+def plain_rag_cost(chat: Chat, questions: int) -> Usage:
+    """Taken to be that of a fast answer, which is also one call on one search's passages."""
+    return asking_cost(chat, questions, is_fast=True)
+
+
 def judging_cost(chat: Chat, examples: Sequence[Example]) -> Usage:
     """An answer is taken to be as long as its question."""
-    prompts = (grader.grade(e.question, e.answers, e.question) for e in examples if e.answers)
+    prompts = (
+        grader.grade(e.question, e.answers, e.question, e.earlier) for e in examples if e.can_be_graded
+    )
     return total_usage(chat.estimate(prompt, grader.Grade, VERDICT_TOKENS) for prompt in prompts)
 
 

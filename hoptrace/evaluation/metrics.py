@@ -5,12 +5,19 @@ import string
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 
 import numpy as np
 
+from hoptrace.domain.documents import Passage, Span
+from hoptrace.evaluation.evidence import Evidence
 from hoptrace.text.words import UNSPACED, padded
 
 RESAMPLES = 1000
+CHARACTERS = 6000
+LONG_REFERENCE = 10  # tokens; more is a sentence, of which a short answer is only a part
+NUMBER = re.compile(r"(?:(?<![\w%])[-−])?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?")
+VERDICT = re.compile(r"\W*(yes|no)\s*(?:[,:;!]|\.(?!\s*\d)|$)", re.IGNORECASE)
 
 
 def tokens(text: str) -> list[str]:
@@ -50,6 +57,61 @@ def set_f1(given: str | None, answer_set: Sequence[str]) -> float:
 def holds(text: str, references: Sequence[str]) -> float:
     """Whether `text` contains a reference, as whole words."""
     return float(any(padded(reference) in padded(text) for reference in references))
+
+
+def is_right(short: str, references: Sequence[str]) -> bool:
+    """Whether a short answer says what a reference says. With no reference, none does."""
+    if tokens(short) in (["yes"], ["no"]):
+        return tokens(short)[0] in map(verdict, references)
+    return any(_agrees(short, reference) for reference in references)
+
+
+def verdict(reference: str) -> str | None:
+    """The yes or no that a reference is, or that it opens with before its reasons."""
+    return match[1].lower() if (match := VERDICT.match(reference)) else None
+
+
+def _agrees(short: str, reference: str) -> bool:
+    ours, theirs = tokens(short), tokens(reference)
+    if (ours == theirs or f1(short, [reference]) >= 0.5) and _numbers(short) == _numbers(reference):
+        return True
+    lies_within = bool(ours) and f" {' '.join(ours)} " in f" {' '.join(theirs)} "
+    return len(theirs) > LONG_REFERENCE and lies_within and _numbers(short) <= _numbers(reference)
+
+
+def _numbers(text: str) -> set[Decimal]:
+    return {Decimal(number.replace(",", "").replace("−", "-")) for number in NUMBER.findall(text)}
+
+
+def evidence_found(
+    ranked: Sequence[Passage],
+    evidence: Sequence[Evidence],
+    supporting: Sequence[str],
+    characters: int = CHARACTERS,
+) -> float:
+    """The share of the evidence, or else of the supporting documents, in the first passages that fit."""
+    shown = []
+    for passage in ranked:
+        characters -= len(passage.text)
+        if characters < 0:
+            break
+        shown.append(passage)
+    if not evidence:
+        return recall([passage.document_id for passage in shown], supporting, len(shown))
+    return sum(
+        any(_covered(span, shown) >= 0.5 for span in item.spans)
+        or any(_covered(row, [passage]) == 1 for row in item.rows for passage in shown)
+        for item in evidence
+    ) / len(evidence)
+
+
+def _covered(span: Span, passages: Sequence[Passage]) -> float:
+    """The share of the span that they show. What two of them show counts once."""
+    covered, reached = 0, span.start
+    for start, end in sorted((p.start, p.end) for p in passages if p.document_id == span.document_id):
+        if (more := min(end, span.end) - max(start, reached)) > 0:
+            covered, reached = covered + more, min(end, span.end)
+    return covered / (span.end - span.start)
 
 
 def recall(ranked: Sequence[str], supporting: Sequence[str], k: int) -> float:

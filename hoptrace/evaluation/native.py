@@ -26,12 +26,14 @@ class _Paragraph(NamedTuple):
         return content_id(self.title, "".join(self.text.split()))
 
 
-def read_dataset(path: Path) -> Dataset:
+def read_dataset(path: Path, questions: Path | None = None) -> Dataset:
     """A file's corpus is NAME_corpus.json beside it, or else the paragraphs of all its questions."""
     if path.is_dir():
-        return read_folder(path)
+        return read_folder(path, questions)
     if not path.exists():
         raise InputError(f"No such file or folder: {path}")
+    if questions:
+        raise InputError(f"{path} holds its own questions. --questions goes with a folder.")
     beside = path.with_stem(f"{path.stem}_corpus")
     has_corpus = beside.exists()
     corpus = {paragraph.id: paragraph for paragraph in (_corpus(beside) if has_corpus else ())}

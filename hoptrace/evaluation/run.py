@@ -15,9 +15,10 @@ from hoptrace.domain.reports import OnProgress, Progress
 from hoptrace.domain.usage import Usage
 from hoptrace.evaluation.chart import accuracy_against_cost
 from hoptrace.evaluation.datasets import Dataset, Example, write_folder
-from hoptrace.evaluation.examiner import CLOSED_BOOK, Evaluator, closed_book_result
+from hoptrace.evaluation.examiner import CLOSED_BOOK, RAG, Evaluator, Scored, closed_book_result
 from hoptrace.evaluation.experiments import is_langsmith_on, record_experiment
-from hoptrace.evaluation.forecast import asking_cost, closed_book_cost, judging_cost
+from hoptrace.evaluation.forecast import asking_cost, closed_book_cost, judging_cost, plain_rag_cost
+from hoptrace.evaluation.metrics import CHARACTERS
 from hoptrace.evaluation.results import Results
 from hoptrace.evaluation.subject import EvaluatedWorkspace, index_id
 from hoptrace.evaluation.summary import Summary, summarise
@@ -42,6 +43,8 @@ class Run:
     jobs: int = 1
     out: Path | None = None
     workspace: Path | None = None
+    characters: int = CHARACTERS  # of passages, in which evidence counts as found
+    plain_rag: bool = False
 
     def __post_init__(self) -> None:
         if self._loaded.model is None and (self.judge or any(v.needs_a_model for v in self.variants)):
@@ -50,6 +53,10 @@ class Run:
             raise UsageError("--judge, --grid and --ablate are about answers. Leave out --search-only.")
         if self.search_only and not any(example.supporting for example in self.dataset.examples):
             raise UsageError("--search-only needs questions with `supporting` passages, and these have none.")
+        if self.plain_rag and (self._loaded.model is None or not self.dataset.documents):
+            raise UsageError("--baseline rag needs documents, and a chat model. Name one with --model.")
+        if self.plain_rag and (self.search_only or self.options.get("as_of")):
+            raise UsageError("--baseline rag goes with neither --search-only nor --as-of.")
         if self.variants[1:] and self.options.get("effort") == "fast":
             raise UsageError("--effort fast already does without the parts that --ablate and --grid vary.")
 
@@ -70,6 +77,10 @@ class Run:
                         left = self._results(subject, variant).lacking(examples)
                         usage += asking_cost(chat, len(left), self.options.get("effort") == "fast")
                         usage += judging_cost(chat, left if self.judge else ())
+                    if chat and self.plain_rag and variant == FULL:
+                        left = self._rag_results(subject).lacking(examples)
+                        usage += plain_rag_cost(chat, len(left))
+                        usage += judging_cost(chat, left if self.judge else ())
         return usage
 
     def execute(self, show: OnProgress, note: Note) -> list[Summary]:
@@ -78,6 +89,8 @@ class Run:
         dataset, summaries = self.dataset, []
         if gaps := dataset.with_gaps():
             note(f"Questions whose supporting passages are not all in the corpus: {len(gaps)}.")
+        if lost := dataset.lost_phrases():
+            note(f"Phrases not in their documents count as missed: {len(lost)}, such as {lost[0][:80]!r}.")
         with TemporaryDirectory() as scratch, within_limits(self._loaded):
             for variant in self.variants:
                 with self._open(variant, Path(scratch), creating=True) as subject:
@@ -99,19 +112,32 @@ class Run:
         if dataset.documents:
             subject.search("warm up")
         evaluator = Evaluator(
-            subject.searches(),
-            None if self.search_only else partial(subject.ask, **self._options()),
+            subject.searches(dataset.has_history()),
+            None if self.search_only else partial(subject.ask_after, **self._options()),
             subject.text,
             answers_are_sets=not dataset.documents,
             grader=subject.chat if self.judge else None,
+            characters=self.characters,
         )
         results = self._results(subject, variant).complete(
             dataset.examples, evaluator.score, self.jobs, _counting(show, f"questions, {variant.name}")
         )
+        if self.plain_rag and variant == FULL:
+            pairs = zip(results, self._plain_rag(subject, dataset, evaluator, show), strict=True)
+            results = [replace(ours, scores=ours.scores | theirs.scores) for ours, theirs in pairs]
         results = [result.priced(subject.chat.price if subject.chat else None) for result in results]
         if is_langsmith_on():
             note(f"LangSmith experiment: {record_experiment(dataset, variant.name, results)}")
         return summarise(dataset.name, variant.name, len(dataset.documents), results)
+
+    def _plain_rag(
+        self, subject: EvaluatedWorkspace, dataset: Dataset, evaluator: Evaluator, show: OnProgress
+    ) -> list[Scored]:
+        assert subject.chat is not None
+        baseline = subject.plain_rag(subject.chat, self._options().get("mode", "reject"))
+        score = replace(evaluator, searches={}, ask=baseline.ask, system=RAG).score
+        on_progress = _counting(show, "questions, plain RAG")
+        return self._rag_results(subject).complete(dataset.examples, score, self.jobs, on_progress)
 
     def _without_closed_book_answers(self, chat: Chat | None, show: OnProgress, note: Note) -> Dataset:
         """The anonymised data set, less each question that the model answers with no corpus."""
@@ -140,8 +166,15 @@ class Run:
 
     def _results(self, subject: EvaluatedWorkspace, variant: Variant) -> Results:
         asked = None if self.search_only else (sorted(self._options().items()), self.judge)
-        conditions = content_id(self.dataset.corpus_id(), subject.conditions(), asked)
+        searched = self.characters, self.dataset.has_history()
+        conditions = content_id(self.dataset.corpus_id(), subject.conditions(), asked, searched)
         return Results(self.out and self.out / f"{variant.name}.jsonl", conditions)
+
+    def _rag_results(self, subject: EvaluatedWorkspace) -> Results:
+        """In a file of their own, so that adding the baseline to a run asks hoptrace nothing again."""
+        asked = self.options.get("mode"), self.judge
+        conditions = content_id(self.dataset.corpus_id(), subject.conditions(), asked)
+        return Results(self.out and self.out / f"{RAG}.jsonl", conditions)
 
     def _guesses(self) -> Results:
         settings = self._loaded

@@ -1,20 +1,24 @@
 """The system under test: a workspace that exposes the internals that evaluation needs."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from hoptrace.api import Workspace
+from hoptrace.domain.answers import Answer, Mode
+from hoptrace.domain.documents import Passage
 from hoptrace.domain.errors import HoptraceError, UsageError
 from hoptrace.domain.hashing import content_id
-from hoptrace.domain.reports import OnProgress
+from hoptrace.domain.questions import check_question
+from hoptrace.domain.reports import OnProgress, ignore_progress
 from hoptrace.domain.usage import Usage
 from hoptrace.evaluation.baselines import Baselines
-from hoptrace.evaluation.datasets import Dataset
+from hoptrace.evaluation.datasets import Dataset, History
 from hoptrace.evaluation.examiner import OURS, Search
+from hoptrace.evaluation.plain_rag import PlainRag
 from hoptrace.evaluation.variants import Part
-from hoptrace.models.budget import BudgetSpent
+from hoptrace.models.budget import BudgetSpent, cancelled_by_ctrl_c
 from hoptrace.models.chat import Chat
 from hoptrace.settings import NO_MODEL, Settings
 from hoptrace.tools.search.lexicon import Lexicon
@@ -51,6 +55,15 @@ def index_id(dataset: Dataset, settings: Settings) -> str:
     )
     extractor = settings.index_model or settings.model or NO_MODEL
     return content_id(dataset.corpus_id(), shaping, extractor)
+
+
+def _bare(search: Callable[[str, int], Sequence[Passage]]) -> Search:
+    return lambda question, count, _: search(question, count)
+
+
+def _joined(search: Callable[[str, int], Sequence[Passage]]) -> Search:
+    # The question goes first, since an embedder cuts a long text at its end.
+    return lambda question, count, earlier: search("\n".join([question, *reversed(earlier)]), count)
 
 
 class EvaluatedWorkspace(Workspace):
@@ -98,10 +111,33 @@ class EvaluatedWorkspace(Workspace):
         if dataset.graph_files:
             self.import_graph(dataset.graph_files, on_progress=show)
 
-    def searches(self) -> Mapping[str, Search]:
+    def searches(self, with_history: bool = False) -> Mapping[str, Search]:
+        """`with_history` adds each baseline again, searching for the earlier turns and the question."""
+        plain = self._baselines()
+        baselines = {"bm25": plain.bm25, "vector": plain.vector, "hybrid": plain.hybrid}
+        bare = {name: _bare(search) for name, search in baselines.items()}
+        joined = {f"{name}+history": _joined(search) for name, search in baselines.items()}
+        return {OURS: self._chain_search, **bare, **(joined if with_history else {})}
+
+    def _chain_search(self, question: str, count: int, earlier: Sequence[str]) -> Sequence[Passage]:
+        return self._parts.search.chains(question, count).passages
+
+    def _baselines(self) -> Baselines:
         parts = self._parts
-        plain = Baselines(parts.ledger, Lexicon(parts.ledger), parts.projections, parts.embedder)
-        return {OURS: self.search, "bm25": plain.bm25, "vector": plain.vector, "hybrid": plain.hybrid}
+        return Baselines(parts.ledger, Lexicon(parts.ledger), parts.projections, parts.embedder)
+
+    def plain_rag(self, chat: Chat, mode: Mode) -> PlainRag:
+        return PlainRag(self._baselines(), {listing.id: listing for listing in self.documents()}, chat, mode)
+
+    def ask_after(self, question: str, history: History, **options: Any) -> Answer:
+        """`ask`, as the last turn of a conversation."""
+        from hoptrace.graphs.run import run_ask
+
+        if not history:
+            return self.ask(question, **options)
+        checked, messages = check_question(question, **options), [*history, ("user", question)]
+        with cancelled_by_ctrl_c():
+            return run_ask(self.ask_graph, messages, checked, None, ignore_progress)
 
     def forget_answers(self) -> None:
         """Clears cached answers, so that one variant's cache hits do not lower another's measured cost."""

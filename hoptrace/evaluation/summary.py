@@ -10,6 +10,7 @@ from hoptrace.evaluation.metrics import bootstrap_interval
 
 # Measures that are shares, and are reported in percent.
 SHARES = (
+    "evidence_found",
     "recall_at_2",
     "recall_at_5",
     "whole_chain",
@@ -18,7 +19,12 @@ SHARES = (
     "f1",
     "judged",
     "answer_quoted",
+    "right",
+    "wrong",
     "abstained",
+    "unanswerable_declined",
+    "short_given",
+    "short_precision",
     "failed",
     "valid_citations",
 )

@@ -177,9 +177,13 @@ def _add_question_flags(command: ArgumentParser) -> None:
 
 def _add_evaluation_flags(command: ArgumentParser) -> None:
     flag = command.add_argument
-    flag("data", metavar="DATA", help="a folder with corpus.jsonl and questions.jsonl, or a benchmark's file")
+    flag("data", metavar="DATA", help="a folder with questions.jsonl and a corpus, or a benchmark's file")
     _add_question_flags(command)
     flag("--limit", type=int, metavar="N", help="only N questions, spread over the file")
+    flag("--seed", type=int, metavar="N", help="draw those of --limit at random, by this seed")
+    flag("--questions", metavar="FILE", help="in place of the folder's questions.jsonl")
+    flag("--characters", type=int, default=6000, metavar="N", help="to find evidence in (default: 6000)")
+    flag("--baseline", choices=("rag",), help="also answer by plain RAG: one search and one call")
     flag("--type", metavar="NAME", help="only questions of this type")
     flag("--search-only", action="store_true", help="score retrieval, and ask nothing")
     flag("--judge", action="store_true", help="have the chat model grade each answer")

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from hoptrace.domain.usage import Usage
-from hoptrace.evaluation.examiner import OURS
+from hoptrace.evaluation.examiner import OURS, RAG
 from hoptrace.evaluation.summary import Summary
 from hoptrace.surfaces.cli.output import count, print_table, say, warn
 
 RETRIEVAL = {
+    "evidence_found": "evidence found",
     "recall_at_2": "recall@2",
     "recall_at_5": "recall@5",
     "whole_chain": "whole chain",
@@ -19,8 +20,16 @@ ANSWERS = {
     "f1": "F1",
     "judged": "judged",
     "answer_quoted": "answer quoted",
-    "abstained": "abstained",
 }
+OUTCOMES = {
+    "right": "right",
+    "wrong": "wrong",
+    "abstained": "abstained",
+    "unanswerable_declined": "unanswerable declined",
+    "short_given": "short given",
+    "short_precision": "short precision",
+}
+BY_TYPE = ("evidence_found", "recall_at_5", "exact_match", "hits_at_1", "f1", "judged", "wrong", "abstained")
 COSTS = {
     "valid_citations": "valid citations",
     "calls": "calls",
@@ -44,13 +53,19 @@ def print_summaries(summaries: Sequence[Summary]) -> None:
     say(
         f"{first.dataset}: {count(first.questions, 'question')}, {count(first.documents, 'document')}", "bold"
     )
-    _print("retrieval", first.systems, RETRIEVAL, {OURS: first.intervals})
+    searches = {name: measures for name, measures in first.systems.items() if name != RAG}
+    _print("retrieval", searches, RETRIEVAL, {OURS: first.intervals})
     variants = {summary.variant if summaries[1:] else OURS: summary for summary in summaries}
     scores = {name: summary.systems[OURS] for name, summary in variants.items()}
-    _print("answers", scores, ANSWERS, {name: summary.intervals for name, summary in variants.items()})
+    if RAG in first.systems:
+        scores[RAG] = first.systems[RAG]
+    intervals = {name: summary.intervals for name, summary in variants.items()}
+    _print("answers", scores, ANSWERS, intervals)
+    _print("outcomes", scores, OUTCOMES, intervals)
     _print("per question", scores, COSTS, {})
     if len(first.by_type) > 1:
-        _print("type", first.by_type, {"questions": "questions", "recall_at_5": "recall@5", **ANSWERS}, {})
+        names = RETRIEVAL | ANSWERS | OUTCOMES
+        _print("type", first.by_type, {"questions": "questions"} | {m: names[m] for m in BY_TYPE}, {})
     say("\nShares are in percent, with 95% bootstrap intervals in brackets. Times are medians.", "dim")
     for name, measures in scores.items():
         if failed := measures.get("failed"):

@@ -15,8 +15,13 @@ from hoptrace.surfaces.cli.workspace import question_options, settings_of
 
 
 def run(arguments: Namespace) -> None:
-    if any(n is not None and n < 1 for n in (arguments.jobs, arguments.limit, arguments.anonymise)):
-        raise UsageError("--limit, --jobs and --anonymise must be at least 1.")
+    counts = arguments.jobs, arguments.limit, arguments.anonymise, arguments.characters
+    if any(n is not None and n < 1 for n in counts):
+        raise UsageError("--limit, --jobs, --characters and --anonymise must be at least 1.")
+    if arguments.seed is not None and arguments.limit is None:
+        raise UsageError("--seed draws the sample of --limit. Give that too.")
+    if arguments.questions and arguments.anonymise:
+        raise UsageError("--anonymise makes its own questions. Leave out --questions.")
     planned = Run(
         _dataset(arguments),
         settings_of(arguments),
@@ -27,6 +32,8 @@ def run(arguments: Namespace) -> None:
         jobs=arguments.jobs,
         out=Path(arguments.out).expanduser() if arguments.out else None,
         workspace=Path(arguments.workspace).expanduser() if arguments.workspace else None,
+        characters=arguments.characters,
+        plain_rag=arguments.baseline == "rag",
     )
     forecast = planned.estimate()
     if arguments.dry_run and arguments.json:
@@ -48,12 +55,12 @@ def run(arguments: Namespace) -> None:
 def _dataset(arguments: Namespace) -> Dataset:
     path = Path(arguments.data).expanduser()
     if arguments.anonymise is None:
-        dataset = read_dataset(path)
+        dataset = read_dataset(path, Path(arguments.questions).expanduser() if arguments.questions else None)
     else:
         # An original name is in no source, so only a model that may go beyond them can give it.
         may_revert = arguments.mode == "open" and load_settings(settings_of(arguments)).model is not None
         dataset = anonymised(path, arguments.anonymise, with_reversion=may_revert)
-    dataset = dataset.sample(arguments.limit, arguments.type)
+    dataset = dataset.sample(arguments.limit, arguments.type, arguments.seed)
     dataset = dataset.without_titles() if arguments.no_titles else dataset
     dataset = dataset.in_lower_case() if arguments.lower_case else dataset
     return dataset.with_missing_evidence() if arguments.withhold else dataset
