@@ -18,6 +18,7 @@ from hoptrace.ingest.moves import present_sources, remember_place
 from hoptrace.ingest.text_file import forced_encoding
 from hoptrace.ingest.workers import LocalWorkers, Workers
 from hoptrace.models.embedder import Embedder, Vectors
+from hoptrace.stores.embedder_guard import as_indexed
 from hoptrace.stores.ledger import Ledger
 from hoptrace.text.passages import split_document
 
@@ -103,7 +104,8 @@ class Pipeline:
         contents, size = list(texts), PASSAGES_PER_EMBEDDING
         batches = {at: contents[at : at + size] for at in range(0, len(contents), size)}
         embedded = self.workers.map(
-            self.embedder.embed, ([texts[c] for c in batch] for batch in batches.values())
+            as_indexed(self.embedder, self.ledger).embed,
+            ([texts[c] for c in batch] for batch in batches.values()),
         )
         for (at, batch), vectors in zip(batches.items(), embedded, strict=True):
             yield dict(zip(batch, vectors, strict=True)), (at + len(batch)) / len(contents)

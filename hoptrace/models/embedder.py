@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
@@ -11,18 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hoptrace.domain.errors import ModelError
-from hoptrace.models.hub import model_file, open_onnx
+from hoptrace.models.encoder import Encoder
+from hoptrace.models.hub import model_file, model_files, open_onnx
 from hoptrace.models.legibility import legibility
+from hoptrace.models.recipe import POOLINGS, Recipe, read_recipe
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
-    from onnxruntime import InferenceSession
-    from tokenizers import Tokenizer
+    from tokenizers import Encoding
 
 Vectors = NDArray[np.float32]
 
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
-MAX_TOKENS = 256
 ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx")
 
 
@@ -38,46 +38,75 @@ class Embedder(Protocol):
     def legibility(self, text: str) -> float:
         """How well the model can read `text`, from 0 to 1."""
 
+    def plain(self) -> "Embedder":
+        """As format 1 ran it: mean-pooled and without prefixes, whatever the model's files say."""
+
 
 def unit_rows(vectors: Vectors) -> Vectors:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)
 
 
+class _Exported:
+    """A model that is published as an ONNX graph."""
+
+    def __init__(self, name: str, most_tokens: int) -> None:
+        from tokenizers import Tokenizer
+
+        self.tokenizer = Tokenizer.from_file(str(model_file(name, "tokenizer.json")))
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(most_tokens)
+        self._session = open_onnx(model_file(name, *ONNX_FILES), threads=1)
+        self._inputs = [node.name for node in self._session.get_inputs()]
+
+    def run(self, encoded: "Encoding") -> Vectors:
+        ids = np.array([encoded.ids], dtype=np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        tokens: Vectors = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        return tokens
+
+
 @dataclass(frozen=True)
 class OnnxEmbedder:
-    """A mean-pooled sentence transformer, loaded on first use."""
+    """A sentence transformer from the hub or a folder, loaded on first use."""
 
     name: str = DEFAULT_EMBEDDER
+    is_plain: bool = False
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         # A quantised model's output depends on the batch. One text per run, in parallel across cores, is as
         # fast as batching and is deterministic.
         if not texts:
             return np.zeros((0, 0), dtype=np.float32)
-        self._model  # noqa: B018 (load once, before the threads start)
+        prefix = self._model[1].passage_prefix  # loads once, before the threads start
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return np.stack(list(pool.map(self.embed_query, texts)))
+            return np.stack(list(pool.map(self._vector, (prefix + text for text in texts))))
 
     def embed_query(self, text: str) -> Vectors:
-        tokenizer, session, inputs = self._model
-        ids = np.array([tokenizer.encode(text).ids], dtype=np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        hidden = session.run(None, {name: feed[name] for name in inputs})[0]
-        return unit_rows(hidden[0].mean(axis=0))
+        return self._vector(self._model[1].query_prefix + text)
 
     def legibility(self, text: str) -> float:
-        return legibility(self._model[0], text)
+        return legibility(self._model[0].tokenizer, text)
+
+    def plain(self) -> "OnnxEmbedder":
+        return self._plain
+
+    def _vector(self, text: str) -> Vectors:
+        model, recipe = self._model
+        return unit_rows(POOLINGS[recipe.pooling](model.run(model.tokenizer.encode(text))))
 
     @cached_property
-    def _model(self) -> tuple["Tokenizer", "InferenceSession", list[str]]:
-        from tokenizers import Tokenizer
+    def _plain(self) -> "OnnxEmbedder":
+        return replace(self, is_plain=True)
 
-        tokenizer = Tokenizer.from_file(str(model_file(self.name, "tokenizer.json")))
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(MAX_TOKENS)
-        session = open_onnx(model_file(self.name, *ONNX_FILES), threads=1)
-        return tokenizer, session, [node.name for node in session.get_inputs()]
+    @cached_property
+    def _model(self) -> tuple[_Exported | Encoder, Recipe]:
+        if self.is_plain or self.name == DEFAULT_EMBEDDER:
+            return _Exported(self.name, Recipe.most_tokens), Recipe()
+        files, recipe = model_files(self.name), read_recipe(self.name)
+        if files.isdisjoint(ONNX_FILES) and "model.safetensors" in files:
+            return Encoder(self.name, "embedding", recipe.most_tokens, threads=1), recipe
+        return _Exported(self.name, recipe.most_tokens), recipe
 
 
 @dataclass(frozen=True)
@@ -103,6 +132,9 @@ class LangChainEmbedder:
 
     def legibility(self, text: str) -> float:
         return 1.0  # its tokenizer is out of sight
+
+    def plain(self) -> "LangChainEmbedder":
+        return self
 
     def _failure(self, error: Exception) -> ModelError:
         # A service's message can echo the key, so only the kind of failure is shown.

@@ -1,15 +1,13 @@
 """A BERT or RoBERTa checkpoint from the hub, run on ONNX Runtime."""
 
 import json
-import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hoptrace.domain.hashing import content_id
-from hoptrace.models.hub import model_file, open_onnx
+from hoptrace.models.hub import cache_folder, model_file, open_onnx
 
 if TYPE_CHECKING:
     from tokenizers import Encoding
@@ -29,7 +27,7 @@ class Encoder:
         self.tokenizer = Tokenizer.from_file(str(model_file(name, "tokenizer.json")))
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(most_tokens, strategy="longest_first")
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "hoptrace")
+        cache = cache_folder()
         graph = cache / f"{content_id(GRAPH_VERSION, head, weights.resolve(), weights.stat().st_mtime)}.onnx"
         if not graph.exists():
             from hoptrace.models.encoder_onnx import write_graph

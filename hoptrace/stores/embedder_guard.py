@@ -7,6 +7,12 @@ from pathlib import Path
 from hoptrace.domain.errors import WorkspaceError
 from hoptrace.models.embedder import Embedder, Vectors
 from hoptrace.stores.ledger import Ledger
+from hoptrace.stores.ledger.migrations import PLAIN_EMBEDDER
+
+
+def as_indexed(embedder: Embedder, ledger: Ledger) -> Embedder:
+    """Vectors that are kept from format 1 can only be compared with others made in the same way."""
+    return embedder.plain() if ledger.recall(PLAIN_EMBEDDER) == embedder.name else embedder
 
 
 @dataclass(frozen=True)
@@ -23,18 +29,26 @@ class GuardedEmbedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         self.check()
-        return self.embedder.embed(texts)
+        return as_indexed(self.embedder, self.ledger).embed(texts)
 
     def embed_query(self, text: str) -> Vectors:
         self.check()
-        return self.embedder.embed_query(text)
+        return as_indexed(self.embedder, self.ledger).embed_query(text)
 
     def legibility(self, text: str) -> float:
-        return self.embedder.legibility(text)
+        return as_indexed(self.embedder, self.ledger).legibility(text)
+
+    def plain(self) -> "GuardedEmbedder":
+        return self
 
     def check(self) -> None:
-        if (stored := self.ledger.recall("embedder")) not in (None, self.name):
+        with self.ledger.read():
+            stored, plain = self.ledger.recall("embedder"), self.ledger.recall(PLAIN_EMBEDDER)
+        if stored not in (None, self.name):
             raise WorkspaceError(
                 f"{self.folder} was indexed with {stored}, not {self.name}. "
                 f"Open it again with that one, or run `hoptrace rebuild --embedder {self.name}` to switch."
             )
+        # A switch checks inside its own transaction, and leaves no vector of format 1.
+        if plain and plain != stored:
+            self.ledger.remember(PLAIN_EMBEDDER, "")

@@ -18,6 +18,8 @@ _MARKS = "".join(mark for mark in map(chr, range(0x900, 0x1800)) if unicodedata.
 # Thai, Lao, Burmese and Khmer have no spaces either. ICU has a dictionary for each.
 _DICTIONARY_SCRIPT = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
 _TERM = re.compile(rf"[{UNSPACED}]+|{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*")
+# Scripts in which `words` breaks at a mark, and `terms` does not.
+MARKED = "\u0590-\u06ff\u0900-\u17ff"
 _ASCII_TERM = re.compile("[a-z0-9]+")
 # Hebrew and Arabic are mostly written without their vowel points.
 _POINTS = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0640\u064b-\u065f\u0670]")
@@ -25,7 +27,7 @@ _POINTS = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0640\u
 _JOINT = re.compile(
     r"[A-Z](?:(?<=[a-z].)(?<!\b[A-Z]..)|(?<=[A-Z0-9]{2}.)(?=[a-z]{2}))|[0-9](?<=[A-Za-z]{2}.)(?=[0-9]+(?![a-z0-9]))"
 )
-_LETTERS_AND_DIGITS = re.compile(r"[^\W_]+")
+_LETTERS_AND_DIGITS = re.compile(f"{_LETTER}+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # NFKD would make 10⁶ into 106, 1½ into 11⁄2 and "sales¹" into "sales1". It rightly makes km² into km2.
 _BEFORE_SMALL_FIGURE = re.compile(r"(?<=[0-9])(?=[²³¹⁰⁴-⁹₀-₉¼-¾⅐-⅞])|(?<=[^\W\d²³¹⁰⁴-⁹]{3})(?=[²³¹⁰⁴-⁹])")
@@ -93,14 +95,15 @@ def stem(word: str) -> str:
 
 def terms(text: str) -> list[str]:
     """What BM25 counts: stems without stop words, in order, and then the parts of joined words."""
-    found = _whole_terms(text)
+    found = whole_terms(text)
     if _JOINT.search(text):
         joined = filter(_JOINT.search, _LETTERS_AND_DIGITS.findall(text))
-        found += _whole_terms(" ".join(_JOINT.sub(r" \g<0>", word) for word in joined))
+        found += whole_terms(" ".join(_JOINT.sub(r" \g<0>", word) for word in joined))
     return found
 
 
-def _whole_terms(text: str) -> list[str]:
+def whole_terms(text: str) -> list[str]:
+    """Unspaced Chinese and Japanese give characters and their pairs, which rank better than words."""
     if (text := fold(text)).isascii():
         return [stem(word[:64]) for word in _ASCII_TERM.findall(text) if word not in STOP_WORDS]
     found = []

@@ -1,7 +1,7 @@
 """The parts of indexing that run on Ray."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -23,15 +23,22 @@ if TYPE_CHECKING:
 class _PortableEmbedder:
     name: str
     embedder: PerWorker[Embedder]
+    is_plain: bool = False
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        return self.embedder.get().embed(texts)
+        return self._local().embed(texts)
 
     def embed_query(self, text: str) -> Vectors:
-        return self.embedder.get().embed_query(text)
+        return self._local().embed_query(text)
 
     def legibility(self, text: str) -> float:
-        return self.embedder.get().legibility(text)
+        return self._local().legibility(text)
+
+    def plain(self) -> Embedder:
+        return replace(self, is_plain=True)
+
+    def _local(self) -> Embedder:
+        return self.embedder.get().plain() if self.is_plain else self.embedder.get()
 
 
 class Cluster:

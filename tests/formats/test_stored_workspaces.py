@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from hoptrace import Workspace
+from hoptrace.domain.documents import Document
 from hoptrace.stores.ledger.database import FORMAT_VERSION
-from tests.formats.make_workspace import ASKED_ONCE, FILES, SHELF, Town, archive_of, model
+from tests.formats.make_workspace import ASKED_ONCE, FILES, SHELF, Town, archive_of, documents_in, model
 from tests.support.chat_server import ChatServer
 from tests.support.commands import in_process
 from tests.support.contents import problems
@@ -99,3 +100,31 @@ def test_its_tenant_is_there_and_apart(capsys):
     with Workspace("kb", tenant="North") as kb:
         assert [passage.document_id for passage in kb.search("Who founded Acme?")] == ["north"]
         assert problems(kb) == {}
+
+
+def test_its_terms_are_those_of_a_new_workspace(tmp_path):
+    with Workspace("kb") as kb, Workspace("new") as new:
+        new.index(documents_in(tmp_path))
+        stored, fresh = (indexed_terms(workspace) for workspace in (kb, new))
+
+    assert fresh and fresh.items() <= stored.items()
+
+
+def test_terms_that_format_1_broke_are_made_again_from_the_stored_text(tmp_path):
+    text = "Der SystemAdmin prüft die Verträge. ลาพักร้อน"
+    with tarfile.open(archive_of(1)) as archive:
+        archive.extractall(tmp_path / "old", filter="data")
+    with closing(sqlite3.connect("old/kb/ledger.sqlite")) as ledger, ledger:
+        ledger.execute("UPDATE passages SET text = ?, heading = '' WHERE document_id = 'ben'", (text,))
+
+    with Workspace("old/kb") as kb, Workspace("new") as new:
+        new.index([Document(id="ben", text=text)])
+        [fresh] = indexed_terms(new).values()
+        assert fresh in indexed_terms(kb).values()
+        assert len(kb._parts.ledger.words.holding(fresh[0].split())) == 1
+        assert kb._parts.ledger.words.holding(["minna"]) == []
+
+
+def indexed_terms(workspace):
+    rows = workspace._parts.ledger.database.rows("SELECT id, terms, length FROM passages")
+    return {id: (terms, length) for id, terms, length in rows}

@@ -136,6 +136,9 @@ class Passages:
             as_list(prefixes),
         )
 
+    def with_characters(self, ranges: str) -> list[int]:
+        return self.database.column("SELECT number FROM passages WHERE text GLOB ?", f"*[{ranges}]*")
+
     def dated_after(self, day: str) -> list[int]:
         sql = "SELECT number FROM passages WHERE document_id IN (SELECT id FROM documents WHERE date > ?)"
         return self.database.column(sql, day)
