@@ -5,10 +5,12 @@ Things that are compared take turns, so that a machine whose speed drifts slows 
 
 import subprocess
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from time import process_time
 
 from benchmarks.timing import alone, seconds
 from hoptrace import Workspace
@@ -21,26 +23,32 @@ from hoptrace.tools.search.lexicon import Lexicon
 RUNS = 5
 
 
-def index_and_embed(data: Path, folder: Path) -> tuple[int, float, float]:
+def wall_and_processor(work: Callable[[], object]) -> tuple[float, float]:
+    started = process_time()
+    return seconds(work), process_time() - started
+
+
+def index_and_embed(data: Path, folder: Path) -> tuple[int, float, float, float, float]:
     documents = read_dataset(data).documents
     with TemporaryDirectory() as other, Workspace(other) as workspace:  # so that no import is timed
         workspace.index(documents[:20])
     with Workspace(folder) as workspace:
         embedder = workspace._parts.embedder
         embedder.embed(["Loads the model."])
-        indexing = seconds(workspace.index, data / "corpus.jsonl")
+        indexing = wall_and_processor(partial(workspace.index, data / "corpus.jsonl"))
         texts = [embedded_text(piece.passage) for d in documents for piece in split_document(d)]
-        return len(texts), indexing, seconds(embedder.embed, texts)
+        return len(texts), *indexing, *wall_and_processor(partial(embedder.embed, texts))
 
 
 def indexing(data: Path, scratch: Path) -> None:
     runs = [alone(index_and_embed, data, scratch / str(run)) for run in range(RUNS)]
-    passages, whole, embedding = map(median, zip(*runs, strict=True))
-    ratios = [indexed / embedded for _, indexed, embedded in runs]
+    passages, whole, whole_processor, embedding, embedding_processor = map(median, zip(*runs, strict=True))
+    ratios = [indexed / embedded for _, indexed, _, embedded, _ in runs]
     print(
         f"{passages:,} passages: embedding {embedding:.1f} s, indexing {whole:.1f} s"
         f" ({median(ratios):.2f} times; from {min(ratios):.2f} to {max(ratios):.2f})"
     )
+    print(f"processor time: embedding {embedding_processor:.1f} s, indexing {whole_processor:.1f} s")
 
 
 def warm(folder: Path, questions: list[str]) -> None:

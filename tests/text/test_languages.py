@@ -18,7 +18,7 @@ INFLECTED = {
     "es": ("¿Quién trabajaba?", "Los ingenieros trabajan en una fábrica del norte."),
     "it": ("Quale biblioteca?", "Le biblioteche della città sono chiuse per tutto agosto."),
     "pt": ("Quem comprou?", "Os sócios não compraram uma casa porque estão sem dinheiro."),
-    "nl": ("Welke fietsen?", "Het is niet toegestaan om een fiets bij de ingang te zetten."),
+    "nl": ("Welke kaarten?", "Het is niet toegestaan om een kaart bij de ingang te kopen."),
     "ru": ("химическая лаборатория", "Она руководит химической лабораторией."),
     "el": ("σύμβαση", "Οι συμβάσεις λήγουν τον Μάιο."),
     "ar": ("كتاب", "قرأت الكِتَاب أمس."),
