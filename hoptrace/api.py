@@ -12,6 +12,7 @@ from hoptrace.domain.communities import Community, OpenCommunity
 from hoptrace.domain.documents import Passage
 from hoptrace.domain.errors import InputError, UsageError, WorkspaceError
 from hoptrace.domain.facts import Merge
+from hoptrace.domain.filters import filter_options, make_filter
 from hoptrace.domain.graph import Json, Rows
 from hoptrace.domain.questions import check_question
 from hoptrace.domain.reports import (
@@ -38,6 +39,7 @@ from hoptrace.operations.replay import replay
 from hoptrace.operations.status import status
 from hoptrace.settings import Settings, default_workspace, load_settings
 from hoptrace.stores.ledger.documents import Listing
+from hoptrace.tools.search.search import Bounds
 from hoptrace.wiring import Parts, Supplied
 
 if TYPE_CHECKING:
@@ -231,13 +233,18 @@ class Workspace:
         effort: Effort = "auto",
         scope: Scope = "auto",
         as_of: str | date | None = None,
+        documents: Source | Iterable[Source] | None = None,
+        where: Mapping[str, Json] | None = None,
         thread: str | None = None,
         on_progress: OnProgress | None = None,
     ) -> Answer:
-        """Questions on one `thread` can refer to each other."""
+        """Questions on one `thread` can refer to each other.
+
+        Only `documents` (ids, paths, folders or globs) whose metadata has the values in `where` are used.
+        """
         from hoptrace.graphs.run import run_ask
 
-        options = check_question(question, mode, effort, as_of, scope)
+        options = {**check_question(question, mode, effort, as_of, scope), **filter_options(documents, where)}
         with cancelled_by_ctrl_c():
             return run_ask(
                 self.ask_graph, [("user", question)], options, thread, on_progress or ignore_progress
@@ -261,14 +268,24 @@ class Workspace:
         with self._parts.writing():
             rebuild_communities(self._parts)
 
-    def search(self, query: str, k: int = 5, *, as_of: str | date | None = None) -> list[Passage]:
+    def search(
+        self,
+        query: str,
+        k: int = 5,
+        *,
+        as_of: str | date | None = None,
+        documents: Source | Iterable[Source] | None = None,
+        where: Mapping[str, Json] | None = None,
+    ) -> list[Passage]:
         """The `k` passages that best answer `query` together, best first."""
         day = check_question(query, as_of=as_of)["as_of"]
         if k < 1:
             raise UsageError(f"k must be at least 1, not {k}.")
         if not self._parts.ledger.documents.any():
             raise WorkspaceError(f"{self.path} holds no documents. Run `hoptrace index PATH` first.")
-        return self._parts.search.chains(query, k, day).passages
+        return self._parts.search.chains(
+            query, k, Bounds(day, make_filter(**filter_options(documents, where)))
+        ).passages
 
     def as_retriever(self, k: int = 5) -> "BaseRetriever":
         from hoptrace.operations.langchain_adapters import make_retriever

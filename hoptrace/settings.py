@@ -24,7 +24,7 @@ STANDARD_VARIABLES = {"base_url": "OPENAI_BASE_URL", "api_key": "OPENAI_API_KEY"
 STANDARD_VARIABLES |= {
     f"neo4j_{n}": f"NEO4J_{n.upper()}" for n in ("uri", "username", "password", "database")
 }
-# For `index_model` and `reader`: do without one.
+# For `index_model`, `reader` and `reranker`: do without one.
 NO_MODEL = "none"
 
 
@@ -37,6 +37,7 @@ class Settings(BaseModel):
     timeout: float = Field(300, gt=0)
     embedder: str = "Xenova/all-MiniLM-L6-v2"
     reader: str = "deepset/tinyroberta-squad2"
+    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     query_seconds: float = Field(10, gt=0)
     query_rows: int = Field(1000, gt=0)
     passes: int = Field(5, ge=1, le=20)

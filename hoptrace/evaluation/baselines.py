@@ -7,8 +7,8 @@ from hoptrace.domain.documents import Passage
 from hoptrace.models.embedder import Embedder
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
-from hoptrace.text.words import terms
 from hoptrace.tools.search.lexicon import Lexicon
+from hoptrace.tools.search.query_terms import query_terms
 from hoptrace.tools.search.search import SEEDS, ranked
 
 RANK_FUSION_OFFSET = 60
@@ -23,7 +23,7 @@ class Baselines:
 
     def bm25(self, text: str, count: int) -> list[Passage]:
         with self.ledger.read():
-            best = self.lexicon.bm25().best(list(dict.fromkeys(terms(text))), count)
+            best = self.lexicon.bm25().best(list(dict.fromkeys(query_terms(text, self.ledger))), count)
             passages = self.ledger.passages.by_number(number for number, _ in best)
             return ranked(self.ledger, {passages[number].id: score for number, score in best}, count)
 

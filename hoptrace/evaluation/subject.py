@@ -41,6 +41,7 @@ QUERY_TIME_SETTINGS = {
     "model",
     "base_url",
     "reader",
+    "reranker",
     "query_seconds",
     "query_rows",
     "passes",
@@ -120,7 +121,7 @@ class EvaluatedWorkspace(Workspace):
         return {OURS: self._chain_search, **bare, **(joined if with_history else {})}
 
     def _chain_search(self, question: str, count: int, earlier: Sequence[str]) -> Sequence[Passage]:
-        return self._parts.search.chains(question, count).passages
+        return self._parts.search.chains(question, count, earlier=earlier).passages
 
     def _baselines(self) -> Baselines:
         parts = self._parts

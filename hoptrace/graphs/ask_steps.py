@@ -10,6 +10,7 @@ from langgraph.types import Overwrite
 from hoptrace.agents.node import Update
 from hoptrace.domain.answers import Answer, Claim, Draft, Verdict
 from hoptrace.domain.errors import UsageError
+from hoptrace.domain.filters import Filter, make_filter
 from hoptrace.domain.plans import Intent, SubQuestion, Turn
 from hoptrace.domain.questions import check_question
 from hoptrace.domain.usage import Usage
@@ -30,7 +31,7 @@ class AskSteps:
     ledger: Ledger
     cache: EvidenceCache
     prover: Prover
-    check_ready: Callable[[], None]
+    check_ready: Callable[[Filter | None], None]
 
     def begin(self, state: AskState) -> Update:
         """Forgets the last question's evidence. Only the messages carry over."""
@@ -42,11 +43,12 @@ class AskSteps:
             question, state.get("mode"), state.get("effort"), state.get("as_of"), state.get("scope")
         )
         started, removals = time.time(), self.ledger.removals()
-        self.check_ready()
+        self.check_ready(filter := make_filter(state.get("documents"), state.get("where")))
         return options | {
             "started": started,
             "removals": removals,
-            "history": _turns(messages[:-1], removals),
+            "history": _turns(messages[:-1], removals, filter),
+            "filter": filter,
             "question": question,
             "intent": Intent(),
             "asking": question,
@@ -68,10 +70,17 @@ class AskSteps:
             self._answer(state), usage=state["usage"], question=state["question"], route="+".join(routes)
         )
         self.ledger.runs.add_question(answer.route or "none", time.time() - state["started"], answer.usage)
-        known = {"question": answer.question, "short": answer.short, "removals": state["removals"]}
+        known = {
+            "question": answer.question,
+            "short": answer.short,
+            "removals": state["removals"],
+            "filter": str(state["filter"] or ""),
+        }
         message = AIMessage(answer.text, response_metadata=known)
         # Options hold for one question, so they must not stay on the thread.
-        return {"answer": answer, "messages": [message]} | dict.fromkeys(("mode", "effort", "scope", "as_of"))
+        return {"answer": answer, "messages": [message]} | dict.fromkeys(
+            ("mode", "effort", "scope", "as_of", "documents", "where")
+        )
 
     def _answer(self, state: AskState) -> Answer:
         question, draft, verdict = state["question"], state["draft"], state["verdict"]
@@ -99,14 +108,15 @@ def _route(part: SubQuestion, state: AskState) -> str:
     return "global" if part.intent.is_overview else "community"
 
 
-def _turns(messages: Sequence[AnyMessage], removals: int) -> list[Turn]:
-    """Leaves out turns from before a removal, which could bring the removed text back."""
+def _turns(messages: Sequence[AnyMessage], removals: int, filter: Filter | None) -> list[Turn]:
+    """Leaves out turns from before a removal or outside the filter, which could bring that text back."""
     turns, asked = [], ""
     for message in messages:
         if message.type == "human":
             asked = message.text
         elif message.type == "ai" and asked and message.text != GREETING:
             known = message.response_metadata
-            if known.get("removals", removals) == removals:
+            is_within = filter is None or "removals" not in known or known.get("filter") == str(filter)
+            if known.get("removals", removals) == removals and is_within:
                 turns.append(Turn(known.get("question") or asked, known.get("short") or message.text))
     return turns[-TURNS_REMEMBERED:]

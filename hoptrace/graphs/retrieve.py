@@ -30,7 +30,7 @@ def build_retrieve_graph(
 ) -> StateGraph[RetrievalState, None, RetrievalTask, Gathered]:
     def route(state: RetrievalState) -> str:
         part = state["part"]
-        is_open = part.route == "community" or (part.number and steps.has_facts())
+        is_open = part.route == "community" or (part.number and not state["filter"] and steps.has_facts())
         return ROUTES[part.route] if is_open else finish(state)
 
     graph = StateGraph(RetrievalState, input_schema=RetrievalTask, output_schema=Gathered)

@@ -14,7 +14,7 @@ from hoptrace.tools.cypher.routes import Routes
 from hoptrace.tools.cypher.similarity import Similarity
 from hoptrace.tools.cypher.source import GraphSource
 from hoptrace.tools.evidence.gather import finding_of
-from hoptrace.tools.search.search import Search
+from hoptrace.tools.search.search import Bounds, Search
 
 PASSAGES = 10
 PASSAGES_THAT_BOUND = 3
@@ -35,10 +35,10 @@ class RetrieveSteps:
 
     def passages(self, state: RetrievalState) -> Update:
         part = state["part"]
-        found = self.search.chains(part.text, PASSAGES, state["as_of"])
+        found = self.search.chains(part.text, PASSAGES, Bounds(state["as_of"], state["filter"]))
         chain = found.chains[0] if found.chains else None
         ids = [*(p.id for p in found.passages), *(step.passage_id for step in (chain.steps if chain else ()))]
-        if part.intent.term and not state["as_of"]:
+        if part.intent.term and not (state["as_of"] or state["filter"]):
             ids[:0] = [passage.id for passage in self.search.lexicon.introducing(part.intent.term)]
         get_stream_writer()(Progress("chain_search", detail=part.text))
         return {"passage_ids": list(dict.fromkeys(ids)), "chain": chain}

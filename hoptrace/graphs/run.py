@@ -1,6 +1,6 @@
 """Runs a graph to its end for a caller who wants its result, and its steps as they happen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from uuid import uuid4
 
@@ -17,7 +17,7 @@ from hoptrace.state.index import IndexInput
 def run_ask(
     graph: Graph,
     messages: Sequence[tuple[str, str]],
-    options: dict[str, str | None],
+    options: Mapping[str, object],
     thread: str | None,
     on_progress: OnProgress,
 ) -> Answer:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
 
 from hoptrace.models.encoder import Encoder
+from hoptrace.models.legibility import legibility
 
 MAX_TOKENS = 320
 
@@ -20,6 +21,9 @@ class Reranker:
         self._encoder  # noqa: B018 (load once, before the threads start)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             return list(pool.map(lambda text: self._cached(question, text), texts))
+
+    def legibility(self, text: str) -> float:
+        return legibility(self._encoder.tokenizer, text)
 
     def _score(self, question: str, text: str) -> float:
         return float(self._encoder.run(self._encoder.tokenizer.encode(question, text))[0, -1])

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from hoptrace.agents.retrieval.decomposer import MOST_PARTS, REFERENCE, sub_question
+from hoptrace.domain.filters import Filter
 from hoptrace.domain.plans import Decomposition, Intent, Route, SubQuestion, Turn
 from hoptrace.offline.coreference import standing_alone
 from hoptrace.offline.grammar import is_small_talk, names_asked, nesting_around, term_to_define, wanted_by
@@ -42,10 +43,12 @@ class LocalDecomposer:
     similarity: Similarity
     splits: bool = True
 
-    def decompose(self, question: str, history: Sequence[Turn]) -> Decomposition:
+    def decompose(self, question: str, history: Sequence[Turn], filter: Filter | None) -> Decomposition:
         if is_small_talk(question):
             return Decomposition(question, ())
-        question = self.search.lexicon.respelt(standing_alone(question, history))
+        question = standing_alone(question, history)
+        if filter is None:  # a spelling might come from outside it
+            question = self.search.lexicon.respelt(question)
         if self._is_overview(question):
             intent = Intent("explanation", is_overview=True)
             return Decomposition(question, (SubQuestion(1, question, "community", intent=intent),), intent)

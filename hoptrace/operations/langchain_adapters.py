@@ -1,6 +1,7 @@
 """A workspace as a LangChain retriever and as a tool."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,15 +11,33 @@ from langchain_core.tools import BaseTool, StructuredTool
 
 from hoptrace.domain.answers import Answer
 from hoptrace.domain.documents import Passage
+from hoptrace.domain.errors import UsageError
 from hoptrace.operations.answer_text import with_sources
 
 
 class ChainRetriever(BaseRetriever):
-    search: Callable[[str, int], list[Passage]]
+    search: Callable[..., list[Passage]]
     k: int
 
-    def _get_relevant_documents(self, query: str, **_: Any) -> list[Document]:
-        return [_as_document(passage) for passage in self.search(query, self.k)]
+    def _get_relevant_documents(
+        self,
+        query: str,
+        *,
+        k: int | None = None,
+        filter: Mapping[str, Any] | None = None,
+        documents: Sequence[str] | None = None,
+        where: Mapping[str, Any] | None = None,
+        **_: Any,
+    ) -> list[Document]:
+        """`filter` is LangChain's name for `where`."""
+        if filter is not None and where is not None:
+            raise UsageError("Give `filter` or `where`, and not both.")
+        count = self.k if k is None else k
+        found = self.search(query, count, documents=documents, where=where if filter is None else filter)
+        return [_as_document(passage) for passage in found]
+
+    async def _aget_relevant_documents(self, query: str, **options: Any) -> list[Document]:
+        return await asyncio.to_thread(self._get_relevant_documents, query, **options)
 
 
 def _as_document(passage: Passage) -> Document:
@@ -28,7 +47,7 @@ def _as_document(passage: Passage) -> Document:
     return Document(passage.text, id=passage.id, metadata={**fields, **passage.metadata, **own})
 
 
-def make_retriever(search: Callable[[str, int], list[Passage]], k: int) -> BaseRetriever:
+def make_retriever(search: Callable[..., list[Passage]], k: int) -> BaseRetriever:
     return ChainRetriever(search=search, k=k)
 
 

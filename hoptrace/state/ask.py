@@ -1,7 +1,7 @@
 """The state of the ask graph, and of the subgraph that retrieves for one sub-question."""
 
 import operator
-from typing import Annotated, NotRequired
+from typing import Annotated, Any, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langgraph.graph.message import add_messages
@@ -10,6 +10,7 @@ from typing_extensions import TypedDict  # on Python 3.11, Studio gets no schema
 from hoptrace.domain.answers import Answer, Attempt, Draft, Effort, Finding, Hop, Mode, Result, Scope, Verdict
 from hoptrace.domain.chains import Chain
 from hoptrace.domain.communities import Summary
+from hoptrace.domain.filters import Filter
 from hoptrace.domain.plans import Anchor, Intent, Interface, Query, Subplan, SubQuestion, Turn
 from hoptrace.domain.usage import Usage
 
@@ -20,6 +21,8 @@ class AskInput(TypedDict):
     effort: NotRequired[Effort | None]
     scope: NotRequired[Scope | None]
     as_of: NotRequired[str | None]
+    documents: NotRequired[list[str] | None]  # ids, paths, folders or globs
+    where: NotRequired[dict[str, Any] | None]  # metadata
 
 
 class AskOutput(TypedDict):
@@ -41,6 +44,7 @@ class AskState(AskInput, Gathered):
     history: list[Turn]
     question: str
     intent: Intent
+    filter: Filter | None
     asking: str | None  # the question or follow-up of this round; None once there is nothing more to ask
     deep: bool
     round: int
@@ -57,6 +61,7 @@ class RetrievalTask(TypedDict):
     scope: Scope | None
     round: int
     as_of: str | None
+    filter: Filter | None
 
 
 class RetrievalState(RetrievalTask, Gathered):

@@ -29,21 +29,40 @@ def build_server(workspace: Workspace) -> MCPServer[Any]:
 
     @tool
     async def ask(
-        question: str, mode: Mode = "reject", effort: Effort = "auto", as_of: str | None = None
+        question: str,
+        mode: Mode = "reject",
+        effort: Effort = "auto",
+        as_of: str | None = None,
+        documents: list[str] | None = None,
+        where: dict[str, Any] | None = None,
     ) -> dict[str, Any]:
         """Answers a question, also one of several steps, with exact quotes and the queries that found them.
 
         Where the sources do not settle it, `abstained` is true and `missing` says what they lack;
         the mode `open` answers anyway. `as_of` is a date, such as 2024-06.
+        Only `documents` (ids, paths, folders or globs) whose metadata has the values in `where` are used.
         """
         return asdict(
-            await _in_thread(lambda: workspace.ask(question, mode=mode, effort=effort, as_of=as_of))
+            await _in_thread(
+                lambda: workspace.ask(
+                    question, mode=mode, effort=effort, as_of=as_of, documents=documents, where=where
+                )
+            )
         )
 
     @tool
-    async def search(query: str, k: int = 5) -> dict[str, Any]:
-        """The k passages that best answer a query together, best first."""
-        return {"passages": list(map(asdict, await _in_thread(lambda: workspace.search(query, k))))}
+    async def search(
+        query: str, k: int = 5, documents: list[str] | None = None, where: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
+        """The k passages that best answer a query together, best first. The filter is as for `ask`."""
+        return {
+            "passages": list(
+                map(
+                    asdict,
+                    await _in_thread(lambda: workspace.search(query, k, documents=documents, where=where)),
+                )
+            )
+        }
 
     @tool
     async def describe_graph() -> str:

@@ -13,9 +13,11 @@ from typing import TYPE_CHECKING, Any
 from hoptrace.agents.construction.schema_expander import ChatSchemaExpander, SchemaExpander
 from hoptrace.agents.construction.summarizer import Summarizer
 from hoptrace.domain.errors import WorkspaceError
+from hoptrace.domain.filters import Filter
 from hoptrace.domain.schema import Schema
 from hoptrace.models.chat import Chat
 from hoptrace.models.embedder import Embedder
+from hoptrace.models.reranker import Reranker
 from hoptrace.offline.schema_expander import LocalSchemaExpander
 from hoptrace.operations.status import Thresholds
 from hoptrace.settings import NO_MODEL, Settings
@@ -138,7 +140,8 @@ class Parts:
 
     @once
     def search(self) -> Search:
-        return Search(self.ledger, self.projections, self.embedder)
+        reranker = None if self.settings.reranker == NO_MODEL else Reranker(self.settings.reranker)
+        return Search(self.ledger, self.projections, self.embedder, reranker)
 
     @once
     def graph_source(self) -> GraphSource:
@@ -173,7 +176,9 @@ class Parts:
             settings.warn_stale_days, settings.warn_low_confidence, settings.warn_seconds, settings.warn_cost
         )
 
-    def check_not_empty(self) -> None:
+    def check_ready(self, filter: Filter | None) -> None:
+        if filter:
+            self.search.documents_within(filter)
         if not self.ledger.documents.any() and not self.graph_source.shape().labels:
             raise WorkspaceError(f"{self.folder} holds nothing yet. Run `hoptrace index PATH` first.")
 

@@ -63,7 +63,7 @@ def ask_builder(parts: "Parts") -> StateGraph[Any, Any, Any, Any]:
     surveyor = Surveyor(ledger, parts.search, graph, parts.similarity, make_community_updater(parts))
     return build_ask_graph(
         chosen.team,
-        AskSteps(ledger, EvidenceCache(ledger), Prover(ledger, graph), parts.check_not_empty),
+        AskSteps(ledger, EvidenceCache(ledger), Prover(ledger, graph), parts.check_ready),
         build_retrieve_graph(chosen.team, chosen.steps, surveyor, parts.settings.repairs),
         chosen.has_tree,
         parts.settings.passes,

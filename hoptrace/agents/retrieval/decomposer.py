@@ -9,6 +9,7 @@ from langgraph.config import get_stream_writer
 
 from hoptrace.agents.node import ByEffort, Update
 from hoptrace.domain.errors import UsageError
+from hoptrace.domain.filters import Filter
 from hoptrace.domain.graph import Shape
 from hoptrace.domain.plans import Decomposition, Intent, Route, SubQuestion, Turn
 from hoptrace.domain.reports import Progress
@@ -25,7 +26,7 @@ REFERENCE = re.compile(r"#(\d)\b")
 
 
 class Decomposer(Protocol):
-    def decompose(self, question: str, history: Sequence[Turn]) -> Decomposition: ...
+    def decompose(self, question: str, history: Sequence[Turn], filter: Filter | None) -> Decomposition: ...
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,8 @@ class ChatDecomposer:
     shape: Callable[[], Shape]
     similarity: Similarity
 
-    def decompose(self, question: str, history: Sequence[Turn]) -> Decomposition:
-        schema = describe_shape(self.shape(), content_words(question), self.similarity)
+    def decompose(self, question: str, history: Sequence[Turn], filter: Filter | None) -> Decomposition:
+        schema = describe_shape(Shape() if filter else self.shape(), content_words(question), self.similarity)
         prompt = prompts.prompt(question, history, schema, self.ledger.documents.any())
         reply = self.chat.ask(prompt, prompts.Parts)
         whole = reply.question.strip() if history and reply.question.strip() else question
@@ -59,9 +60,9 @@ class WholeQuestion:
 
     for_follow_ups: Decomposer | None = None
 
-    def decompose(self, question: str, history: Sequence[Turn]) -> Decomposition:
+    def decompose(self, question: str, history: Sequence[Turn], filter: Filter | None) -> Decomposition:
         if history and self.for_follow_ups:
-            return self.for_follow_ups.decompose(question, history)
+            return self.for_follow_ups.decompose(question, history, filter)
         earlier = [f"{turn.question} {turn.answer[:100]}" for turn in history[-1:]]
         return Decomposition(question, (SubQuestion(1, " ".join([question, *earlier])),))
 
@@ -73,12 +74,12 @@ def sub_question(number: int, text: str, route: Route, intent: Intent) -> SubQue
 
 
 def decompose(decomposers: ByEffort[Decomposer], has_tree: Callable[[], bool], state: AskState) -> Update:
-    asking, scope = state["asking"] or "", state["scope"]
+    asking, scope = state["asking"] or "", "local" if state["filter"] else state["scope"]
     is_original = asking == state["question"]  # and no follow-up of the judge's
     is_forced = is_original and scope in ("global", "hybrid")
     if is_forced and not has_tree():
         raise UsageError(f"The scope {scope} needs communities, and this workspace has none.")
-    split = decomposers.at(state).decompose(asking, state["history"] if is_original else [])
+    split = decomposers.at(state).decompose(asking, state["history"] if is_original else [], state["filter"])
     parts = list(split.parts)
     if is_forced and parts:
         parts = [SubQuestion(1, split.question, "community", intent=split.intent)]
@@ -102,7 +103,8 @@ def ready_tasks(state: AskState) -> list[RetrievalTask]:
             is_needed=part.number in needed,
             deep=state["deep"],
             effort=state["effort"],
-            scope=state["scope"],
+            scope="local" if state["filter"] else state["scope"],
+            filter=state["filter"],
             round=state["round"],
             as_of=state["as_of"],
         )

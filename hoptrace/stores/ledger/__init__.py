@@ -11,8 +11,10 @@ from hoptrace.stores.ledger import (
     documents,
     entities,
     extractions,
+    fact_links,
     facts,
     imports,
+    labels,
     memberships,
     names,
     passages,
@@ -35,7 +37,7 @@ LEDGER_FILE = "ledger.sqlite"
 _SCHEMAS = [changes.SCHEMA, documents.SCHEMA, passages.SCHEMA, words.SCHEMA, names.SCHEMA]
 _SCHEMAS += [extractions.SCHEMA, schemas.SCHEMA, senses.SCHEMA, entities.SCHEMA, facts.SCHEMA]
 _SCHEMAS += [triples.SCHEMA, imports.SCHEMA, replies.SCHEMA, summaries.SCHEMA, communities.SCHEMA]
-_SCHEMAS += [runs.SCHEMA, documents.METADATA_SCHEMA, tables.SCHEMA]
+_SCHEMAS += [runs.SCHEMA, documents.METADATA_SCHEMA, tables.SCHEMA, labels.SCHEMA]
 _TABLES = [*documents.TABLES, *passages.TABLES, *names.TABLES, *entities.TABLES, *facts.TABLES]
 _TABLES += communities.TABLES
 _COUNTED = ["documents", "passages", "sentences", "names", "mentions", "entities", "facts", "communities"]
@@ -50,6 +52,8 @@ class Ledger:
         self.documents = documents.Documents(self.database)
         self.passages = passages.Passages(self.database)
         self.tables = tables.Tables(self.database)
+        self.labels = labels.Labels(self.database)
+        self.fact_links = fact_links.FactLinks(self.database)
         self.words = words.Words(self.database)
         self.names = names.Names(self.database)
         self.extractions = extractions.Extractions(self.database)

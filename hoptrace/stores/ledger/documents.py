@@ -11,6 +11,7 @@ from hoptrace.domain.documents import Document, Metadata
 from hoptrace.domain.hashing import content_id
 from hoptrace.stores.ledger.changes import Changes, NodeTable, log_changes
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
+from hoptrace.stores.ledger.labels import Labels
 from hoptrace.text.document_names import display_names
 
 SCHEMA = f"""
@@ -116,6 +117,7 @@ class Documents:
             )
             connection.execute("DELETE FROM inbox WHERE id = ?", (document.id,))
             self._keep("document_metadata", document.id, document.metadata)
+            Labels(self.database).replace(document)
         return bool(replaced)
 
     def remove(self, ids: Sequence[str]) -> None:
@@ -156,6 +158,11 @@ class Documents:
             Listing(id, title, source, line, bool(record), date, names[id], json.loads(metadata or "{}"))
             for id, title, source, line, record, date, metadata in rows
         ]
+
+    def dates(self, numbers: Iterable[int]) -> dict[int, tuple[str, str, str]]:
+        """By row number: each one's date, its title, and its id."""
+        sql = f"SELECT rowid, coalesce(date, ''), title, id FROM documents WHERE rowid {IN_LIST}"
+        return {row[0]: row[1:] for row in self.database.rows(sql, as_list(numbers))}
 
     def names(self) -> Mapping[str, str]:
         """What each document is shown as, by id."""

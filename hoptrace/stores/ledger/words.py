@@ -27,7 +27,7 @@ END;
 """
 
 
-def _numbers(joined: str | None) -> Numbers:
+def numbers_in(joined: str | None) -> Numbers:
     return np.fromstring(joined or "", dtype=np.int64, sep=",")
 
 
@@ -48,18 +48,25 @@ class Words:
     def postings(self, term: str) -> tuple[Numbers, Numbers]:
         """The numbers of the passages that hold `term`, ascending, and how often each does."""
         joined = self.database.value("SELECT group_concat(doc) FROM occurrences WHERE term = ?", term)
-        return np.unique(_numbers(joined), return_counts=True)
+        return np.unique(numbers_in(joined), return_counts=True)
 
     def count(self, term: str) -> int:
         """The term's document frequency, in passages."""
         return self.database.value("SELECT doc FROM vocabulary WHERE term = ?", term) or 0
 
-    def lengths(self) -> tuple[Numbers, Numbers]:
-        """Every passage's number, and its count of terms."""
-        numbers, lengths = self.database.rows(
-            "SELECT group_concat(number), group_concat(length) FROM passages"
-        )[0]
-        return _numbers(numbers), _numbers(lengths)
+    def lengths(self) -> tuple[Numbers, Numbers, Numbers]:
+        """Every passage's number, its count of terms, and its document's row number."""
+        [joined] = self.database.rows(
+            "SELECT group_concat(number), group_concat(length), group_concat(d.rowid)"
+            " FROM passages JOIN documents d ON d.id = document_id"
+        )
+        return numbers_in(joined[0]), numbers_in(joined[1]), numbers_in(joined[2])
+
+    def opening(self, document: int) -> str:
+        """The terms of the first passage of the document with this row number."""
+        own = "document_id = (SELECT id FROM documents WHERE rowid = ?)"
+        sql = f"SELECT terms FROM passages WHERE {own} AND ordinal = 0"
+        return self.database.value(sql, document) or ""
 
     def holding(self, terms: Sequence[str]) -> list[int]:
         """The passages that hold all of `terms`."""
@@ -71,6 +78,13 @@ class Words:
     def starting_with(self, prefix: str) -> list[str]:
         sql = "SELECT term FROM vocabulary WHERE term >= ?1 AND term < ?1 || char(1114111)"
         return self.database.column(sql, prefix)
+
+    def vectors(self, numbers: Sequence[int]) -> Vectors:
+        """In the order of their numbers."""
+        sql = (
+            f"SELECT vector FROM passages JOIN vectors USING (content) WHERE number {IN_LIST} ORDER BY number"
+        )
+        return decode_vectors(self.database.column(sql, as_list(numbers)))
 
     def indexed(self, numbers: Iterable[int]) -> IndexedPassages:
         rows = self.database.rows(

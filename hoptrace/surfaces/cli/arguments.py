@@ -87,6 +87,7 @@ def build_parser() -> ArgumentParser:
     ask.add_argument("--html", metavar="FILE", help="also write the answer and its proof as one page")
     for command in (ask, verb("chat", "ask questions one after another, on one thread")):
         _add_question_flags(command)
+        _add_filter_flags(command)
         command.add_argument("--thread", metavar="ID", help="remember earlier questions under this name")
         command.add_argument("--queries", action="store_true", help="show each hop's Cypher")
 
@@ -119,6 +120,7 @@ def build_parser() -> ArgumentParser:
     search = verb("search", "list the passages that answer a query together")
     search.add_argument("query", metavar="QUERY")
     search.add_argument("--as-of", metavar="DATE", help="leave out documents dated after this")
+    _add_filter_flags(search)
     search.add_argument("-k", type=int, default=5, metavar="N", help="how many passages (default: 5)")
 
     _add_status_flags(verb("status", "show what the workspace holds, its health and its cost"))
@@ -161,6 +163,14 @@ def _add_status_flags(command: ArgumentParser) -> None:
     flag("--warn-low-confidence", type=float, metavar="SHARE", help="of statements (default: 0.05)")
     flag("--warn-seconds", type=float, metavar="SECONDS", help="for a route, at p95 (default: 5)")
     flag("--warn-cost", type=float, metavar="USD", help="for one question (default: 0.5)")
+
+
+def _add_filter_flags(command: ArgumentParser) -> None:
+    flag = command.add_argument_group("use only some documents").add_argument
+    flag("--in", dest="documents", action="append", metavar="PATTERN", help="an id, path, folder or glob")
+    flag(
+        "--where", action="append", type=_pair, metavar="KEY=VALUE", help="metadata; repeat a key for any of"
+    )
 
 
 def _add_question_flags(command: ArgumentParser) -> None:

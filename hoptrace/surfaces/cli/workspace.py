@@ -24,6 +24,11 @@ def question_options(arguments: Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in ("mode", "effort", "scope", "as_of")}
 
 
+def filter_of(arguments: Namespace) -> dict[str, Any]:
+    where = {key: value or "" for key, value in by_key(arguments.where).items()}
+    return {"documents": arguments.documents, "where": where}
+
+
 def by_key(pairs: Sequence[tuple[str, str]] | None) -> dict[str, Any]:
     """A key that is given twice has a list of values, and one with no value has None."""
     values: dict[str, list[str]] = {}

@@ -6,6 +6,7 @@ from typing import Any
 
 from hoptrace.api import Workspace
 from hoptrace.domain.answers import Answer
+from hoptrace.domain.filters import filter_options
 from hoptrace.domain.questions import check_question
 from hoptrace.domain.reports import OnProgress
 from hoptrace.graphs.run import run_ask
@@ -37,5 +38,6 @@ def ask_after(
     **options: Any,
 ) -> Answer:
     """`earlier` holds the role and text of each message so far."""
-    checked = check_question(question, **options)
+    chosen = filter_options(options.pop("documents", None), options.pop("where", None))
+    checked = {**check_question(question, **options), **chosen}
     return run_ask(workspace.ask_graph, [*earlier, ("user", question)], checked, None, on_progress)

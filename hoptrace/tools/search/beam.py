@@ -1,6 +1,6 @@
 """Beam search over sets of passages. Only candidates are scored: postings, near vectors and links."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,10 +39,9 @@ class _Leads:
 class Beam:
     """The search for one question."""
 
-    def __init__(self, linker: Linker, seeds: Iterable[int], barred: Set[int] = frozenset()) -> None:
+    def __init__(self, linker: Linker, candidates: Candidates) -> None:
         self._linker, self._weights, self._question = linker, linker.weights, linker.question
-        self._candidates = Candidates(linker.ledger.words, linker.bm25, self._question, barred)
-        self._candidates.admit(seeds)
+        self._candidates = candidates
         self._unit = float(self._candidates.scores.sum(axis=1).max(initial=0.0)) or 1.0
         nothing = np.zeros(len(self._question.terms))
         self._anchors = [self._shortlist(links, nothing) for links in linker.from_anchors()]

@@ -1,22 +1,23 @@
 """BM25, a term at a time, so that a chain can be credited only with the terms that it still lacks."""
 
-import math
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from hoptrace.stores.ledger.words import Numbers, Words
 
 K1, B = 1.2, 0.75
 Scores = NDArray[np.float64]
+Mask = NDArray[np.bool_]  # by passage number
 
 
 @dataclass(frozen=True, slots=True)
 class Postings:
     numbers: Numbers  # ascending
+    counts: Numbers
     scores: Scores
     idf: float
 
@@ -26,10 +27,14 @@ class Bm25:
 
     def __init__(self, words: Words) -> None:
         self._words = words
-        numbers, lengths = words.lengths()
+        numbers, lengths, documents = words.lengths()
         self.passages = len(numbers)
         self._damping = np.zeros(numbers.max(initial=0) + 1)
         self._damping[numbers] = K1 * (1 - B + B * lengths / max(1.0, lengths.sum() / max(1, len(numbers))))
+        self.document_of = np.zeros(len(self._damping), np.int64)  # 0 where no passage has the number
+        self.document_of[numbers] = documents
+        self.document_lengths = np.bincount(documents, lengths, minlength=1)
+        self.document_sizes = np.bincount(documents, minlength=1)  # in passages
         self.postings = lru_cache(maxsize=4096)(self._postings)
 
     def by_term(self, terms: Sequence[str], numbers: Sequence[int] | Numbers) -> Scores:
@@ -43,27 +48,27 @@ class Bm25:
                 table[:, column] = postings.scores[at] * (postings.numbers[at] == wanted)
         return table
 
-    def best(
-        self, terms: Sequence[str], count: int, barred: Set[int] = frozenset()
-    ) -> list[tuple[int, float]]:
-        """The best passages, and any that tie with the last of them, up to twice as many."""
-        found = [self.postings(term) for term in terms]
-        if not any(len(postings.numbers) for postings in found):
-            return []
-        totals = np.bincount(
-            np.concatenate([p.numbers for p in found]), np.concatenate([p.scores for p in found])
-        )
-        totals[[number for number in barred if number < len(totals)]] = 0
-        numbers = np.flatnonzero(totals)
-        return [
-            (int(numbers[at]), float(totals[numbers[at]]))
-            for at in top(totals[numbers].astype(np.float64), count)
-        ]
+    def totals(self, terms: Sequence[str]) -> Scores:
+        """Every passage's score, by number."""
+        totals = np.zeros(len(self._damping))
+        for postings in map(self.postings, terms):
+            totals[postings.numbers] += postings.scores
+        return totals
+
+    def best(self, terms: Sequence[str], count: int) -> list[tuple[int, float]]:
+        totals = self.totals(terms)
+        return [(number, float(totals[number])) for number in top_positive(totals, count)]
 
     def _postings(self, term: str) -> Postings:
         numbers, counts = self._words.postings(term)
-        idf = math.log(1 + (self.passages - len(numbers) + 0.5) / (len(numbers) + 0.5))
-        return Postings(numbers, idf * counts * (K1 + 1) / (counts + self._damping[numbers]), idf)
+        idf = float(rarity(len(numbers), self.passages))
+        return Postings(numbers, counts, idf * counts * (K1 + 1) / (counts + self._damping[numbers]), idf)
+
+
+def rarity(holders: ArrayLike, total: ArrayLike) -> Scores:
+    """Inverse document frequency."""
+    found: Scores = np.log(np.add(total, 1) / np.add(holders, 0.5))
+    return found
 
 
 def top(scores: Scores, count: int) -> Numbers:
@@ -73,3 +78,8 @@ def top(scores: Scores, count: int) -> Numbers:
     if len(scores) > count:
         places = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
     return places[np.argsort(-scores[places], kind="stable")][: 2 * count]
+
+
+def top_positive(scores: Scores, count: int) -> list[int]:
+    places = np.flatnonzero(scores > 0)
+    return [int(at) for at in places[top(scores[places], count)]]

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from hoptrace.stores.ledger.words import Words
-from hoptrace.text.words import terms
-from hoptrace.tools.search.bm25 import Bm25
+from hoptrace.text.words import whole_terms
+from hoptrace.tools.search.bm25 import Bm25, Mask
 from hoptrace.tools.search.question import Question
 
 TOGETHER = 12  # terms; about a sentence
@@ -20,14 +20,14 @@ Places = list[tuple[int, int]]  # where a term of the question stands, and which
 
 @lru_cache(maxsize=10_000)
 def _as_terms(key: str) -> str:
-    return f" {' '.join(terms(key))} "
+    return f" {' '.join(whole_terms(key))} "
 
 
 class Candidates:
     """`scores` and `together` have a column for each of the question's terms, and `pairs` for each pair."""
 
-    def __init__(self, words: Words, bm25: Bm25, question: Question, barred: Set[int]) -> None:
-        self._words, self._bm25, self._question, self._barred = words, bm25, question, barred
+    def __init__(self, words: Words, bm25: Bm25, question: Question, allowed: Mask) -> None:
+        self._words, self._bm25, self._question, self._allowed = words, bm25, question, allowed
         self._column = {term: column for column, term in enumerate(question.terms)}
         self._idf = [bm25.postings(term).idf for term in question.terms]
         self._pairs = {(self._column[a], self._column[b]): at for at, (a, b) in enumerate(question.pairs)}
@@ -36,13 +36,14 @@ class Candidates:
         self.row: dict[int, int] = {}  # by passage number
         self.numbers: list[int] = []
         self.ids: list[str] = []
+        self.vectors = np.zeros((0, len(question.vector)), np.float32)
         self.cosines = np.zeros(0)
         self.scores = np.zeros((0, len(question.terms)))  # BM25
         self.together = np.zeros((0, len(question.terms)))  # the rarity of each term in the best stretch
         self.pairs = np.zeros((0, len(self._pairs)))
 
     def admit(self, numbers: Iterable[int]) -> None:
-        found = self._words.indexed(set(numbers) - self.row.keys() - self._barred)
+        found = self._words.indexed({n for n in numbers if self._allowed[n]} - self.row.keys())
         if not found.numbers:
             return
         texts, column = [f" {text} " for text in found.terms], self._column
@@ -52,6 +53,7 @@ class Candidates:
         self.ids += found.ids
         self._texts += texts
         self._places += places
+        self.vectors = np.vstack([self.vectors, found.vectors])
         self.cosines = np.append(self.cosines, found.vectors @ self._question.vector)
         self.scores = np.vstack([self.scores, self._bm25.by_term(self._question.terms, found.numbers)])
         self.together = np.vstack([self.together, [self._rarities(self._densest(p)) for p in places]])

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.names import NameUse
-from hoptrace.text.names import is_proper
+from hoptrace.text.names import is_proper, name_key
 from hoptrace.text.words import words
 from hoptrace.tools.search.bm25 import Bm25
-from hoptrace.tools.search.question import MAX_LINK_FANOUT, ROOT_LETTERS, Question, specificity
+from hoptrace.tools.search.question import MAX_LINK_FANOUT, ROOT_LETTERS, Question, phrases, specificity
 from hoptrace.tools.search.weights import Weights
 
+FACTS_PER_PASSAGE = 100
 FADING = 0.85  # with each word between a name and a word of the question
 
 
@@ -49,6 +50,10 @@ class Linker:
             use, worth = anchor.use, anchor.specificity * self._properness(anchor.use)
             links = dict.fromkeys(use.mentioning, Link(self.weights.anchor_mention * worth, anchor.key))
             yield links | dict.fromkeys(_few(use.about), Link(self.weights.anchor * worth, anchor.key))
+        for key, entity in self.ledger.fact_links.named(phrases(self.question.words)):
+            if found := self.ledger.fact_links.appearances(entity, MAX_LINK_FANOUT):
+                worth = specificity(len(found), self.bm25.passages)
+                yield dict.fromkeys(found, Link(self.weights.anchor_mention * worth, key))
 
     def from_passage(self, number: int) -> Links:
         links = _strongest(self._offers(number))
@@ -77,6 +82,27 @@ class Linker:
             worth *= rarity**weights.about_power * (1 if use.about else weights.near_name)
             yield Link(worth * weights.about, key), _few(use.about or near[key])
         yield Link(weights.beside, None), self.ledger.passages.beside(number)
+        yield from self._through_facts(number, asked)
+
+    def _through_facts(self, number: int, asked: str) -> Iterator[_Offer]:
+        """A fact whose one end and relation the question holds leads on through its other end."""
+        facts, weights, roots = self.ledger.fact_links, self.weights, self.question.roots
+        fits: dict[tuple[str, str], float] = {}
+        for fact in facts.stated_in(number, FACTS_PER_PASSAGE):
+            for known, entity, name in (
+                (fact.subject_name, fact.object, fact.object_name),
+                (fact.object_name, fact.subject, fact.subject_name),
+            ):
+                said = {word[:ROOT_LETTERS] for word in words(f"{known} {fact.relation}")}
+                fit = sum(roots.get(root, 0.0) for root in sorted(said))
+                fits[entity, name] = max(fit, fits.get((entity, name), 0.0))
+        onward = {end: fit for end, fit in fits.items() if fit and f" {name_key(end[1])} " not in asked}
+        for (entity, name), fit in onward.items():
+            if (found := facts.appearances(entity, MAX_LINK_FANOUT))[1:]:
+                rarity, key = specificity(len(found), self.bm25.passages), name_key(name)
+                worth = fit / max(onward.values()) * (1.0 if is_proper(name) else weights.common)
+                yield Link(worth * weights.mention * rarity**weights.mention_power, key, True), found
+                yield Link(worth * weights.about * rarity**weights.about_power, key), facts.describing(entity)
 
     def _properness(self, use: NameUse) -> float:
         return 1.0 if is_proper(use.name) else self.weights.common

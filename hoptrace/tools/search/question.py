@@ -14,6 +14,7 @@ from hoptrace.stores.ledger.names import NameUse
 from hoptrace.text.names import LONGEST_NAME, is_proper
 from hoptrace.text.words import STOP_WORDS, stem, terms, words
 from hoptrace.tools.search.bm25 import Bm25
+from hoptrace.tools.search.query_terms import query_terms
 
 # A name in this many passages says nothing about which one comes next.
 MAX_LINK_FANOUT = 200
@@ -54,7 +55,7 @@ def read_question(text: str, vector: Vectors, ledger: Ledger, bm25: Bm25) -> Que
     respelt = {word: near for word in typed if (near := respell(word, ledger, bm25))}
     read = [respelt.get(word, word) for word in typed]
     stems = {stem(word): stem(near) for word, near in respelt.items()}
-    wanted = [stems.get(term, term) for term in terms(text)]
+    wanted = [stems.get(term, term) for term in query_terms(text, ledger)]
     anchors = find_anchors(read, ledger, bm25)
     subjects = {
         word
@@ -93,11 +94,19 @@ def respell(word: str, ledger: Ledger, bm25: Bm25) -> str | None:
     return None
 
 
+def phrases(read: Sequence[str]) -> set[str]:
+    """Every run of words that could be a name."""
+    return {" ".join(read[a:b]) for a, b in _ranges(read)}
+
+
+def _ranges(read: Sequence[str]) -> list[tuple[int, int]]:
+    return [(a, b) for a in range(len(read)) for b in range(a + 1, min(len(read), a + LONGEST_NAME) + 1)]
+
+
 def find_anchors(read: Sequence[str], ledger: Ledger, bm25: Bm25) -> tuple[Anchor, ...]:
-    ranges = [(a, b) for a in range(len(read)) for b in range(a + 1, min(len(read), a + LONGEST_NAME) + 1)]
-    uses = ledger.names.uses({" ".join(read[a:b]) for a, b in ranges}, MAX_LINK_FANOUT)
+    uses = ledger.names.uses(phrases(read), MAX_LINK_FANOUT)
     anchors: list[Anchor] = []
-    for start, end in sorted(ranges, key=lambda span: (span[0] - span[1], span[0])):
+    for start, end in sorted(_ranges(read), key=lambda span: (span[0] - span[1], span[0])):
         if (use := uses.get(key := " ".join(read[start:end]))) is None:
             continue
         around = [anchor for anchor in anchors if anchor.start <= start and end <= anchor.end]

@@ -1,60 +1,211 @@
-"""Chain search."""
+"""Search: find the document, then the place in it, and follow chains where a hop helps."""
 
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
 
 from hoptrace.domain.chains import Chain
 from hoptrace.domain.documents import Passage
-from hoptrace.models.embedder import Embedder
+from hoptrace.domain.filters import Filter
+from hoptrace.domain.names import embedded_text
+from hoptrace.models.embedder import Embedder, Vectors
+from hoptrace.models.reranker import Reranker
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
-from hoptrace.text.words import terms
 from hoptrace.tools.search.beam import Beam
+from hoptrace.tools.search.bm25 import Bm25, Mask, top, top_positive
+from hoptrace.tools.search.candidates import Candidates
+from hoptrace.tools.search.document_match import LONG, match_documents, scaled
+from hoptrace.tools.search.filters import matching
 from hoptrace.tools.search.lexicon import Lexicon
 from hoptrace.tools.search.links import Linker
+from hoptrace.tools.search.query_terms import query_terms
 from hoptrace.tools.search.question import read_question
+from hoptrace.tools.search.ranking import Signals, fitted_ranking
 from hoptrace.tools.search.weights import Weights
 
 SEEDS = 30
+DOCUMENTS_ENTERED = 2  # the likeliest long ones, whose nearest passages are candidates too
+SEEDS_PER_DOCUMENT = 8
+MOST_EXACT = 20_000  # passages within a filter that are compared one by one, and not through the index
+RERANKED = 12
+NO_RERANKING = 0.75  # the share of the chains in the order, from which the reranker could not change it
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """What a search may use. Nothing else bars a passage."""
+
+    as_of: str | None = None
+    filter: Filter | None = None
+    documents: tuple[str, ...] | None = None  # ids that an agent chose, within the filter
 
 
 @dataclass(frozen=True)
 class Found:
     chains: list[Chain]  # best first
-    passages: list[Passage]  # ranked by the chains that hold them
+    passages: list[Passage]  # best first
 
 
 class Search:
-    def __init__(self, ledger: Ledger, projections: Projections, embedder: Embedder) -> None:
+    def __init__(
+        self, ledger: Ledger, projections: Projections, embedder: Embedder, reranker: Reranker | None
+    ) -> None:
         self._ledger, self._projections, self._embedder = ledger, projections, embedder
-        self.lexicon = Lexicon(ledger)
-        self._query_vector = lru_cache(maxsize=4)(embedder.embed_query)
+        self.lexicon, self.reranker = Lexicon(ledger), reranker
+        self._query_vector = lru_cache(maxsize=16)(self._embed)
+        self._matching_at = lru_cache(maxsize=16)(self._matching)
+        self._vectors_at = lru_cache(maxsize=8)(lambda revision, numbers: ledger.words.vectors(numbers))
         self._weights = Weights()
 
-    def chains(self, text: str, count: int, as_of: str | None = None) -> Found:
-        """Leaves out documents dated after `as_of`."""
-        vector, wanted = self._embedder.embed_query(text), max(SEEDS, count)
-        near = self._projections.nearest(vector, wanted * (5 if as_of else 1))
+    def chains(
+        self, text: str, count: int, bounds: Bounds | None = None, earlier: Sequence[str] = ()
+    ) -> Found:
+        """`earlier` holds the questions before this one in a conversation."""
+        signals, chains, rest = self.signals(text, count, bounds or Bounds(), earlier)
+        ranking = fitted_ranking()
+        if not signals.ids:
+            return Found([], [])
+        if self.reranker and ranking.hop_share(signals) < NO_RERANKING:
+            self.rerank(signals, rest, rest == text)
+        scores = np.exp((scores := ranking.scores(signals)) - scores.max())
+        # The last digits of a sum depend on the order of its rows.
+        shares = {
+            id: float(f"{share:.4g}") for id, share in zip(signals.ids, scores / scores.sum(), strict=True)
+        }
+        return Found(chains, ranked(self._ledger, shares, count))
+
+    def signals(
+        self, text: str, count: int, bounds: Bounds, earlier: Sequence[str]
+    ) -> tuple[Signals, list[Chain], str]:
+        """For every candidate, all but the reranker's. Also the chains, and the question's `rest`."""
+        ledger, vector, is_bounded = self._ledger, self._query_vector(text), bounds != Bounds()
+        wanted = max(SEEDS, count)
+        near = self._projections.nearest(vector, wanted * (5 if is_bounded else 1)) if vector.any() else []
+        with ledger.read():
+            bm25 = self.lexicon.bm25()
+            allowed, question = self._allowed(bounds, bm25), read_question(text, vector, ledger, bm25)
+            match = match_documents(text, question.terms, ledger, bm25, allowed)
+            place, document_of = self._query_vector(match.topic), bm25.document_of
+            by_words = bm25.totals(question.terms) * allowed
+            by_rest = scaled(
+                by_words if match.rest == text else bm25.totals(self._terms(match.rest)) * allowed
+            )
+            by_topic = scaled(bm25.totals(self._terms(match.topic)) * allowed)
+            by_document = (2 * match.text + match.label - match.superseded + 1)[document_of]
+            seeds = [*top_positive(by_words, wanted), *ledger.passages.numbers(near)]
+            seeds += top_positive((by_topic + match.local + by_document) * (by_words > 0), SEEDS)
+            if is_bounded and allowed.sum() <= MOST_EXACT:
+                seeds += self._nearest_among(allowed, place, wanted)
+            for document in match.best[:DOCUMENTS_ENTERED]:
+                if LONG <= bm25.document_sizes[document] <= MOST_EXACT:
+                    seeds += self._nearest_among(
+                        allowed & (document_of == document), place, SEEDS_PER_DOCUMENT
+                    )
+            context = " ".join([*earlier[-2:], text])
+            by_context = scaled(bm25.totals(self._terms(context)) * allowed) if earlier else None
+            seeds += [] if by_context is None else top_positive(by_context, SEEDS // 2)
+            found = Candidates(ledger.words, bm25, question, allowed)
+            found.admit(seeds)
+            chains = Beam(Linker(ledger, bm25, question, self._weights), found).chains()
+        if not found.ids:
+            return Signals([], {}, {}), [], match.rest
+        numbers, nothing = np.array(found.numbers), np.zeros(len(found.ids))
+        documents, shares = document_of[numbers], _shares(chains, self._weights.temperature)
+        chained, sizes = np.array([shares[id] for id in found.ids]), bm25.document_sizes[documents]
+        of_passages = {
+            "document": match.text[documents],
+            "named_document": match.named * match.text[documents],
+            "topic_words": by_topic[numbers],
+            "topic_meaning": (found.vectors @ place).astype(np.float64),
+            "together": found.together.sum(axis=1) / (by_words.max() or 1.0),
+            "label": match.label[documents],
+            "superseded": match.superseded[documents],
+            "size": np.log(sizes),
+            "words": by_rest[numbers],
+            "local": match.local[numbers],
+            "pairs": found.pairs.sum(axis=1) / (by_words.max() or 1.0),
+            "meaning": (found.vectors @ self._query_vector(match.rest)).astype(np.float64),
+            "history": nothing
+            if by_context is None
+            else by_context[numbers] / 4 + found.vectors @ self._query_vector(context),
+            "reranker": nothing,
+            "chain": np.log(chained + 1e-5) / 5,
+        }
+        owner = dict(zip(found.ids, documents, strict=True))
+        linked = (
+            c for c in chains if any(s.source and owner[s.source] != owner[s.passage_id] for s in c.steps)
+        )
+        of_question = {
+            "bias": 1.0,
+            "short_documents": float(chained @ (1 / sizes) / chained.sum()),
+            "linked": next((math.exp(2 * (chain.score - chains[0].score)) for chain in linked), 0.0),
+            "hop_gain": min(1.0, chains[0].score - next(c.score for c in chains if not c.steps[1:])),
+        }
+        return Signals(found.ids, of_passages, of_question), chains, match.rest
+
+    def rerank(self, signals: Signals, question: str, with_headings: bool) -> None:
+        """Fills in the reranker's signal. It reads the best few, and the others count as its weaker ones."""
+        assert self.reranker is not None
+        if not (trust := self.reranker.legibility(question)):
+            return
+        scores = fitted_ranking().scores(signals).round(5)
+        best = sorted(range(len(scores)), key=lambda at: (-scores[at], signals.ids[at]))[:RERANKED]
+        passages = self._ledger.passages.get([signals.ids[at] for at in best])
+        if len(passages) == len(best) > 1:  # else one was removed meanwhile
+            texts = [embedded_text(passage) if with_headings else passage.text for passage in passages]
+            read = self.reranker.scores(question, texts)
+            signal = np.full(len(scores), np.percentile(read, 25))
+            signal[best] = read
+            signals.of_passages["reranker"] = trust * (signal - max(read)) / 5
+
+    def documents_within(self, filter: Filter) -> list[str]:
+        frozen = Filter(
+            None if filter.documents is None else tuple(filter.documents),
+            tuple((key, tuple(values)) for key, values in filter.where),
+        )
         with self._ledger.read():
-            passages, bm25 = self._ledger.passages, self.lexicon.bm25()
-            barred, seeds = set(passages.dated_after(as_of) if as_of else ()), passages.numbers(near)
-            question = read_question(text, vector, self._ledger, bm25)
-            seeds += [number for number, _ in bm25.best(question.terms, wanted, barred)]
-            chains = Beam(Linker(self._ledger, bm25, question, self._weights), seeds, barred).chains()
-            return Found(chains, ranked(self._ledger, _shares(chains, self._weights.temperature), count))
+            return self._matching_at(self._ledger.changes.revision(), str(Path.cwd()), frozen)
 
     def best_among(self, text: str, numbers: Sequence[int], count: int) -> list[str]:
         """Ids of the best of some passages, by words and by meaning."""
         with self._ledger.read():
-            found, wanted = self._ledger.words.indexed(numbers), list(dict.fromkeys(terms(text)))
+            found, wanted = self._ledger.words.indexed(numbers), self._terms(text)
             by_words = self.lexicon.bm25().by_term(wanted, found.numbers).sum(axis=1)
         if not found.ids:
             return []
-        scores = by_words / (by_words.max() or 1) + 1.5 * (found.vectors @ self._query_vector(text))
+        scores = scaled(by_words) + 2 * (found.vectors @ self._query_vector(text))
         return [id for _, id in sorted(zip(-scores.round(5), found.ids, strict=True))[:count]]
+
+    def _terms(self, text: str) -> list[str]:
+        return list(dict.fromkeys(query_terms(text, self._ledger)))
+
+    def _embed(self, text: str) -> Vectors:
+        """Shortened as far as the embedder cannot read the text, so that its cosines then count for less."""
+        return self._embedder.embed_query(text) * self._embedder.legibility(text)
+
+    def _matching(self, revision: int, folder: str, filter: Filter) -> list[str]:
+        return matching(self._ledger.documents.listings(), filter)
+
+    def _allowed(self, bounds: Bounds, bm25: Bm25) -> Mask:
+        passages, allowed = self._ledger.passages, bm25.document_of > 0
+        for ids in (self.documents_within(bounds.filter) if bounds.filter else None, bounds.documents):
+            if ids is not None:
+                allowed &= np.isin(np.arange(len(allowed)), passages.numbers_in(ids))
+        if bounds.as_of:
+            allowed[passages.dated_after(bounds.as_of)] = False
+        return allowed
+
+    def _nearest_among(self, chosen: Mask, vector: Vectors, count: int) -> list[int]:
+        if not (numbers := tuple(np.flatnonzero(chosen).tolist())):
+            return []
+        cosines = self._vectors_at(self._ledger.changes.revision(), numbers) @ vector
+        return [numbers[at] for at in top(cosines.astype(np.float64), count)]
 
 
 def ranked(ledger: Ledger, scores: Mapping[str, float], count: int) -> list[Passage]:
@@ -70,5 +221,4 @@ def _shares(chains: Sequence[Chain], temperature: float) -> dict[str, float]:
     for chain, weight in zip(chains, weights, strict=True):
         for step in chain.steps:
             shares[step.passage_id] += weight / total
-    # The last digits of a sum of products depend on the order of its rows.
-    return {id: float(f"{share:.4g}") for id, share in shares.items()}
+    return shares

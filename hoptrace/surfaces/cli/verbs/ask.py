@@ -5,7 +5,7 @@ from pathlib import Path
 from hoptrace.domain.questions import check_question
 from hoptrace.surfaces.cli.answers import print_answer, steps_shown
 from hoptrace.surfaces.cli.output import print_json
-from hoptrace.surfaces.cli.workspace import open_workspace, question_options
+from hoptrace.surfaces.cli.workspace import filter_of, open_workspace, question_options
 
 
 def run(arguments: Namespace) -> None:
@@ -13,7 +13,11 @@ def run(arguments: Namespace) -> None:
     with open_workspace(arguments) as workspace, steps_shown() as show:
         started = time.monotonic()
         answer = workspace.ask(
-            arguments.question, thread=arguments.thread, on_progress=show, **question_options(arguments)
+            arguments.question,
+            thread=arguments.thread,
+            on_progress=show,
+            **question_options(arguments),
+            **filter_of(arguments),
         )
         if arguments.html:
             from hoptrace.surfaces.web.answer_file import write_answer_file

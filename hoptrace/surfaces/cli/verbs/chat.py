@@ -7,12 +7,12 @@ from uuid import uuid4
 from hoptrace.domain.errors import ModelError, UsageError
 from hoptrace.surfaces.cli.answers import print_answer, steps_shown
 from hoptrace.surfaces.cli.output import print_json, say, warn
-from hoptrace.surfaces.cli.workspace import open_workspace, question_options
+from hoptrace.surfaces.cli.workspace import filter_of, open_workspace, question_options
 
 
 def run(arguments: Namespace) -> int:
     thread, answers, failed = arguments.thread or uuid4().hex[:8], [], False
-    options = question_options(arguments)
+    options = question_options(arguments) | filter_of(arguments)
     with open_workspace(arguments) as workspace:
         say(
             f"Ask a question, or type exit. Come back with `hoptrace chat --thread {thread}`.",

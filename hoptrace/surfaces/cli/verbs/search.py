@@ -1,12 +1,14 @@
 from argparse import Namespace
 
 from hoptrace.surfaces.cli.output import print_json, say, short_path
-from hoptrace.surfaces.cli.workspace import open_workspace
+from hoptrace.surfaces.cli.workspace import filter_of, open_workspace
 
 
 def run(arguments: Namespace) -> None:
     with open_workspace(arguments) as workspace:
-        passages = workspace.search(arguments.query, arguments.k, as_of=arguments.as_of)
+        passages = workspace.search(
+            arguments.query, arguments.k, as_of=arguments.as_of, **filter_of(arguments)
+        )
     if arguments.json:
         print_json(passages)
         return

@@ -16,6 +16,7 @@ from hoptrace.surfaces.web.answers import ShownAnswer, ask_after, shown
 from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job
 
 router = APIRouter(prefix="/api", tags=["questions"])
+Value = str | int | float | bool
 
 
 class Message(BaseModel):
@@ -23,9 +24,14 @@ class Message(BaseModel):
     content: str = Field(max_length=100_000)
 
 
-class Question(BaseModel):
+class Filtered(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+    documents: list[str] | None = Field(None, max_length=10_000, description="Ids, paths, folders or globs.")
+    where: dict[str, Value | list[Value]] | None = Field(None, description="Metadata. A list means any of.")
+
+
+class Question(Filtered):
     question: str = Field(min_length=1, max_length=LONGEST_QUESTION)
     mode: Mode = "reject"
     effort: Effort = "auto"
@@ -35,9 +41,7 @@ class Question(BaseModel):
     stream: bool = Field(False, description="Send `step` events, and then an `answer` or an `error` event.")
 
 
-class Search(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Search(Filtered):
     query: str = Field(min_length=1, max_length=LONGEST_QUESTION)
     k: int = Field(5, ge=1, le=100)
     as_of: str | None = Field(None, max_length=10, examples=["2024-06-30"])
@@ -52,7 +56,7 @@ async def ask(
     def work(on_progress: OnProgress) -> ShownAnswer:
         started = time.monotonic()
         earlier = [(message.role, message.content) for message in body.history]
-        options = body.model_dump(include={"mode", "effort", "scope", "as_of"})
+        options = body.model_dump(include={"mode", "effort", "scope", "as_of", "documents", "where"})
         answer = ask_after(workspace, earlier, body.question, on_progress, **options)
         return shown(answer, time.monotonic() - started)
 
@@ -64,5 +68,11 @@ async def ask(
 async def search(body: Search, request: Request, workspace: CallersWorkspace) -> list[Passage]:
     """The passages that best answer a query together."""
     askers = request.app.state.askers
-    job = Job(request, askers, lambda _: workspace.search(body.query, body.k, as_of=body.as_of))
+    job = Job(
+        request,
+        askers,
+        lambda _: workspace.search(
+            body.query, body.k, as_of=body.as_of, documents=body.documents, where=body.where
+        ),
+    )
     return await job.result()
