@@ -41,6 +41,7 @@ class Settings(BaseModel):
     query_seconds: float = Field(10, gt=0)
     query_rows: int = Field(1000, gt=0)
     passes: int = Field(5, ge=1, le=20)
+    sweep_tokens: int = Field(200_000, ge=1)
     repairs: int = Field(5, ge=0, le=20)
 
     tenant: str | None = None

@@ -13,14 +13,14 @@ _Agent = TypeVar("_Agent", covariant=True)
 
 @dataclass(frozen=True)
 class ByEffort(Generic[_Agent]):
-    """The agents that fill one role. Effort `auto` starts with `first`, and escalates to `deep`."""
+    """The agents that fill one role."""
 
     fast: _Agent
-    first: _Agent
+    auto: _Agent
     deep: _Agent
 
     def at(self, state: AskState | RetrievalState) -> _Agent:
-        return self.deep if state["deep"] else self.fast if state["effort"] == "fast" else self.first
+        return {"fast": self.fast, "deep": self.deep}.get(state["effort"] or "", self.auto)
 
 
 def always(agent: _Agent) -> ByEffort[_Agent]:  # type: ignore[misc]

@@ -3,17 +3,18 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from hoptrace.domain.chains import Chain
+from hoptrace.domain.chains import Chain, Step
 from hoptrace.domain.communities import Summary
 from hoptrace.domain.documents import Metadata, Span
 from hoptrace.domain.graph import Json, Row
-from hoptrace.domain.plans import AnswerType, SubQuestion
+from hoptrace.domain.plans import AnswerType, Move
 from hoptrace.domain.usage import Usage
 
 Mode = Literal["reject", "open"]
 Effort = Literal["fast", "auto", "deep"]
 Scope = Literal["auto", "local", "global", "hybrid"]
-Standing = Literal["supported", "disputed", "unverified"]
+Standing = Literal["supported", "disputed", "unverified", "unsourced"]
+ClaimKind = Literal["stated", "calculated", "inferred", "layout"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,7 @@ class Hop:
     rows: list[Row]
     capped: bool = False  # there were more rows than the cap
     repairs: list[Attempt] = field(default_factory=list)
+    move: str = "query"  # or search, read, sweep, calculate or survey
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +73,8 @@ class Claim:
     results: tuple[int, ...] = ()  # places in the evidence's results
     standing: Standing = "supported"
     lead: str = ""  # what a quote stands for, such as its community
+    kind: ClaimKind = "stated"
+    calculation: str | None = None  # an expression over what it cites
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,17 +84,55 @@ class Draft:
     claims: tuple[Claim, ...] = ()
     short: str | None = None
     missing: str | None = None  # set where its writer found the evidence lacking
-    follow_up: str | None = None
-    doubted: bool = False  # the verifier removed or marked a claim
     quoted: bool = False  # its claims are the words of their spans
     is_greeting: bool = False  # the message asked nothing
+    is_partial: bool = False  # it answers a part of the question, and `missing` names the rest
+    moves: tuple[Move, ...] = ()  # what its writer wants done before it answers again
+    question: str | None = None  # a follow-up, so that it stands alone
+    fallen: tuple[str, ...] = ()  # each claim that the verifier took out, with the reason
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """How many documents a sweep chose, read, and found to match."""
+
+    chosen: int
+    read: int
+    matching: int
+    unsure: int = 0
+    in_part: int = 0  # of those read: too long, so only their likeliest passages were
+    unread: list[str] = field(default_factory=list)  # their names
+
+    def __str__(self) -> str:
+        said = f"{self.read} checked" if self.read == self.chosen else f"{self.read} of {self.chosen} checked"
+        said += f", {self.matching} {'has' if self.matching == 1 else 'have'} it"
+        said += f", {self.unsure} unsure." if self.unsure else "."
+        if self.in_part:
+            said += f" Of {self.in_part} long ones, only the likeliest passages were read."
+        more = f" and {len(self.unread) - 10} more" if self.unread[10:] else ""
+        return said + (f" Not read: {', '.join(self.unread[:10])}{more}." if self.unread else "")
+
+
+@dataclass(frozen=True, slots=True)
+class SweptDocument:
+    document_id: str
+    name: str
+    verdict: Literal["found", "not found", "unsure"]
+    note: str = ""
+    spans: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Sweep:
+    coverage: Coverage
+    documents: tuple[SweptDocument, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """What retrieval brought back for one sub-question."""
+    """What retrieval brought back for one move."""
 
-    part: SubQuestion  # with earlier answers filled in
+    move: Move  # with earlier answers filled in
     passage_ids: tuple[str, ...] = ()
     chain: Chain | None = None
     results: tuple[Result, ...] = ()
@@ -98,13 +140,16 @@ class Finding:
     round: int = 1
     summaries: tuple[Summary, ...] = ()
     as_of: str | None = None
+    steps: tuple[Step, ...] = ()  # what led the search to each passage
+    sweep: Sweep | None = None
+    note: str = ""  # what its agent must know, such as why it failed
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
     sufficient: bool
     missing: str | None = None
-    follow_up: str | None = None
+    moves: tuple[Move, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +163,8 @@ class Answer:
     question: str = ""  # as it was understood
     missing: str | None = None
     route: str = ""
+    related: list[Citation] = field(default_factory=list)  # near passages, not claimed to answer
+    coverage: Coverage | None = None
 
 
 def as_text(value: Json) -> str:

@@ -9,7 +9,7 @@ from hoptrace.agents.node import Update, always
 from hoptrace.agents.retrieval.decomposer import ChatDecomposer, WholeQuestion
 from hoptrace.agents.retrieval.explorer import Hints
 from hoptrace.domain.graph import Shape
-from hoptrace.domain.plans import Anchor, Interface, Subplan, SubQuestion
+from hoptrace.domain.plans import Anchor, Interface, Move, Subplan
 from hoptrace.domain.schema import Schema
 from hoptrace.evaluation.variants import Part
 from hoptrace.graphs.retrieve_steps import RetrieveSteps
@@ -38,9 +38,14 @@ class AblatedParts(Parts):
         whole, without = super().ask_parts(), self._without
         team, steps = whole.team, whole.steps
         if "schema" in without and isinstance(decomposer := team.decomposer.deep, ChatDecomposer):
-            team = replace(team, decomposer=replace(team.decomposer, deep=replace(decomposer, shape=Shape)))
+            team = replace(
+                team,
+                decomposer=replace(
+                    team.decomposer, deep=replace(decomposer, schema=lambda: None, shape=Shape)
+                ),
+            )
         if "decomposer" in without:
-            team = replace(team, decomposer=always(WholeQuestion()))
+            team = replace(team, decomposer=always(WholeQuestion(lambda: False, "lookup")))
         if "explorer" in without:
             team = replace(team, explorer=always(ShapeOnlyExplorer(self.graph_source)))
         if "planner" in without:
@@ -63,12 +68,12 @@ class ShapeOnlyExplorer:
 class OneShotPlanner:
     """The whole question is one query."""
 
-    def plan(self, part: SubQuestion, interface: Interface, failures: Sequence[str]) -> list[Subplan]:
-        return [] if failures else [Subplan(None, goals=(part.text,), answer_type="list")]
+    def plan(self, move: Move, interface: Interface, failures: Sequence[str]) -> list[Subplan]:
+        return [] if failures else [Subplan(None, goals=(move.text,), answer_type="list")]
 
 
 class NoRoutes(RetrieveSteps):
-    def passages(self, state: RetrievalState) -> Update:
+    def chain_search(self, state: RetrievalState) -> Update:
         return {}
 
     def anchors(self, question: str) -> list[Anchor]:

@@ -8,12 +8,15 @@ from langgraph.types import Send
 
 from hoptrace.agents.node import metered_node
 from hoptrace.agents.retrieval.answerer import answer
-from hoptrace.agents.retrieval.decomposer import decompose, ready_tasks
+from hoptrace.agents.retrieval.decomposer import decompose
 from hoptrace.agents.retrieval.judge import judge
+from hoptrace.agents.retrieval.moves import found_something_new, ready_tasks
 from hoptrace.agents.retrieval.team import Team
 from hoptrace.agents.retrieval.verifier import verify
 from hoptrace.graphs.ask_steps import AskSteps
 from hoptrace.state.ask import AskInput, AskOutput, AskState
+
+MOST_REWRITES = 1
 
 
 def build_ask_graph(
@@ -23,44 +26,49 @@ def build_ask_graph(
     has_tree: Callable[[], bool],
     most_passes: int,
 ) -> StateGraph[AskState, None, AskInput, AskOutput]:
-    def after_judge(state: AskState) -> Literal["escalate", "decomposer", "respond"]:
-        if state["verdict"].sufficient or state["effort"] == "fast" or state["round"] >= most_passes:
-            return "respond"
-        if not state["deep"]:
-            return "escalate"
-        return "decomposer" if state["asking"] else "respond"
-
     graph = StateGraph(AskState, input_schema=AskInput, output_schema=AskOutput)
     graph.add_node("begin", steps.begin)
     graph.add_node("decomposer", metered_node(decompose, team.decomposer, has_tree))
     graph.add_node("retrieve", retrieve.compile(name="retrieve"))
     graph.add_node("gather", lambda state: None)  # waits for all of one wave
-    graph.add_node("answerer", metered_node(answer, team.answerer, steps.cache))
+    graph.add_node("answerer", metered_node(answer, team.answerer, steps.cache, most_passes))
     graph.add_node("verifier", metered_node(verify, team.verifier, steps.cache))
-    graph.add_node("judge", metered_node(judge, team.judge, steps.cache))
+    graph.add_node("judge", metered_node(judge, team.judge, steps.cache, most_passes))
     graph.add_node("escalate", steps.escalate)
+    graph.add_node("rewrite", steps.rewrite)
     graph.add_node("respond", steps.respond)
 
     graph.add_edge(START, "begin")
     graph.add_edge("begin", "decomposer")
-    graph.add_conditional_edges("decomposer", after_decomposer, ["retrieve", "respond"])
+    graph.add_conditional_edges("decomposer", send_moves, ["retrieve", "respond"])
     graph.add_edge("retrieve", "gather")
-    graph.add_conditional_edges("gather", after_wave, ["retrieve", "answerer"])
+    graph.add_conditional_edges("gather", after_wave, ["retrieve", "answerer", "verifier"])
     graph.add_conditional_edges("answerer", after_answerer)
-    graph.add_edge("verifier", "judge")
+    graph.add_conditional_edges("verifier", after_verifier)
+    graph.add_edge("rewrite", "answerer")
     graph.add_conditional_edges("judge", after_judge)
-    graph.add_edge("escalate", "decomposer")
+    graph.add_conditional_edges("escalate", send_moves, ["retrieve", "respond"])
     graph.add_edge("respond", END)
     return graph
 
 
-def after_decomposer(state: AskState) -> list[Send] | str:
+def send_moves(state: AskState) -> list[Send] | str:
     return [Send("retrieve", task) for task in ready_tasks(state)] or "respond"
 
 
 def after_wave(state: AskState) -> list[Send] | str:
-    return [Send("retrieve", task) for task in ready_tasks(state)] or "answerer"
+    waiting = [Send("retrieve", task) for task in ready_tasks(state)]
+    return waiting or ("answerer" if found_something_new(state) else "verifier")
 
 
-def after_answerer(state: AskState) -> Literal["verifier", "respond"]:
-    return "respond" if state["draft"].is_greeting else "verifier"
+def after_answerer(state: AskState) -> Literal["escalate", "verifier", "respond"]:
+    return "respond" if state["draft"].is_greeting else "escalate" if state["draft"].moves else "verifier"
+
+
+def after_verifier(state: AskState) -> Literal["rewrite", "judge"]:
+    may_rewrite = state["effort"] != "fast" and state["rewrites"] < MOST_REWRITES
+    return "rewrite" if state["draft"].fallen and may_rewrite else "judge"
+
+
+def after_judge(state: AskState) -> Literal["escalate", "respond"]:
+    return "escalate" if state["verdict"].moves else "respond"

@@ -1,4 +1,4 @@
-"""The steps of the ask graph that are no agent's: begin, escalate and respond."""
+"""The steps of the ask graph that are no agent's: begin, escalate, rewrite and respond."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -8,10 +8,10 @@ from langchain_core.messages import AIMessage, AnyMessage
 from langgraph.types import Overwrite
 
 from hoptrace.agents.node import Update
-from hoptrace.domain.answers import Answer, Claim, Draft, Verdict
+from hoptrace.domain.answers import Answer, Draft, Verdict
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.filters import Filter, make_filter
-from hoptrace.domain.plans import Intent, SubQuestion, Turn
+from hoptrace.domain.plans import Intent, Move, Turn
 from hoptrace.domain.questions import check_question
 from hoptrace.domain.usage import Usage
 from hoptrace.state.ask import AskState
@@ -22,6 +22,7 @@ from hoptrace.tools.evidence.gather import EvidenceCache
 
 TURNS_REMEMBERED = 4
 GREETING = "Hello. Ask a question about the indexed material, and I will answer it with my sources."
+LEFT_OUT = "A statement that the sources did not bear out was left out."
 CANNOT_ANSWER = "I cannot answer that from these sources."
 CANNOT_ANSWER_IN_CHINESE = "现有资料不足以回答这个问题。"
 
@@ -51,8 +52,10 @@ class AskSteps:
             "filter": filter,
             "question": question,
             "intent": Intent(),
-            "asking": question,
-            "deep": options["effort"] == "deep",
+            "kept": [],
+            "standing": [],
+            "fallen": [],
+            "rewrites": 0,
             "round": 0,
             "findings": Overwrite([]),
             "usage": Overwrite(Usage()),
@@ -61,11 +64,30 @@ class AskSteps:
         }
 
     def escalate(self, state: AskState) -> Update:
-        """The first pass fell short, so the question goes to the deep agents."""
-        return {"asking": state["question"], "deep": True}
+        """Starts another pass, with the moves that the answerer or the judge asked for."""
+        draft = state["draft"]
+        moves = list(draft.moves or state["verdict"].moves)
+        return self._remembered(state) | {
+            "moves": moves,
+            "round": state["round"] + 1,
+            "draft": replace(draft, moves=()),
+            "verdict": Verdict(False),
+        }
+
+    def rewrite(self, state: AskState) -> Update:
+        """A claim fell, so the answerer hears why."""
+        return self._remembered(state) | {"rewrites": state["rewrites"] + 1}
+
+    def _remembered(self, state: AskState) -> Update:
+        claims, evidence = state["draft"].claims, self.cache.evidence(state)
+        cited = [source.passage.id for c in claims for source in map(evidence.source_of, c.spans) if source]
+        return {
+            "kept": list(dict.fromkeys([*state["kept"], *cited])),
+            "standing": [c.text for c in claims if c.kind != "layout"],
+        }
 
     def respond(self, state: AskState) -> Update:
-        routes = dict.fromkeys(_route(f.part, state) for f in state["findings"] if f.part.number)
+        routes = dict.fromkeys(_route(f.move, state) for f in state["findings"] if f.move.number)
         answer = replace(
             self._answer(state), usage=state["usage"], question=state["question"], route="+".join(routes)
         )
@@ -84,28 +106,38 @@ class AskSteps:
 
     def _answer(self, state: AskState) -> Answer:
         question, draft, verdict = state["question"], state["draft"], state["verdict"]
-        if not state["parts"] or draft.is_greeting:
+        if not state["moves"] or draft.is_greeting:
             return Answer(GREETING, abstained=True)
-        evidence = self.cache.evidence(state["findings"])
+        evidence, notes = self.cache.evidence(state), [LEFT_OUT] if draft.fallen else []
         if verdict.sufficient:
-            return self.prover.prove(question, draft, evidence)
-        if state["mode"] == "open" and draft.claims:
-            caveat = Claim(f"The sources do not settle this. {verdict.missing}")
-            answer = self.prover.prove(question, replace(draft, claims=(*draft.claims, caveat)), evidence)
-            return replace(answer, missing=verdict.missing)
+            return self.prover.prove(draft, evidence, notes)
+        if draft.claims and (state["mode"] == "open" or draft.is_partial or not draft.missing):
+            notes.append(f"The sources do not settle this. {verdict.missing}")
+            known = draft if state["mode"] == "open" else replace(draft, short=None)
+            return replace(self.prover.prove(known, evidence, notes), missing=verdict.missing)
         text = f"{CANNOT_ANSWER} {verdict.missing}"
         if UNSPACED_RUN.search(question):
             # A model explains in the question's language, and the stand-ins cannot.
             text = CANNOT_ANSWER_IN_CHINESE + (verdict.missing or "" if state["usage"].calls else "")
-        return Answer(text, abstained=True, missing=verdict.missing)
+        coverage = next((f.sweep.coverage for f in reversed(state["findings"]) if f.sweep), None)
+        text += f"\n\nDocuments: {coverage}" if coverage else ""
+        return Answer(
+            text,
+            abstained=True,
+            missing=verdict.missing,
+            related=self.prover.related(evidence),
+            coverage=coverage,
+        )
 
 
-def _route(part: SubQuestion, state: AskState) -> str:
-    if part.route != "community":
-        return part.route
+def _route(move: Move, state: AskState) -> str:
+    if move.kind in ("read", "sweep", "calculate"):
+        return move.kind
+    if move.route != "community":
+        return move.route
     if state["scope"] in ("global", "hybrid"):
         return state["scope"]
-    return "global" if part.intent.is_overview else "community"
+    return "global" if move.intent.is_overview else "community"
 
 
 def _turns(messages: Sequence[AnyMessage], removals: int, filter: Filter | None) -> list[Turn]:

@@ -1,16 +1,17 @@
-"""The subgraph that retrieves for one sub-question."""
+"""The subgraph that makes one move."""
 
 from functools import partial
 
 from langgraph.graph import END, START, StateGraph
 
 from hoptrace.agents.node import metered_node
-from hoptrace.agents.retrieval.answerer import answer_sub_question
+from hoptrace.agents.retrieval.answerer import answer_move
 from hoptrace.agents.retrieval.cypher_generator import write_query
 from hoptrace.agents.retrieval.explorer import explore
 from hoptrace.agents.retrieval.planner import MOST_PLANNINGS, plan
 from hoptrace.agents.retrieval.repair import repair_query
 from hoptrace.agents.retrieval.surveyor import Surveyor
+from hoptrace.agents.retrieval.sweeper import sweep
 from hoptrace.agents.retrieval.team import Team
 from hoptrace.graphs.retrieve_steps import RetrieveSteps
 from hoptrace.state.ask import Gathered, RetrievalState, RetrievalTask
@@ -20,39 +21,53 @@ ROUTES = {
     "entity": "entity_match",
     "triple": "triple_match",
     "path": "path_search",
-    "community": "community_filter",
 }
+MOVES = ["search", "read", "sweep", "calculate", "survey"]
 ENDS = ["sub_answerer", "report"]
 
 
 def build_retrieve_graph(
     team: Team, steps: RetrieveSteps, surveyor: Surveyor, most_repairs: int
 ) -> StateGraph[RetrievalState, None, RetrievalTask, Gathered]:
-    def route(state: RetrievalState) -> str:
-        part = state["part"]
-        is_open = part.route == "community" or (part.number and not state["filter"] and steps.has_facts())
-        return ROUTES[part.route] if is_open else finish(state)
+    def after_search(state: RetrievalState) -> str:
+        move = state["move"]
+        if move.route == "community":
+            return "survey"
+        is_open = move.number and not (state["filter"] or move.documents) and steps.has_facts()
+        return ROUTES[move.route] if is_open else finish(state)
+
+    def after_start(state: RetrievalState) -> str:
+        move = state["move"]
+        if move.kind != "query":
+            return "search" if move.kind == "lookup" else move.kind
+        return finish(state) if state["filter"] else ROUTES.get(move.route, "triple_match")
 
     graph = StateGraph(RetrievalState, input_schema=RetrievalTask, output_schema=Gathered)
-    graph.add_node("chain_search", steps.chain_search)
+    graph.add_node("start", steps.start)
+    graph.add_node("search", steps.chain_search)
+    graph.add_node("read", steps.read)
+    graph.add_node("sweep", metered_node(sweep, team.sweeper, steps.ledger, steps.search, steps.graph))
+    graph.add_node("calculate", steps.calculate)
     graph.add_node("entity_match", steps.entity_match)
     graph.add_node("triple_match", steps.triple_match)
     graph.add_node("path_search", steps.path_search)
-    graph.add_node("community_filter", metered_node(surveyor.survey, team.summarizer))
+    graph.add_node("survey", metered_node(surveyor.survey, team.summarizer))
     graph.add_node("explorer", metered_node(explore, team.explorer))
     graph.add_node("planner", metered_node(plan, team.planner))
     graph.add_node("cypher_generator", metered_node(write_query, team.cypher_generator))
     graph.add_node("run_query", partial(run_hop, steps.graph))
     graph.add_node("repair", metered_node(repair_query, team.repair, most_repairs))
-    graph.add_node("sub_answerer", metered_node(answer_sub_question, team.answerer, steps.ledger))
+    graph.add_node("sub_answerer", metered_node(answer_move, team.answerer, steps.ledger))
     graph.add_node("report", steps.report)
 
-    graph.add_edge(START, "chain_search")
-    graph.add_conditional_edges("chain_search", route, [*ROUTES.values(), *ENDS])
-    graph.add_edge("entity_match", "explorer")
-    graph.add_edge("triple_match", "explorer")
+    graph.add_edge(START, "start")
+    graph.add_conditional_edges("start", after_start, [*MOVES, *ROUTES.values(), *ENDS])
+    graph.add_conditional_edges("search", after_search, ["survey", *ROUTES.values(), *ENDS])
+    for move in MOVES[1:]:
+        graph.add_conditional_edges(move, finish, ENDS)
+    graph.add_conditional_edges("entity_match", after_match, ["explorer", *ENDS])
+    graph.add_conditional_edges("triple_match", after_match, ["explorer", *ENDS])
     graph.add_conditional_edges("path_search", after_path_search, ["explorer", *ENDS])
-    graph.add_conditional_edges("community_filter", finish, ENDS)
     graph.add_edge("explorer", "planner")
     graph.add_conditional_edges("planner", after_planner, ["cypher_generator", *ENDS])
     graph.add_edge("cypher_generator", "run_query")
@@ -67,8 +82,12 @@ def finish(state: RetrievalState) -> str:
     return "sub_answerer" if state["is_needed"] else "report"
 
 
+def after_match(state: RetrievalState) -> str:
+    return finish(state) if state["move"].kind == "search" else "explorer"
+
+
 def after_path_search(state: RetrievalState) -> str:
-    return finish(state) if state["results"] else "explorer"
+    return finish(state) if state["results"] else after_match(state)
 
 
 def after_planner(state: RetrievalState) -> str:

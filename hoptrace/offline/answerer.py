@@ -1,30 +1,29 @@
 """The answerer with no chat model. It writes nothing of its own: it quotes sentences, or lists rows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hoptrace.domain.answers import Draft, Mode
-from hoptrace.domain.plans import SubQuestion, Turn
+from hoptrace.domain.answers import Draft
+from hoptrace.domain.plans import Briefing
 from hoptrace.offline.overview import survey
 from hoptrace.offline.row_answer import draft_from_rows
 from hoptrace.offline.text_answer import Quoter
-from hoptrace.tools.evidence.gather import Evidence
+from hoptrace.tools.evidence.evidence import Evidence
 
 
 @dataclass(frozen=True)
 class LocalAnswerer:
     quoter: Quoter
 
-    def answer(self, question: SubQuestion, evidence: Evidence, history: Sequence[Turn], mode: Mode) -> Draft:
-        last = min(evidence.findings, key=lambda finding: (-finding.round, finding.part.number))
-        if last.part.route == "community":
+    def answer(self, briefing: Briefing, evidence: Evidence) -> Draft:
+        last = min(evidence.findings, key=lambda finding: (-finding.round, finding.move.number))
+        if last.move.route == "community":
             surveyed = survey(last, evidence, self.quoter.ranker)
             if not surveyed.missing or last.chain is None:
                 return surveyed
         from_rows = draft_from_rows(evidence)
         if not any(finding.passage_ids for finding in evidence.findings):
             return from_rows
-        quoted = self.quoter.draft(question, evidence)
+        quoted = self.quoter.draft(briefing.question, evidence)
         if from_rows.missing or (quoted.short and not quoted.missing and not _extends(from_rows, quoted)):
             return quoted
         return from_rows

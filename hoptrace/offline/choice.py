@@ -13,7 +13,7 @@ from hoptrace.domain.plans import TwoOptions
 from hoptrace.offline.quotes import claims_of
 from hoptrace.offline.sentence_ranker import ROOT, SentenceRanker, full_text, holds_name
 from hoptrace.text.words import padded, terms, words
-from hoptrace.tools.evidence.gather import Evidence, Source
+from hoptrace.tools.evidence.evidence import Evidence, Source
 
 # Shares of what is asked, by the rarity of its terms: what an option's passage must hold, and its lead.
 ENOUGH, CLEAR_LEAD = 0.6, 0.2

@@ -2,13 +2,11 @@
 
 import re
 import statistics
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from hoptrace.agents.retrieval.decomposer import MOST_PARTS, REFERENCE, sub_question
-from hoptrace.domain.filters import Filter
-from hoptrace.domain.plans import Decomposition, Intent, Route, SubQuestion, Turn
+from hoptrace.agents.retrieval.moves import MOST_MOVES, REFERENCE, needs_of
+from hoptrace.domain.plans import Briefing, Decomposition, Intent, Move, Route
 from hoptrace.offline.coreference import standing_alone
 from hoptrace.offline.grammar import is_small_talk, names_asked, nesting_around, term_to_define, wanted_by
 from hoptrace.offline.two_options import two_options_in
@@ -43,7 +41,8 @@ class LocalDecomposer:
     similarity: Similarity
     splits: bool = True
 
-    def decompose(self, question: str, history: Sequence[Turn], filter: Filter | None) -> Decomposition:
+    def decompose(self, briefing: Briefing) -> Decomposition:
+        question, history, filter = briefing.question.text, briefing.history, briefing.filter
         if is_small_talk(question):
             return Decomposition(question, ())
         question = standing_alone(question, history)
@@ -51,11 +50,13 @@ class LocalDecomposer:
             question = self.search.lexicon.respelt(question)
         if self._is_overview(question):
             intent = Intent("explanation", is_overview=True)
-            return Decomposition(question, (SubQuestion(1, question, "community", intent=intent),), intent)
+            return Decomposition(question, (Move(1, question, "community", intent=intent),), intent)
         intent = _intent(question)
         texts = self._split(question, intent) if self.splits and self.ledger.documents.any() else []
-        parts = [sub_question(n, text, "entity", _intent(text)) for n, text in enumerate(texts, start=1)]
-        whole = SubQuestion(1, question, _route(question), intent=intent)
+        parts = [
+            Move(n, text, "entity", needs_of(n, text), _intent(text)) for n, text in enumerate(texts, start=1)
+        ]
+        whole = Move(1, question, _route(question), intent=intent)
         return Decomposition(question, tuple(parts or [whole]), intent)
 
     def _is_overview(self, question: str) -> bool:
@@ -73,7 +74,7 @@ class LocalDecomposer:
             return [options.asked.format(name) for name in options.names]
         names = self.search.lexicon.names_in(question)
         texts: list[str] = []
-        while len(texts) < MOST_PARTS - 1 and intent.wanted != "yes or no":
+        while len(texts) < MOST_MOVES - 1 and intent.wanted != "yes or no":
             nestings = (nesting_around(question, *name) for name in names)
             if (nesting := next(filter(None, nestings), None)) is None:
                 break

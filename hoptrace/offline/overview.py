@@ -6,7 +6,7 @@ from dataclasses import replace
 from hoptrace.domain.answers import Claim, Draft, Finding
 from hoptrace.offline.quotes import claims_of
 from hoptrace.offline.sentence_ranker import SentenceRanker, absent_names
-from hoptrace.tools.evidence.gather import Evidence
+from hoptrace.tools.evidence.evidence import Evidence
 
 RELEVANT = 0.5  # by terms and by meaning; a broad question shares few words with any one sentence
 TOPIC_COVERED = 0.4
@@ -14,11 +14,11 @@ MOST_QUOTES = 3
 
 
 def survey(finding: Finding, evidence: Evidence, ranker: SentenceRanker) -> Draft:
-    topic = finding.part.text
+    topic = finding.move.text
     sources = [evidence.sources[id] for id in finding.passage_ids if id in evidence.sources]
-    if finding.part.intent.is_overview:
+    if finding.move.intent.is_overview:
         claims = list(_by_community(finding, evidence))
-    elif absent := absent_names(finding.part.intent, list(evidence.sources.values())) if sources else []:
+    elif absent := absent_names(finding.move.intent, list(evidence.sources.values())) if sources else []:
         return Draft(missing=f"No passage that was found mentions {absent[0]}.", quoted=True)
     elif sources and ranker.coverage(topic, sources) < TOPIC_COVERED:
         claims = []
@@ -37,7 +37,7 @@ def survey(finding: Finding, evidence: Evidence, ranker: SentenceRanker) -> Draf
 def _by_community(finding: Finding, evidence: Evidence) -> Iterator[Claim]:
     quoted = set()
     for summary in finding.summaries:
-        if summary is finding.summaries[0] and not summary.points and finding.part.intent.is_overview:
+        if summary is finding.summaries[0] and not summary.points and finding.move.intent.is_overview:
             yield Claim(summary.text)
         lead = f"{summary.name} ({', '.join(summary.themes[:4])})" if summary.themes else summary.name
         points = [point for point in summary.points if point.text not in quoted]

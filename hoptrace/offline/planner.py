@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hoptrace.domain.plans import AnswerType, Interface, Link, Reach, Subplan, SubQuestion
+from hoptrace.domain.plans import AnswerType, Interface, Link, Move, Reach, Subplan
 from hoptrace.offline.path_ranker import Fit, PathFit
 from hoptrace.text.names import find_names
 from hoptrace.tools.cypher.anchors import STRONG
@@ -28,12 +28,12 @@ class LocalPlanner:
     graph: GraphSource
     similarity: Similarity
 
-    def plan(self, part: SubQuestion, interface: Interface, failures: Sequence[str]) -> list[Subplan]:
+    def plan(self, move: Move, interface: Interface, failures: Sequence[str]) -> list[Subplan]:
         if failures:  # its path was seen to exist, so a failure is no matter of shape
             return []
-        question, kind = part.text, _ANSWER_TYPES.get(part.intent.wanted, "entity")
+        question, kind = move.text, _ANSWER_TYPES.get(move.intent.wanted, "entity")
         nodes = [reach for reach in interface.reaches if reach.anchor.key]
-        options = [option for reach in nodes for option in self._options(part, reach, nodes, kind)]
+        options = [option for reach in nodes for option in self._options(move, reach, nodes, kind)]
         if options:
             return [max(options, key=lambda option: option[0])[1]]
         asked = content_words(question)
@@ -46,9 +46,9 @@ class LocalPlanner:
         return [Subplan(None, answer_type=kind, label=labels[0])] if about_a_label else []
 
     def _options(
-        self, part: SubQuestion, reach: Reach, all_reaches: Sequence[Reach], kind: AnswerType
+        self, move: Move, reach: Reach, all_reaches: Sequence[Reach], kind: AnswerType
     ) -> Iterator[tuple[float, Subplan]]:
-        question, anchor, shape = part.text, reach.anchor, self.graph.shape()
+        question, anchor, shape = move.text, reach.anchor, self.graph.shape()
         rest = question.replace(anchor.phrase, " ", 1)
         others = [r.anchor for r in all_reaches if r.anchor.score >= STRONG and r.anchor.phrase in rest]
         destination = others[0] if kind == "yes or no" and others else None
@@ -64,7 +64,7 @@ class LocalPlanner:
             name for signature in shape.signatures for name in signature.relations or [signature.type]
         }
         asked = question.replace(destination.phrase, "") if destination else question
-        fitting = PathFit(self.similarity, asked, part.intent.wanted, anchor.phrase, sorted(relations))
+        fitting = PathFit(self.similarity, asked, move.intent.wanted, anchor.phrase, sorted(relations))
         only_one_way = sum(len(branch.links) == 1 for branch in reach.branches) == 1
 
         def option(

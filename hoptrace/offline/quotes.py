@@ -9,7 +9,7 @@ from hoptrace.domain.documents import Span
 from hoptrace.offline.sentence_ranker import Picked, SentenceRanker
 from hoptrace.text.names import find_names, name_key
 from hoptrace.text.words import padded
-from hoptrace.tools.evidence.gather import Evidence, Source
+from hoptrace.tools.evidence.evidence import Evidence, Source
 
 # Scores, by terms and by meaning, that the best quote must reach.
 RELEVANT, CLEARLY_RELEVANT = 0.8, 1.15
@@ -55,7 +55,7 @@ class Quotes:
     def along(self, finding: Finding, chain: Sequence[Source]) -> Iterator[Span]:
         """From each passage that adds to the chain: the sentence that leads on, else the one most
         like the question."""
-        question, coverage = finding.part.text, self.ranker.coverage
+        question, coverage = finding.move.text, self.ranker.coverage
         needed = [
             s
             for n, s in enumerate(chain)
@@ -72,7 +72,7 @@ class Quotes:
 
     def leading_to(self, picked: Picked, finding: Finding) -> Iterator[Span]:
         """The answer's sentence, after those that tie its passage to the question."""
-        question, coverage = finding.part.text, self.ranker.coverage
+        question, coverage = finding.move.text, self.ranker.coverage
         holder = next(source for source in picked.sources if source.holds(picked.span))
         steps = finding.chain.steps if finding.chain else ()
         links = {(step.source, step.passage_id): step.name for step in steps if step.name}

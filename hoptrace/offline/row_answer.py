@@ -1,25 +1,25 @@
 """An answer that is read straight from query rows."""
 
 from hoptrace.domain.answers import Claim, Draft, Result
-from hoptrace.tools.evidence.gather import Evidence
+from hoptrace.tools.evidence.evidence import Evidence
 
 
 def draft_from_rows(evidence: Evidence) -> Draft:
     """From the last sub-question's subplan, after those that it needed; else from a path between
     two anchors."""
     findings = [finding for finding in evidence.findings if finding.round == evidence.findings[-1].round]
-    last = max(findings, key=lambda finding: finding.part.number)
-    earlier = [f.draft for f in findings if f.part.number in last.part.needs and f.draft]
+    last = max(findings, key=lambda finding: finding.move.number)
+    earlier = [f.draft for f in findings if f.move.number in last.move.needs and f.draft]
     unused = (
-        {f.part.number for f in findings}
-        - {n for f in findings for n in f.part.needs}
-        - {last.part.number, 0}
+        {f.move.number for f in findings}
+        - {n for f in findings for n in f.move.needs}
+        - {last.move.number, 0}
     )
     for result in () if unused else sorted(last.results, key=lambda result: result.answer_type is not None):
         at = next(
             at for at, other in enumerate(evidence.results) if repr(other.hops[-1]) == repr(result.hops[-1])
         )
-        if result.answer_type is None and last.part.route == "path":
+        if result.answer_type is None and last.move.route == "path":
             return Draft((Claim(_path_in_words(result), results=(at,)),))
         if short := _short(result):
             before = [

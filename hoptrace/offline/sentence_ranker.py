@@ -10,13 +10,13 @@ from rapidfuzz.distance import OSA
 
 from hoptrace.domain.answers import Finding
 from hoptrace.domain.documents import Span
-from hoptrace.domain.plans import Intent, SubQuestion
+from hoptrace.domain.plans import Intent, Move
 from hoptrace.offline.quantities import amount_in
 from hoptrace.offline.reader import Reader
 from hoptrace.text.names import CALENDAR
 from hoptrace.text.words import STOP_WORDS, UNSPACED_RUN, size, terms, words
 from hoptrace.tools.cypher.similarity import Similarity
-from hoptrace.tools.evidence.gather import Evidence, Source
+from hoptrace.tools.evidence.evidence import Evidence, Source
 from hoptrace.tools.search.search import Search
 
 RANK_PENALTY = 1.0  # in the reader's log odds, for each place down the ranking
@@ -46,7 +46,7 @@ class SentenceRanker:
     similarity: Similarity
     reader: Reader | None
 
-    def pick(self, part: SubQuestion, groups: Sequence[Sequence[Source]]) -> Picked | None:
+    def pick(self, part: Move, groups: Sequence[Sequence[Source]]) -> Picked | None:
         """The reader's best span. Each group of passages is read as one text, the likeliest first."""
         if self.reader is None or UNSPACED_RUN.search(part.text):  # the reader knows only English
             return None
@@ -60,7 +60,7 @@ class SentenceRanker:
                 break
         return best
 
-    def _pick(self, reader: Reader, part: SubQuestion, group: Sequence[Source], rank: int) -> Picked | None:
+    def _pick(self, reader: Reader, part: Move, group: Sequence[Source], rank: int) -> Picked | None:
         text, places = _joined(group)
         for pick in reader.read(part.text, text):
             short = _tidy(text[pick.start : pick.end])
@@ -190,7 +190,7 @@ def _can_be_quoted(sentence: str, source: Source) -> bool:
     return not is_heading and not sentence.rstrip("”’'\"").endswith("?")
 
 
-def _can_answer(short: str, part: SubQuestion) -> bool:
+def _can_answer(short: str, part: Move) -> bool:
     """Not in the question's own words, unless it offers a choice; and of the kind that is asked for."""
     own, question, wanted = set(words(short)), part.text, part.intent.wanted
     if " or " not in question and own <= {*words(question), *STOP_WORDS}:

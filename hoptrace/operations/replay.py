@@ -7,6 +7,7 @@ from hoptrace.domain.errors import InputError, QueryError
 from hoptrace.domain.graph import Json, Row, Rows
 from hoptrace.domain.reports import Check, Replay
 from hoptrace.stores.cypher_guard.check import check_read_only
+from hoptrace.tools.calculate import CalculationError, calculate, shown
 
 
 def replay(
@@ -14,7 +15,13 @@ def replay(
 ) -> Replay:
     try:
         hops = [
-            (str(h.get("description", "")), str(h["cypher"]), dict(h["parameters"]), list(h["rows"]))
+            (
+                str(h.get("description", "")),
+                str(h["cypher"]),
+                dict(h["parameters"]),
+                list(h["rows"]),
+                h.get("move"),
+            )
             for h in saved["witness"]
         ]
         quotes = [
@@ -28,10 +35,12 @@ def replay(
     if not hops and not quotes:
         raise InputError("This answer has no witness and no citation, so there is nothing to replay.")
     checks = []
-    for number, (description, cypher, parameters, rows) in enumerate(hops, start=1):
+    for number, (description, cypher, parameters, rows, move) in enumerate(hops, start=1):
         check_read_only(cypher)  # a file that tries to write is an error, not a changed answer
         try:
             problem = _difference(rows, query(cypher, parameters).rows)
+            if move == "calculate":
+                problem = problem or _miscalculation(parameters)
         except QueryError as error:
             problem = str(error)
         checks.append(Check(f"hop {number}: {description}", problem))
@@ -50,6 +59,14 @@ def _difference(saved: list[Row], now: list[Row]) -> str | None:
         f"{len(set(before) - set(after))} of its {len(before)} rows are gone,"
         f" and {len(set(after) - set(before))} are new"
     )
+
+
+def _miscalculation(saved: Mapping[str, Json]) -> str | None:
+    try:
+        value = shown(calculate(str(saved.get("expression"))))
+    except CalculationError as error:
+        return str(error)
+    return None if value == saved.get("value") else f"the expression gives {value}"
 
 
 def _misquote(text: str | None, start: int, end: int, quote: str) -> str | None:

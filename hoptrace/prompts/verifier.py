@@ -5,25 +5,32 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from hoptrace.prompts.prompt import ANY_DOCUMENT, DATA, Prompt
+from hoptrace.prompts.prompt import ANY_DOCUMENT, DATA, OrNone, Prompt
 
 INSTRUCTIONS = f"""\
-You check numbered claims against the evidence cited for them, and against nothing else. {DATA} For \
-each, give a verdict: "supported" if the evidence states it, or it follows from the evidence and the \
-earlier claims; "contradicted" if the evidence says otherwise; "not stated" if neither."""
+You check the numbered claims of an answer against their evidence. {DATA} Look at who did what to whom, and \
+at each name, number, unit, period and negation. Give each claim a verdict:
+- "supported": the evidence says it, in any words or abbreviation, or it follows from the evidence, the \
+other supported claims and common knowledge. Common knowledge may join facts (Paris is in France), but \
+never supply one about the question's subject. Code has done each calculation: check that it takes the \
+right figures, and that the claim gives its result. A query's rows support a claim only if the query asks \
+what the claim says. A claim that something is absent needs its document to be shown whole, or swept.
+- "contradicted": the evidence says otherwise.
+- "not stated": neither.
+Unless it is supported, give the reason in a few words."""
 
 
 class Check(BaseModel):
     claim: int
     verdict: Literal["supported", "contradicted", "not stated"]
+    reason: str | None = None
 
 
 class Checks(BaseModel):
-    checks: list[Check]
+    checks: list[OrNone[Check]]
 
 
-def prompt(claims: Sequence[tuple[str, str]]) -> Prompt:
-    listed = (
-        f"Claim {n}: {text}\nEvidence:\n{evidence}" for n, (text, evidence) in enumerate(claims, start=1)
-    )
-    return Prompt("verifier", INSTRUCTIONS, "\n\n".join(listed), (ANY_DOCUMENT,), 300)
+def prompt(question: str, claims: Sequence[str], evidence: str) -> Prompt:
+    numbered = "\n".join(f"Claim {n}: {text}" for n, text in enumerate(claims, start=1))
+    material = f"Evidence:\n{evidence}\n\nQuestion: {question}\n{numbered}"
+    return Prompt("verifier", INSTRUCTIONS, material, (ANY_DOCUMENT,), 400 + 60 * len(claims))

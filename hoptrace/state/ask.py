@@ -1,4 +1,4 @@
-"""The state of the ask graph, and of the subgraph that retrieves for one sub-question."""
+"""The state of the ask graph, and of the subgraph that makes one move."""
 
 import operator
 from typing import Annotated, Any, NotRequired
@@ -7,11 +7,23 @@ from langchain_core.messages import AnyMessage
 from langgraph.graph.message import add_messages
 from typing_extensions import TypedDict  # on Python 3.11, Studio gets no schema from the one in typing
 
-from hoptrace.domain.answers import Answer, Attempt, Draft, Effort, Finding, Hop, Mode, Result, Scope, Verdict
-from hoptrace.domain.chains import Chain
+from hoptrace.domain.answers import (
+    Answer,
+    Attempt,
+    Draft,
+    Effort,
+    Finding,
+    Hop,
+    Mode,
+    Result,
+    Scope,
+    Sweep,
+    Verdict,
+)
+from hoptrace.domain.chains import Chain, Step
 from hoptrace.domain.communities import Summary
 from hoptrace.domain.filters import Filter
-from hoptrace.domain.plans import Anchor, Intent, Interface, Query, Subplan, SubQuestion, Turn
+from hoptrace.domain.plans import Anchor, Intent, Interface, Move, Query, Subplan, Turn
 from hoptrace.domain.usage import Usage
 
 
@@ -45,18 +57,19 @@ class AskState(AskInput, Gathered):
     question: str
     intent: Intent
     filter: Filter | None
-    asking: str | None  # the question or follow-up of this round; None once there is nothing more to ask
-    deep: bool
     round: int
-    parts: list[SubQuestion]
+    moves: list[Move]  # of this round
+    kept: list[str]  # ids of the passages that a draft has cited
+    standing: list[str]  # the claims of the last draft
+    fallen: list[str]  # every claim that the verifier took out, with the reason
+    rewrites: int
     draft: Draft
     verdict: Verdict
 
 
 class RetrievalTask(TypedDict):
-    part: SubQuestion
-    is_needed: bool  # another sub-question waits for its answer
-    deep: bool
+    move: Move
+    is_needed: bool  # another move waits for its answer
     effort: Effort | None
     scope: Scope | None
     round: int
@@ -67,6 +80,9 @@ class RetrievalTask(TypedDict):
 class RetrievalState(RetrievalTask, Gathered):
     passage_ids: list[str]
     chain: Chain | None
+    steps: list[Step]
+    sweep: Sweep | None
+    note: str
     draft: Draft | None
     summaries: list[Summary]
     anchors: list[Anchor]

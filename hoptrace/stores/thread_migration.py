@@ -1,5 +1,6 @@
 """Reads threads that an earlier format saved. They name the types of `domain` by class and field."""
 
+from itertools import chain
 from typing import Any
 
 import ormsgpack
@@ -8,9 +9,12 @@ from langgraph.checkpoint.serde.jsonplus import EXT_CONSTRUCTOR_KW_ARGS, JsonPlu
 # For each class, its former fields and what they are now called. None drops one.
 FORMER_FIELDS: dict[str, dict[str, str | None]] = {
     "Branch": {"likeness": "similarity"},
-    "Finding": {"compared": None, "topic": None},
+    "Finding": {"part": "move", "compared": None, "topic": None},
+    "Draft": {"follow_up": None, "doubted": None},
+    "Verdict": {"follow_up": None},
 }
-_MARKERS = [field.encode() for fields in FORMER_FIELDS.values() for field in fields]
+FORMER_CLASSES = {"SubQuestion": "Move"}
+_MARKERS = [name.encode() for name in chain(FORMER_CLASSES, *FORMER_FIELDS.values())]
 _OPTIONS = ormsgpack.OPT_NON_STR_KEYS
 
 
@@ -31,6 +35,8 @@ def _migrated(code: int, packed: bytes) -> ormsgpack.Ext:
     if code != EXT_CONSTRUCTOR_KW_ARGS:
         return ormsgpack.Ext(code, packed)
     module, name, fields = _unpack(packed)
-    former = FORMER_FIELDS.get(name, {}) if module.startswith("hoptrace.") else {}
+    if not module.startswith("hoptrace."):
+        return ormsgpack.Ext(code, packed)
+    former, name = FORMER_FIELDS.get(name, {}), FORMER_CLASSES.get(name, name)
     kept = {now: value for field, value in fields.items() if (now := former.get(field, field))}
     return ormsgpack.Ext(code, ormsgpack.packb((module, name, kept), option=_OPTIONS))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from langgraph.graph import StateGraph
 
@@ -11,34 +11,41 @@ from hoptrace.agents.retrieval.answerer import ChatAnswerer
 from hoptrace.agents.retrieval.cypher_generator import ChatCypherGenerator, CompilingGenerator
 from hoptrace.agents.retrieval.decomposer import ChatDecomposer, WholeQuestion
 from hoptrace.agents.retrieval.explorer import ChatExplorer, WalkingExplorer
-from hoptrace.agents.retrieval.judge import ChatJudge
+from hoptrace.agents.retrieval.judge import ChatJudge, TrustingJudge
 from hoptrace.agents.retrieval.planner import ChatPlanner
 from hoptrace.agents.retrieval.repair import ChatRepair
 from hoptrace.agents.retrieval.surveyor import Surveyor
+from hoptrace.agents.retrieval.sweeper import ChatSweeper
 from hoptrace.agents.retrieval.team import Team
 from hoptrace.agents.retrieval.verifier import ChatVerifier, CodeVerifier
+from hoptrace.domain.plans import Briefing
+from hoptrace.domain.schema import Schema
 from hoptrace.graphs.ask import build_ask_graph
 from hoptrace.graphs.ask_steps import AskSteps
 from hoptrace.graphs.retrieve import build_retrieve_graph
 from hoptrace.graphs.retrieve_steps import RetrieveSteps
+from hoptrace.models.budget import Budget
 from hoptrace.models.chat import Chat
 from hoptrace.offline.answerer import LocalAnswerer
 from hoptrace.offline.decomposer import LocalDecomposer
-from hoptrace.offline.judge import LocalJudge
 from hoptrace.offline.planner import LocalPlanner
 from hoptrace.offline.reader import Reader
 from hoptrace.offline.repair import LocalRepair
 from hoptrace.offline.sentence_ranker import SentenceRanker
 from hoptrace.offline.text_answer import Quoter
 from hoptrace.settings import NO_MODEL
+from hoptrace.tools.evidence.catalogue import describe_workspace
 from hoptrace.tools.evidence.citations import Prover
 from hoptrace.tools.evidence.gather import EvidenceCache
+from hoptrace.tools.evidence.witness import Witness
+from hoptrace.tools.read import Library
 from hoptrace.wiring.tree import make_community_updater, make_summarizer
 
 if TYPE_CHECKING:
     from hoptrace.wiring import Parts
 
-PASSAGES_READ_QUICKLY, PASSAGES_READ_THOROUGHLY = 3, 6
+PASSAGES_READ = 6
+_Agent = TypeVar("_Agent")
 
 
 @dataclass(frozen=True)
@@ -60,10 +67,12 @@ def ask_parts(parts: "Parts") -> AskParts:
 
 def ask_builder(parts: "Parts") -> StateGraph[Any, Any, Any, Any]:
     ledger, graph, chosen = parts.ledger, parts.graph_source, parts.ask_parts()
-    surveyor = Surveyor(ledger, parts.search, graph, parts.similarity, make_community_updater(parts))
+    surveyor = Surveyor(
+        ledger, parts.search, graph, parts.similarity, make_community_updater(parts), chosen.has_tree
+    )
     return build_ask_graph(
         chosen.team,
-        AskSteps(ledger, EvidenceCache(ledger), Prover(ledger, graph), parts.check_ready),
+        AskSteps(ledger, EvidenceCache(ledger), Prover(ledger, Witness(ledger, graph)), parts.check_ready),
         build_retrieve_graph(chosen.team, chosen.steps, surveyor, parts.settings.repairs),
         chosen.has_tree,
         parts.settings.passes,
@@ -74,34 +83,48 @@ def _offline_team(parts: "Parts") -> Team:
     graph, similarity = parts.graph_source, parts.similarity
     reader = None if parts.settings.reader == NO_MODEL else Reader(parts.settings.reader)
     ranker = SentenceRanker(parts.search, similarity, reader)
-    quick = LocalAnswerer(Quoter(ranker, PASSAGES_READ_QUICKLY))
     return Team(
         always(LocalDecomposer(parts.ledger, parts.search, similarity, splits=reader is not None)),
         always(WalkingExplorer(graph, similarity)),
         always(LocalPlanner(graph, similarity)),
         always(CompilingGenerator(graph)),
         always(LocalRepair()),
-        ByEffort(quick, quick, LocalAnswerer(Quoter(ranker, PASSAGES_READ_THOROUGHLY))),
+        always(LocalAnswerer(Quoter(ranker, PASSAGES_READ))),
         always(CodeVerifier()),
-        always(LocalJudge()),
+        always(TrustingJudge()),
         always(make_summarizer(parts, None)),
+        sweeper=None,
     )
 
 
 def _chat_team(parts: "Parts", chat: Chat) -> Team:
-    """Before escalation, only the answerer costs a call."""
-    graph, similarity = parts.graph_source, parts.similarity
-    decomposer = ChatDecomposer(chat, parts.ledger, graph.shape, similarity)
-    walker, planner = WalkingExplorer(graph, similarity), LocalPlanner(graph, similarity)
-    summarizer = make_summarizer(parts, chat)
+    """At `fast` only the answerer costs a call. At `auto` it also chooses the moves, and is its own judge."""
+    ledger, graph, similarity, settings = parts.ledger, parts.graph_source, parts.similarity, parts.settings
+
+    def workspace(briefing: Briefing) -> str:
+        library = Library(ledger, parts.search, briefing.filter, briefing.as_of)
+        return describe_workspace(library, bool(graph.shape().labels), ledger.communities.root() is not None)
+
+    def schema() -> Schema | None:
+        return ledger.schemas.current() if ledger.extractions.produced_facts() else None
+
+    def with_calls(fast: _Agent, other: _Agent) -> ByEffort[_Agent]:
+        return ByEffort(fast, other, other)
+
+    decomposer = ChatDecomposer(chat, workspace, schema, graph.shape, similarity)
+    walker, has_text = WalkingExplorer(graph, similarity), ledger.documents.any
+    budget = Budget(
+        min(settings.sweep_tokens, settings.max_tokens or settings.sweep_tokens), settings.max_cost
+    )
     return Team(
-        ByEffort(WholeQuestion(), WholeQuestion(decomposer), decomposer),
-        ByEffort(walker, walker, ChatExplorer(chat, walker)),
-        ByEffort(planner, planner, ChatPlanner(chat)),
+        ByEffort(WholeQuestion(has_text, "lookup"), WholeQuestion(has_text, "query", decomposer), decomposer),
+        with_calls(walker, ChatExplorer(chat, walker)),
+        with_calls(LocalPlanner(graph, similarity), ChatPlanner(chat)),
         always(ChatCypherGenerator(chat, graph)),
-        ByEffort(LocalRepair(), LocalRepair(), ChatRepair(chat, graph)),
-        ByEffort(ChatAnswerer(chat, tries=1), ChatAnswerer(chat), ChatAnswerer(chat)),
-        ByEffort(CodeVerifier(), CodeVerifier(), ChatVerifier(chat)),
-        ByEffort(LocalJudge(), LocalJudge(), ChatJudge(chat)),
-        ByEffort(make_summarizer(parts, None), summarizer, summarizer),
+        with_calls(LocalRepair(), ChatRepair(chat, graph)),
+        with_calls(ChatAnswerer(chat, workspace, tries=1), ChatAnswerer(chat, workspace)),
+        with_calls(CodeVerifier(), ChatVerifier(chat)),
+        ByEffort(TrustingJudge(), TrustingJudge(), ChatJudge(chat, workspace)),
+        with_calls(make_summarizer(parts, None), make_summarizer(parts, chat)),
+        ChatSweeper(chat, budget, settings.concurrency),
     )

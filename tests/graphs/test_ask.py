@@ -103,7 +103,7 @@ def test_evidence_and_options_of_one_question_do_not_reach_the_next(example):
 
     assert second["answer"].abstained and len(second["messages"]) == 4
     findings = graph.get_state(config).values["findings"]
-    assert all("France" in finding.part.text for finding in findings)
+    assert all("France" in finding.move.text for finding in findings)
 
 
 def test_invoke_ainvoke_and_stream_agree_with_and_without_a_thread(example):
@@ -133,15 +133,6 @@ def test_steps_are_told_as_they_happen(example):
 
     assert events[0].step == "decomposer" and events[-1].step == "judge"
     assert "Where was Tommy Flowers born?" in [event.detail for event in events]
-
-
-def test_the_judge_reflects_unless_effort_is_fast(example):
-    def rounds(effort):
-        events = []
-        example.ask("Who was the wife of Tommy Flowers?", effort=effort, on_progress=events.append)
-        return sum(event.step == "judge" for event in events)
-
-    assert (rounds("fast"), rounds("auto")) == (1, 2)
 
 
 def test_threads_may_share_a_workspace(example):
@@ -207,10 +198,7 @@ def test_a_word_such_as_latest_hides_no_document(tmp_path):
         assert "7.3" in workspace.ask("What is the latest firmware for the fan?").text
 
 
-def test_escalation_and_the_answer_to_a_sub_question_are_nodes(example):
-    def nodes(question):
-        updates = example.ask_graph.stream({"messages": [("user", question)]}, subgraphs=True)
-        return {name for _, update in updates for name in update}
+def test_the_answer_to_a_move_is_a_node(example):
+    updates = example.ask_graph.stream({"messages": [("user", TWO_HOPS)]}, subgraphs=True)
 
-    assert {"sub_answerer", "escalate"} & nodes(TWO_HOPS) == {"sub_answerer"}
-    assert "escalate" in nodes("Who was the wife of Tommy Flowers?")
+    assert "sub_answerer" in {name for _, update in updates for name in update}

@@ -123,7 +123,10 @@ def test_path_search_connects_two_anchors(triples):
 
 def test_the_entity_and_triple_routes_bring_different_evidence(triples, ask):
     def evidence(route):
-        parts = {"question": "", "parts": [{"text": "Where was the writer of Emma born?", "route": route}]}
+        parts = {
+            "question": "",
+            "moves": [{"move": "query", "text": "Where was the writer of Emma born?", "route": route}],
+        }
         script = Script(
             Parts=parts,
             Plan={"answer_type": "entity", "subplans": []},
@@ -219,14 +222,16 @@ def test_when_repairs_run_out_the_planner_hears_why(labelled, ask):
 def test_endless_well_formed_nonsense_ends_in_an_abstention_within_the_caps(labelled, ask):
     count = iter(range(10_000))
     script = Script(
-        Parts=lambda _: {"question": "x", "parts": [{"text": f"Emma #7 {next(count)}"}] * 9},
+        Parts=lambda _: {"question": "x", "moves": [{"move": "query", "text": f"Emma #7 {next(count)}"}] * 9},
         Plan=lambda _: {
             "answer_type": "count",
             "subplans": [{"anchor": 99, "path": ["?"] * 9, "goals": [f"{next(count)}"]}],
         },
         Cypher=lambda _: cypher(f"LOAD FROM 'x{next(count)}' RETURN *"),
-        Written=lambda _: written("Zzz Qqq.", ["Q9"], "Zzz", follow_up=f"again {next(count)}"),
-        Judgement=lambda _: {"sufficient": True, "follow_up": f"more {next(count)}"},
+        Written=lambda _: written(
+            "Zzz Qqq.", ["Q9"], "Zzz", moves=[{"move": "query", "text": f"again {next(count)}"}]
+        ),
+        Judgement=lambda _: {"sufficient": True, "moves": [{"move": "query", "text": f"more {next(count)}"}]},
     )
 
     answer, requests = ask(labelled, script, "Which are long?", repairs=1, passes=2)

@@ -38,13 +38,13 @@ def ask(example_copy):
 def test_the_chat_answerer_writes_the_answer_and_its_citations_are_exact(ask, example):
     answer, calls = ask(Script(Written=right))
 
-    assert calls == ["Written"]
+    assert calls == ["Written", "Checks"]
     assert answer.text == "Tommy Flowers designed Colossus. [1] He was born in Poplar. [2]"
     assert answer.short == "Poplar" and len(answer.witness) == 2
     assert [example.text(c.document_id)[c.start : c.end] for c in answer.citations] == [
         c.quote for c in answer.citations
     ]
-    assert answer.usage.calls == 1 and answer.usage.input_tokens > 0
+    assert answer.usage.calls == 2 and answer.usage.input_tokens > 0
 
 
 def test_asking_again_is_answered_from_the_cache(ask):
@@ -74,7 +74,7 @@ def test_fast_makes_one_call_even_when_the_reply_is_unusable(example_copy):
 def test_auto_asks_again_when_the_first_reply_is_unusable(ask):
     answer, calls = ask(Script(Written=["Certainly!", right]))
 
-    assert answer.short == "Poplar" and calls == ["Written", "Written"]
+    assert answer.short == "Poplar" and calls == ["Written", "Written", "Checks"]
 
 
 def test_deep_runs_the_decomposer_verifier_and_judge(ask):
@@ -84,27 +84,32 @@ def test_deep_runs_the_decomposer_verifier_and_judge(ask):
     assert set(answer.usage.by_agent) == {"decomposer", "answerer", "verifier", "judge"}
 
 
-def test_auto_escalates_only_when_the_judge_is_not_satisfied(ask):
-    parts = {"question": QUESTION, "parts": [{"text": "Where was Tommy Flowers born?"}]}
-    answer, calls = ask(Script(Written=[lacking(), right], Parts=parts))
+def test_the_answerer_asks_for_its_own_next_move_with_no_other_call(ask):
+    events = []
+    script = Script(Written=[lacking("Where did Lord Byron die?"), right])
 
-    assert calls == ["Written", "Parts", "Written", "Checks", "Judgement"]
-    assert answer.short == "Poplar"
+    answer, calls = ask(script, on_progress=events.append, settings={"reranker": "none"})
+
+    assert calls == ["Written", "Written", "Checks"] and answer.short == "Poplar"
+    assert [event.detail for event in events if event.step == "search"] == [
+        QUESTION,
+        "Where did Lord Byron die?",
+    ]
 
 
 def test_a_later_sub_question_gets_the_earlier_answer(ask):
     parts = {
         "question": QUESTION,
-        "parts": [{"text": "Who designed Colossus?"}, {"text": "Where was #1 born?"}],
+        "moves": [
+            {"move": "search", "text": text} for text in ("Who designed Colossus?", "Where was #1 born?")
+        ],
     }
-    first = lambda r: written("Tommy Flowers.", [cite(r, "designed by Tommy")], "Tommy Flowers")  # noqa: E731
+    first = lambda r: written("Tommy Flowers.", [cite(r, "designed by Tommy")], "Tommy Flowers; Max Newman")  # noqa: E731
     events = []
 
     ask(Script(Parts=parts, Written=[first, right]), effort="deep", on_progress=events.append)
 
-    assert "Where was Tommy Flowers born?" in [
-        event.detail for event in events if event.step == "chain_search"
-    ]
+    assert "Where was Tommy Flowers born?" in [event.detail for event in events if event.step == "search"]
 
 
 def test_independent_sub_questions_run_at_the_same_time(ask):
@@ -117,7 +122,7 @@ def test_independent_sub_questions_run_at_the_same_time(ask):
         both.wait()  # breaks unless the other call is in flight too
         return {"claims": [], "short": "someone"}
 
-    parts = {"question": QUESTION, "parts": [{"text": text} for text in texts]}
+    parts = {"question": QUESTION, "moves": [{"move": "search", "text": text} for text in texts]}
     assert ask(Script(Parts=parts, Written=reply), effort="deep")[0].short == "Poplar"
     assert not both.broken
 
@@ -128,7 +133,7 @@ def test_the_decomposer_resolves_a_follow_up_from_the_thread(ask):
 
     def parts(request):
         seen.append(request.user)
-        return {"question": "When was Tommy Flowers born?", "parts": []}
+        return {"question": "When was Tommy Flowers born?", "moves": []}
 
     reply = lambda r: written("In 1905.", [cite(r, "born in Poplar")], 1905)  # noqa: E731
     answer, _ = ask(Script(Parts=parts, Written=reply), "and when?", effort="deep", thread="t")
@@ -138,19 +143,28 @@ def test_the_decomposer_resolves_a_follow_up_from_the_thread(ask):
 
 
 @pytest.mark.parametrize(
-    "reply",
+    ("reply", "is_marked"),
     [
-        lambda r: written("He was born in Leeds.", [cite(r, "born in Poplar")], "Leeds"),
-        lambda r: written("He was born in 1907.", [cite(r, "born in Poplar")], "1907"),
-        lambda r: written("He was born in Poplar.", ["P99.1", "Q7", "nonsense"], "Poplar"),
-        lambda r: written("He was born there.", [cite(r, "born in Poplar")], "Leeds"),
+        (lambda r: written("He was born in Leeds.", [cite(r, "born in Poplar")], "Leeds"), True),
+        (lambda r: written("He was born in 1907.", [cite(r, "born in Poplar")], "1907"), True),
+        (lambda r: written("He was born in Poplars.", [cite(r, "born in Poplar")], "Poplars"), True),
+        (lambda r: written("He had 7 children.", [cite(r, "born in Poplar")], "7"), True),
+        (lambda r: written("He was born there.", [cite(r, "born in Poplar")], "Leeds"), False),
     ],
-    ids=["name", "number", "id", "short"],
+    ids=["name", "number", "near name", "small number", "short"],
 )
-def test_what_the_cited_text_lacks_is_never_the_answer(ask, reply):
+def test_at_fast_effort_what_the_cited_text_lacks_is_marked_and_is_no_short_answer(ask, reply, is_marked):
     answer, _ = ask(Script(Written=reply), effort="fast")
 
-    assert answer.abstained and answer.short is None
+    assert answer.short is None and ("(Unverified.)" in answer.text) == is_marked
+
+
+def test_a_claim_with_no_id_that_exists_is_never_the_answer(ask):
+    answer, calls = ask(
+        Script(Written=written("He was born in Poplar.", ["P99.1", "Q7", "nonsense"], "Poplar"))
+    )
+
+    assert answer.abstained and answer.related and "Checks" not in calls
 
 
 def test_a_claim_that_the_verifier_rejects_is_removed(ask):
@@ -165,7 +179,7 @@ def test_a_claim_that_the_verifier_rejects_is_removed(ask):
     checks = {"checks": [{"claim": n, "verdict": verdict} for n, verdict in enumerate(verdicts, 1)]}
     answer, _ = ask(Script(Written=padded, Checks=checks), effort="deep")
 
-    assert answer.short == "Poplar" and "disliked" not in answer.text
+    assert answer.short == "Poplar" and "disliked" not in answer.text and "left out" in answer.text
 
 
 def test_sources_that_conflict_are_both_shown(ask):
@@ -191,21 +205,23 @@ def test_open_mode_marks_what_the_model_knows_by_itself(ask):
     assert rejected.abstained and "Paris" not in rejected.text
 
 
-def test_follow_ups_stop_when_one_repeats_or_finds_nothing_new(ask):
-    _, repeated = ask(Script(Written=lacking(QUESTION)), effort="deep")
-    assert repeated == ["Parts", "Written"]
+def test_no_call_is_made_after_a_move_that_repeats_or_finds_nothing_new(ask):
+    assert ask(Script(Written=lacking(QUESTION)))[1] == ["Written"]
 
     follow_ups = [lacking(f"Colossus {'again ' * n}") for n in range(1, 9)]
-    answer, calls = ask(Script(Written=follow_ups), "Who made Colossus?", effort="deep")
-    assert answer.abstained and 2 <= calls.count("Parts") < 5
+    answer, calls = ask(Script(Written=follow_ups), "Who made Colossus?")
+    assert answer.abstained and len(calls) < 4
 
 
 def test_the_cap_on_passes_ends_the_reflection(ask):
-    _, calls = ask(
-        Script(Written=lacking("Where did Lord Byron die?")), settings={"passes": 1}, effort="deep"
-    )
+    assert ask(Script(Written=lacking("Where did Lord Byron die?")), settings={"passes": 1})[1] == ["Written"]
 
-    assert calls == ["Parts", "Written"]
+
+def test_at_deep_effort_the_judge_can_ask_for_a_move(ask):
+    more = {"sufficient": False, "moves": [{"move": "read", "documents": ["tommy-flowers.md"]}]}
+    answer, calls = ask(Script(Written=right, Judgement=[more, {"sufficient": True}]), effort="deep")
+
+    assert calls.count("Written") == 2 and answer.route == "triple+read" and answer.short == "Poplar"
 
 
 def test_a_model_that_fails_fails_the_run(ask):

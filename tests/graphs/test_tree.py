@@ -12,7 +12,7 @@ from tests.support.chat_server import ChatServer
 from tests.support.commands import in_process
 from tests.support.harbour import SUBJECTS, notes, summaries
 from tests.support.library import write_labelled, write_triples
-from tests.support.scripted_asker import Script, lacking
+from tests.support.scripted_asker import Script, asking
 
 EVERYTHING = "What are the main themes?"
 LEAVES = "MATCH (n:Name)-[:MEMBER_OF]->(c:Community) RETURN n.name AS name, c.id AS leaf"
@@ -114,8 +114,7 @@ def test_a_broad_question_about_something_absent_gets_an_abstention(grown):
 
 
 def test_with_a_model_the_model_sends_a_question_to_the_communities(copy):
-    parts = {"question": "", "parts": [{"text": "The gist", "route": "overview"}]}
-    script = Script(Summaries=summaries, Parts=parts, Written=[lacking(), cite_every_passage])
+    script = Script(Summaries=summaries, Written=[asking({"move": "survey"}), cite_every_passage])
     with ChatServer(script) as server, Workspace(copy, model="m", base_url=server.url) as workspace:
         answer = workspace.ask("Worum geht es hier?")
 
@@ -153,7 +152,7 @@ def test_summaries_are_written_when_a_question_needs_them_and_then_reused(copy):
             workspace.ask("What is this about?", scope="global")
             names = workspace.cypher("MATCH (c:Community {depth: 1}) RETURN c.name AS name").rows
 
-        assert [request.form for request in server.requests] == ["Summaries", "Written", "Written"]
+        assert [request.form for request in server.requests] == ["Summaries", *["Written", "Checks"] * 2]
     assert subjects_cited(first) == set(SUBJECTS)
     assert all(row["name"].startswith("Around ") for row in names)
 

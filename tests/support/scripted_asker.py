@@ -13,7 +13,17 @@ def written(text, evidence, short=None, **rest):
 
 
 def lacking(follow_up=None):
-    return {"claims": [], "missing": "The birthplace is not given.", "follow_up": follow_up}
+    moves = [{"move": "search", "text": follow_up}] if follow_up else []
+    return {"claims": [], "missing": "The birthplace is not given.", "moves": moves}
+
+
+def asking(*moves):
+    return {"claims": [], "missing": "More is needed.", "moves": list(moves)}
+
+
+def whole_question(request):
+    kind = "query" if "There are no documents" in request.user else "search"
+    return {"question": question_in(request), "moves": [{"move": kind, "text": question_in(request)}]}
 
 
 def question_in(request):
@@ -25,9 +35,9 @@ class Script:
 
     def __init__(self, **replies):
         self.replies = {
-            "Parts": lambda r: {"question": question_in(r), "parts": [{"text": question_in(r)}]},
+            "Parts": whole_question,
             "Spellings": {"names": []},
-            "Checks": {"checks": [{"claim": n, "verdict": "supported"} for n in range(1, 6)]},
+            "Checks": {"checks": [{"claim": n, "verdict": "supported"} for n in range(1, 81)]},
             "Judgement": {"sufficient": True},
             **replies,
         }

@@ -17,7 +17,7 @@ from hoptrace.stores.cypher_guard.check import extract_query
 from hoptrace.tools.cypher.compiler import Compiler
 from hoptrace.tools.cypher.literals import with_parameters
 from hoptrace.tools.cypher.source import GraphSource
-from hoptrace.tools.evidence.gather import describe_hop
+from hoptrace.tools.evidence.results import describe_hop
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def query_from(reply: prompts.Cypher, description: str) -> Query:
 
 
 def task_of(state: RetrievalState) -> Task:
-    return Task(state["part"].text, state["interface"], state["plans"][0], state["hops"], state["as_of"])
+    return Task(state["move"].text, state["interface"], state["plans"][0], state["hops"], state["as_of"])
 
 
 def write_query(generators: ByEffort[CypherGenerator], state: RetrievalState) -> Update:

@@ -92,7 +92,7 @@ class ChatExplorer:
 def explore(explorers: ByEffort[Explorer], state: RetrievalState) -> Update:
     seen = {row.get("relation") for result in state["results"] for hop in result.hops for row in hop.rows}
     hints = Hints(state["anchors"], frozenset(filter(None, seen)), state["as_of"])
-    interface = explorers.at(state).explore(state["part"].text, hints)
+    interface = explorers.at(state).explore(state["move"].text, hints)
     paths = sum(len(reach.branches) for reach in interface.reaches)
     get_stream_writer()(Progress("explorer", detail=f"{paths} paths near {len(interface.reaches)} anchors"))
     return {"interface": interface}

@@ -1,63 +1,61 @@
-"""The sufficiency judge: is the evidence enough, and if not, what should be asked next?"""
+"""The judge: is the answer enough, and if not, which moves could complete it?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from langgraph.config import get_stream_writer
 
 from hoptrace.agents.node import ByEffort, Update
+from hoptrace.agents.retrieval.answerer import NOTHING_FOUND
+from hoptrace.agents.retrieval.moves import DescribeWorkspace, briefing_of, moves_of, untried
 from hoptrace.domain.answers import Draft, Verdict
+from hoptrace.domain.plans import Briefing
 from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
 from hoptrace.prompts import judge as prompts
 from hoptrace.state.ask import AskState
-from hoptrace.text.words import words
-from hoptrace.tools.evidence.gather import Evidence, EvidenceCache
+from hoptrace.tools.evidence.evidence import Evidence
+from hoptrace.tools.evidence.gather import EvidenceCache
 
 
 class Judge(Protocol):
-    def assess(self, question: str, draft: Draft, evidence: Evidence) -> Verdict: ...
+    def assess(self, briefing: Briefing, draft: Draft, evidence: Evidence) -> Verdict: ...
+
+
+class TrustingJudge:
+    """Makes no call. It is satisfied when the answerer found nothing missing, and the conclusion stood."""
+
+    def assess(self, briefing: Briefing, draft: Draft, evidence: Evidence) -> Verdict:
+        if draft.missing or all(claim.kind == "layout" for claim in draft.claims):
+            return Verdict(False, draft.missing or NOTHING_FOUND)
+        return Verdict(True)
 
 
 @dataclass(frozen=True)
 class ChatJudge:
     chat: Chat
+    workspace: DescribeWorkspace
 
-    def assess(self, question: str, draft: Draft, evidence: Evidence) -> Verdict:
-        if draft.missing and draft.follow_up:  # the answerer has already said what to ask
-            return Verdict(False, draft.missing, draft.follow_up)
-        claims = [claim.text for claim in draft.claims if claim.standing != "unverified"]
-        asked = list(dict.fromkeys(finding.part.text for finding in evidence.findings))
-        reply = self.chat.ask(prompts.prompt(question, claims, draft.short, asked), prompts.Judgement)
-        if reply.sufficient and claims and not draft.missing:
-            return Verdict(True)
-        return Verdict(
-            False, reply.missing or draft.missing or "The evidence is not enough.", reply.follow_up
+    def assess(self, briefing: Briefing, draft: Draft, evidence: Evidence) -> Verdict:
+        own = TrustingJudge().assess(briefing, draft, evidence)
+        if not (own.sufficient or briefing.may_move):
+            return own
+        claims = [claim.text for claim in draft.claims if claim.standing != "unsourced"]
+        reply = self.chat.ask(
+            prompts.prompt(briefing, claims, draft.short, self.workspace(briefing)), prompts.Judgement
         )
+        if reply.sufficient:
+            return own
+        missing = own.missing or reply.missing or "The evidence is not enough."
+        return Verdict(False, missing, moves_of(reply.moves, briefing.question.text, evidence))
 
 
-def judge(judges: ByEffort[Judge], cache: EvidenceCache, state: AskState) -> Update:
-    verdict = judges.at(state).assess(state["question"], state["draft"], cache.evidence(state["findings"]))
+def judge(judges: ByEffort[Judge], cache: EvidenceCache, most_passes: int, state: AskState) -> Update:
+    may_move = state["effort"] != "fast" and state["round"] < most_passes
+    verdict = judges.at(state).assess(briefing_of(state, may_move), state["draft"], cache.evidence(state))
     get_stream_writer()(Progress("judge", detail=verdict.missing or "The evidence is enough."))
-    return {"verdict": verdict, "asking": verdict.follow_up if _is_worth_asking(verdict, state) else None}
-
-
-def _is_worth_asking(verdict: Verdict, state: AskState) -> bool:
-    """Not a question that was asked before, and not after a follow-up that found nothing new."""
-    findings, now = state["findings"], state["round"]
-    asked = [words(finding.part.text) for finding in findings] + [words(state["asking"] or "")]
-    old, new = (
-        {
-            item
-            for f in findings
-            if (f.round == now) == is_new
-            for item in (*f.passage_ids, *(repr(r.hops[-1].rows) for r in f.results))
-        }
-        for is_new in (False, True)
-    )
-    was_follow_up = state["asking"] != state["question"]
-    return (
-        bool(verdict.follow_up)
-        and words(verdict.follow_up or "") not in asked
-        and not (was_follow_up and new <= old)
-    )
+    return {
+        "verdict": replace(
+            verdict, moves=tuple(untried(verdict.moves, state["findings"])) if may_move else ()
+        )
+    }

@@ -7,7 +7,7 @@ from typing import Protocol
 from langgraph.config import get_stream_writer
 
 from hoptrace.agents.node import ByEffort, Update
-from hoptrace.domain.plans import Anchor, AnswerType, Interface, Link, Subplan, SubQuestion
+from hoptrace.domain.plans import Anchor, AnswerType, Interface, Link, Move, Subplan
 from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
 from hoptrace.prompts import planner as prompts
@@ -20,17 +20,17 @@ MOST_PLANNINGS = 2
 
 
 class Planner(Protocol):
-    def plan(self, part: SubQuestion, interface: Interface, failures: Sequence[str]) -> list[Subplan]: ...
+    def plan(self, move: Move, interface: Interface, failures: Sequence[str]) -> list[Subplan]: ...
 
 
 @dataclass(frozen=True)
 class ChatPlanner:
     chat: Chat
 
-    def plan(self, part: SubQuestion, interface: Interface, failures: Sequence[str]) -> list[Subplan]:
-        reply = self.chat.ask(prompts.prompt(part.text, interface.text, failures), prompts.Plan)
+    def plan(self, move: Move, interface: Interface, failures: Sequence[str]) -> list[Subplan]:
+        reply = self.chat.ask(prompts.prompt(move.text, interface.text, failures), prompts.Plan)
         return [
-            _subplan(part.text, planned, reply.answer_type, interface)
+            _subplan(move.text, planned, reply.answer_type, interface)
             for planned in reply.subplans[:MOST_SUBPLANS]
         ]
 
@@ -57,7 +57,7 @@ def _subplan(question: str, planned: prompts.PlannedPath, kind: AnswerType, inte
 
 
 def plan(planners: ByEffort[Planner], state: RetrievalState) -> Update:
-    plans = planners.at(state).plan(state["part"], state["interface"], state["failures"])
+    plans = planners.at(state).plan(state["move"], state["interface"], state["failures"])
     described = (" ".join([*(link.name for link in plan.links), *plan.goals]) for plan in plans)
     get_stream_writer()(Progress("planner", detail=" | ".join(described)))
     return NEXT_HOP | {"plans": plans, "plannings": state["plannings"] + 1, "failures": [], "hops": []}

@@ -1,6 +1,6 @@
 """The surveyor: goes down the knowledge tree, or up it, for a broad question."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from langgraph.config import get_stream_writer
@@ -24,6 +24,7 @@ from hoptrace.tools.search.search import Search
 
 POINTS_SHOWN = 3
 DOCUMENTS_NAMED = 6
+DOCUMENTS_OPENED = 8
 PASSAGES_PER_COMMUNITY = 2
 MEMBERS_SEARCHED = 100
 
@@ -42,28 +43,37 @@ class Surveyor:
     graph: GraphSource
     similarity: Similarity
     community_updater: CommunityUpdater
+    has_tree: Callable[[], bool]
 
     def survey(self, summarizers: ByEffort[Summarizer], state: RetrievalState) -> Update:
-        part, as_of = state["part"], state["as_of"] or ""
+        move, as_of = state["move"], state["as_of"] or ""
+        if state["scope"] == "local" or not self.has_tree():
+            return {"note": "the communities are not open to this question"}
         self.community_updater.ensure(as_of)
         passage_ids = list(state["passage_ids"])
-        if is_overview := part.intent.is_overview or state["scope"] == "global":
+        if is_overview := move.intent.is_overview or state["scope"] == "global":
             chosen = selection.top_level(self.ledger, as_of)
         else:
-            chosen = selection.bottom_up(self.ledger, as_of, self._named(part.text)) or selection.top_down(
-                self.ledger, as_of, part.text, self.similarity.vector(part.text)
+            chosen = selection.bottom_up(self.ledger, as_of, self._named(move.text)) or selection.top_down(
+                self.ledger, as_of, move.text, self.similarity.vector(move.text)
             )
-        if not part.intent.is_overview:
-            passage_ids = list(dict.fromkeys([*passage_ids, *self._best_passages(part.text, chosen, as_of)]))
-        get_stream_writer()(
-            Progress("community_filter", detail=" | ".join(community.name for community in chosen))
-        )
+        if not move.intent.is_overview:
+            passage_ids = list(dict.fromkeys([*passage_ids, *self._best_passages(move.text, chosen, as_of)]))
+        elif not as_of:
+            passage_ids = [*self._openings(), *passage_ids]
+        get_stream_writer()(Progress("survey", detail=" | ".join(community.name for community in chosen)))
         written = summarizers.at(state).summarise(chosen, SummaryInputs(self.ledger, self.search, as_of))
         summaries = [replace(summary, points=summary.points[:POINTS_SHOWN]) for summary in written]
         if is_overview and not as_of:
             summaries.insert(0, self._whole())
         results = list(self._hops([] if as_of else chosen, summaries))
         return {"passage_ids": passage_ids, "summaries": summaries, "results": results}
+
+    def _openings(self) -> list[str]:
+        """The first passage of each of a few documents, which says what it is."""
+        ids = list(self.ledger.documents.names())
+        spread = sorted(ids)[:: max(1, len(ids) // DOCUMENTS_OPENED)][:DOCUMENTS_OPENED]
+        return self.ledger.passages.first_of(spread)
 
     def _whole(self) -> Summary:
         documents, root = self.ledger.counts()["documents"], self.ledger.communities.root()
@@ -99,7 +109,14 @@ class Surveyor:
         if communities:
             parameters = {"communities": sorted(community.id for community in communities)}
             yield Result(
-                (run_query(self.graph, Query(KEYWORDS_OF, parameters, "the communities that were read")),)
+                (
+                    replace(
+                        run_query(
+                            self.graph, Query(KEYWORDS_OF, parameters, "the communities that were read")
+                        ),
+                        move="survey",
+                    ),
+                )
             )
         for summary in summaries:
             if facts := [point.fact_id for point in summary.points if point.span is None]:

@@ -11,6 +11,7 @@ from hoptrace.agents.retrieval.explorer import Explorer
 from hoptrace.agents.retrieval.judge import Judge
 from hoptrace.agents.retrieval.planner import Planner
 from hoptrace.agents.retrieval.repair import Repair
+from hoptrace.agents.retrieval.sweeper import Sweeper
 from hoptrace.agents.retrieval.verifier import Verifier
 
 
@@ -25,3 +26,4 @@ class Team:
     verifier: ByEffort[Verifier]
     judge: ByEffort[Judge]
     summarizer: ByEffort[Summarizer]
+    sweeper: Sweeper | None

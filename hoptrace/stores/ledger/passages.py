@@ -143,6 +143,19 @@ class Passages:
         sql = "SELECT number FROM passages WHERE document_id IN (SELECT id FROM documents WHERE date > ?)"
         return self.database.column(sql, day)
 
+    def counts_in(self, document_ids: Iterable[str]) -> dict[str, int]:
+        sql = f"SELECT document_id, count(*) FROM passages WHERE document_id {IN_LIST} GROUP BY 1"
+        return dict(self.database.rows(sql, as_list(document_ids)))
+
+    def first_of(self, document_ids: Iterable[str]) -> list[str]:
+        sql = f"SELECT id FROM passages WHERE document_id {IN_LIST} AND ordinal = 0 ORDER BY document_id"
+        return self.database.column(sql, as_list(document_ids))
+
+    def id_at(self, document_id: str, offset: int) -> str | None:
+        sql = "SELECT id FROM passages WHERE document_id = ?1 AND start <= ?2 AND ?2 < stop"
+        id: str | None = self.database.value(sql, document_id, offset)
+        return id
+
     def beside(self, number: int) -> list[int]:
         """The passages just before and after this one in its document."""
         return self.database.column(

@@ -1,70 +1,74 @@
-"""Turns claims into an answer: citations, and a witness that can be run again."""
+"""Turns claims into an answer: Markdown with citations, and a witness that can be run again."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hoptrace.domain.answers import Answer, Citation, Claim, Draft, Hop, Result
+from hoptrace.domain.answers import Answer, Citation, Claim, Draft, Result
 from hoptrace.domain.documents import Span
-from hoptrace.domain.plans import Query
 from hoptrace.stores.ledger import Ledger
 from hoptrace.text.words import padded, terms
-from hoptrace.tools.cypher.routes import run_query
-from hoptrace.tools.cypher.source import GraphSource
-from hoptrace.tools.evidence.gather import Evidence, Source
+from hoptrace.tools.evidence.evidence import Evidence, Source
+from hoptrace.tools.evidence.gather import row_spans
+from hoptrace.tools.evidence.witness import Witness
 
-MARKS = {"supported": "", "disputed": " (Sources disagree.)", "unverified": " (Not from the sources.)"}
+MARKS = {
+    "supported": "",
+    "disputed": " (Sources disagree.)",
+    "unverified": " (Unverified.)",
+    "unsourced": " (Not from the sources.)",
+}
+KIND_MARKS = {"calculated": " (Calculated.)", "inferred": " (Inferred.)"}
 MOST_ROW_CITATIONS = 8
-
-_SENTENCES = """\
-MATCH (passage:Passage {id: $passage})-[:HAS_SENTENCE]->(s:Sentence) WHERE s.start IN $offsets
-RETURN DISTINCT {}s.document_id AS document, s.start AS start, s.text AS sentence ORDER BY start"""
-_TO_NAME = {True: "-[:ABOUT]->", False: "-[:HAS_SENTENCE]->(:Sentence)-[:MENTIONS]->"}
+RELATED = 3
+_LINE_BLOCK = re.compile(r"\s*(?:([-*+] |\d+[.)] )|(\|))")
+_BLOCK = re.compile(r"\s*(?:#{1,6} |```|~~~|> )")
 
 
 @dataclass(frozen=True)
 class Prover:
     ledger: Ledger
-    graph: GraphSource
+    witness: Witness
 
-    def prove(self, question: str, draft: Draft, evidence: Evidence) -> Answer:
+    def prove(self, draft: Draft, evidence: Evidence, notes: Sequence[str] = ()) -> Answer:
         numbers: dict[Span, int] = {}
         lines = []
         for claim in draft.claims:
             spans = [
-                span for span in claim.spans or self._row_spans(claim, evidence) if evidence.source_of(span)
+                span for span in claim.spans or _spans_of_rows(claim, evidence) if evidence.source_of(span)
             ]
             marks = "".join(
                 f"[{numbers.setdefault(span, len(numbers) + 1)}]" for span in dict.fromkeys(spans)
             )
-            text = (
-                f"“{claim.text}”" if draft.quoted and claim.spans and "\n" not in claim.text else claim.text
-            )
-            text = f"{claim.lead}: {text}" if claim.lead else text
-            lines.append((text + ("\n" if "\n" in text else " ") + marks).rstrip() + MARKS[claim.standing])
-        results = [
-            evidence.results[at] for at in dict.fromkeys(at for claim in draft.claims for at in claim.results)
-        ]
-        # The communities that were read are part of the way to any answer drawn from them.
-        results[:0] = [
-            r
-            for f in evidence.findings
-            if f.summaries
-            for r in f.results
-            if r.hops[0].parameters.get("communities")
-        ]
+            lines.append(_marked(claim, marks, draft.quoted))
+        results = [evidence.results[at] for claim in draft.claims for at in claim.results]
+        sweeps = [f.sweep for f in sorted(evidence.findings, key=lambda f: f.round) if f.sweep]
+        sweep = next(filter(None, map(evidence.sweep_of, results)), sweeps[-1] if sweeps else None)
+        closing = [*notes, *([f"Documents: {sweep.coverage}"] if sweep else [])]
         if any(result.hops[-1].capped for result in results if result.answer_type):
-            lines.append("A query reached its row cap, so this may be incomplete.")
-        lead = [draft.short] if draft.short and draft.quoted else []
-        cited = [(span, source) for span in numbers if (source := evidence.source_of(span))]
+            closing.append("A query reached its row cap, so this may be incomplete.")
+        body = (
+            "\n".join([*([draft.short] if draft.short else []), *lines]) if draft.quoted else _markdown(lines)
+        )
         return Answer(
-            "\n".join([*lead, *lines]) if draft.quoted or len(lines) > 5 else " ".join(lines),
+            "\n\n".join([body, *closing]),
             draft.short,
-            citations=[self._citation(span, source) for span, source in cited],
-            witness=[hop for result in results for hop in result.hops] + self._passage_hops(question, cited),
-            question=question,
+            citations=[
+                self.citation(span, source) for span in numbers if (source := evidence.source_of(span))
+            ],
+            witness=self.witness.hops(draft, list(numbers), evidence),
+            coverage=sweep.coverage if sweep else None,
         )
 
-    def _citation(self, span: Span, source: Source) -> Citation:
+    def related(self, evidence: Evidence) -> list[Citation]:
+        """The nearest passages, whole."""
+        near = [source for source in evidence.sources.values() if source.sentences][:RELATED]
+        return [
+            self.citation(Span(s.passage.document_id, s.sentences[0].start, s.sentences[-1].end), s)
+            for s in near
+        ]
+
+    def citation(self, span: Span, source: Source) -> Citation:
         passage = source.passage
         listing = next(iter(self.ledger.documents.listings([span.document_id])), None)
         return Citation(
@@ -72,62 +76,57 @@ class Prover:
             source=listing.source if listing else "",
             line=self.ledger.passages.line_at(passage, span.start),
             title=listing.title if listing else "",
-            name=listing.name if listing else "",
+            name=source.name,
             metadata=passage.metadata,
         )
 
-    def _row_spans(self, claim: Claim, evidence: Evidence) -> list[Span]:
-        """Where rows have provenance: the sentences that state those which lead to the claim."""
-        spans = [
-            span for at in claim.results for span in _stating(evidence.results[at], claim.text, evidence)
-        ]
-        return spans[:MOST_ROW_CITATIONS]
 
-    def _passage_hops(self, question: str, cited: Sequence[tuple[Span, Source]]) -> list[Hop]:
-        """A hop for each cited passage, through the rarest name that ties it to the question or to
-        an earlier one."""
-        starts: dict[str, list[int]] = {}
-        for span, source in cited:
-            starts.setdefault(source.passage.id, []).append(span.start)
-        asked = padded(question)
-        # For each name: the passage that holds it, and whether as its subject.
-        earlier: dict[str, tuple[str, bool]] = {}
-        hops = []
-        for id in starts:
-            about, mentioned = next(
-                map(self.ledger.names.of_passage, self.ledger.passages.numbers([id])), ([], [])
-            )
-            uses = self.ledger.names.uses(
-                [key for key in (*about, *mentioned) if key in earlier or f" {key} " in asked], 0
-            )
-            key = min(uses, key=lambda key: (key not in about, uses[key].passages, -len(key)), default=None)
-            parameters = {"passage": id, "offsets": sorted(starts[id])}
-            query = Query(
-                _SENTENCES.replace("{}", ""), parameters, "the passage that is most like the question"
-            )
-            if key is not None:
-                link = None if f" {key} " in asked else earlier[key]
-                query = _through_name(query, key, uses[key].name, key in about, link)
-            hops.append(run_query(self.graph, query))
-            earlier |= {key: (id, key in about) for key in (*about, *mentioned) if key not in earlier}
-        return hops
+def _marked(claim: Claim, marks: str, is_quote: bool) -> str:
+    text = f"“{claim.text}”" if is_quote and claim.spans and "\n" not in claim.text else claim.text
+    text = f"{claim.lead}: {text}" if claim.lead else text
+    after = (marks + (MARKS[claim.standing] or KIND_MARKS.get(claim.kind, ""))).strip()
+    if not after:
+        return text
+    if not is_quote and text.startswith("|") and text.endswith("|"):
+        return f"{text[:-1].rstrip()} {after} |"
+    return text + ("\n" if text.endswith(("```", "~~~")) or (is_quote and "\n" in text) else " ") + after
 
 
-def _through_name(
-    plain: Query, key: str, name: str, is_subject: bool, link: tuple[str, bool] | None
-) -> Query:
-    lines = [f"MATCH (passage:Passage {{id: $passage}}){_TO_NAME[is_subject]}(name:Name {{id: $name}})"]
-    parameters = plain.parameters | {"name": key}
-    if link:
-        lines.insert(0, f"MATCH (:Passage {{id: $previous}}){_TO_NAME[link[1]]}(name:Name {{id: $name}})")
-        parameters["previous"] = link[0]
-    lines.append(_SENTENCES.replace("{}", "name.name AS name, "))
-    reached = "a passage about it" if is_subject else "a passage that mentions it"
-    return Query(
-        "\n".join(lines),
-        parameters,
-        f"{'an earlier passage' if link else 'the question'} names {name}: {reached}",
-    )
+def _markdown(pieces: Sequence[str]) -> str:
+    """Sentences run on; the items of a list and the rows of a table each take a line."""
+    text, last = "", None
+    for piece in pieces:
+        first, *_, final = [*piece.split("\n"), piece.rpartition("\n")[2]]
+        kind = _kind_of(first)
+        text += (
+            ""
+            if last is None
+            else "\n\n"
+            if kind != last or kind == "block"
+            else " "
+            if kind == "prose"
+            else "\n"
+        ) + piece
+        last = "block" if "\n" in piece and _kind_of(final) == "prose" else _kind_of(final)
+    return text
+
+
+def _kind_of(line: str) -> str:
+    if found := _LINE_BLOCK.match(line):
+        return "item" if found[1] else "row"
+    return "block" if _BLOCK.match(line) else "prose"
+
+
+def _spans_of_rows(claim: Claim, evidence: Evidence) -> list[Span]:
+    """Where rows have provenance: the sentences that state those which lead to the claim."""
+    spans: list[Span] = []
+    for result in (evidence.results[at] for at in claim.results):
+        sweep = evidence.sweep_of(result)
+        spans += [span for item in sweep.documents for span in item.spans[:1]] if sweep else []
+        for row in row_spans(result):  # a query's own word for a place is not trusted
+            spans += [s for source in evidence.sources.values() for s in source.sentences if s == row]
+        spans += _stating(result, claim.text, evidence)
+    return spans[:MOST_ROW_CITATIONS]
 
 
 def _stating(result: Result, claim: str, evidence: Evidence) -> list[Span]:

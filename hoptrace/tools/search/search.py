@@ -33,6 +33,7 @@ SEEDS = 30
 DOCUMENTS_ENTERED = 2  # the likeliest long ones, whose nearest passages are candidates too
 SEEDS_PER_DOCUMENT = 8
 MOST_EXACT = 20_000  # passages within a filter that are compared one by one, and not through the index
+MOST_RANKED = 200
 RERANKED = 12
 NO_RERANKING = 0.75  # the share of the chains in the order, from which the reranker could not change it
 
@@ -171,6 +172,28 @@ class Search:
         )
         with self._ledger.read():
             return self._matching_at(self._ledger.changes.revision(), str(Path.cwd()), frozen)
+
+    def by_one_signal(self, text: str, count: int, bounds: Bounds, by_words: bool) -> list[Passage]:
+        """By BM25 alone, or by meaning alone."""
+        vector = self._query_vector(text)
+        near = [] if by_words else self._projections.nearest(vector, 5 * count)
+        with self._ledger.read():
+            bm25, passages = self.lexicon.bm25(), self._ledger.passages
+            allowed = self._allowed(bounds, bm25)
+            if by_words:
+                numbers = top_positive(bm25.totals(self._terms(text)) * allowed, count)
+            elif bounds != Bounds() and allowed.sum() <= MOST_EXACT:
+                numbers = self._nearest_among(allowed, vector, count)
+            else:
+                numbers = [number for id in near for number in passages.numbers([id]) if allowed[number]]
+            found = passages.by_number(numbers[:count])
+        return [found[number] for number in numbers[:count]]
+
+    def rank_documents(self, text: str, ids: Sequence[str]) -> dict[str, int]:
+        """Each one's place, by its best passage. Those that the search does not reach keep their order."""
+        found = self.chains(text, MOST_RANKED, Bounds(documents=tuple(ids))).passages
+        order = dict.fromkeys([*(passage.document_id for passage in found), *ids])
+        return {id: place for place, id in enumerate(order)}
 
     def best_among(self, text: str, numbers: Sequence[int], count: int) -> list[str]:
         """Ids of the best of some passages, by words and by meaning."""

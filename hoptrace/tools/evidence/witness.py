@@ -1,0 +1,93 @@
+"""The hops that found an answer's evidence, each as a query that can be run again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from hoptrace.domain.answers import Draft, Finding, Hop
+from hoptrace.domain.chains import Step
+from hoptrace.domain.documents import Span
+from hoptrace.domain.plans import Query
+from hoptrace.stores.ledger import Ledger
+from hoptrace.tools.calculate import calculation_hop
+from hoptrace.tools.cypher.routes import run_query
+from hoptrace.tools.cypher.source import GraphSource
+from hoptrace.tools.evidence.evidence import Evidence
+
+_SENTENCES = """\
+MATCH (passage:Passage {id: $passage})-[:HAS_SENTENCE]->(s:Sentence) WHERE s.start IN $offsets
+RETURN DISTINCT {}s.document_id AS document, s.start AS start, s.text AS sentence ORDER BY start"""
+_TO_NAME = {True: "-[:ABOUT]->", False: "-[:HAS_SENTENCE]->(:Sentence)-[:MENTIONS]->"}
+_DOCUMENTS = "MATCH (d:Document) WHERE d.id IN $documents RETURN d.id AS document ORDER BY document"
+
+
+def documents_hop(graph: GraphSource, ids: Sequence[str], description: str, move: str) -> Hop:
+    return replace(run_query(graph, Query(_DOCUMENTS, {"documents": sorted(ids)}, description)), move=move)
+
+
+@dataclass(frozen=True)
+class Witness:
+    ledger: Ledger
+    graph: GraphSource
+
+    def hops(self, draft: Draft, cited: Sequence[Span], evidence: Evidence) -> list[Hop]:
+        """In the order of the moves, and then the calculations."""
+        used = [evidence.results[at] for claim in draft.claims for at in claim.results]
+        starts: dict[str, list[int]] = {}
+        for span in cited:
+            if source := evidence.source_of(span):
+                starts.setdefault(source.passage.id, []).append(span.start)
+        hops: list[Hop] = []
+        # The whole question is move 0. It is searched beside its steps, which say more of the way.
+        for finding in sorted(evidence.findings, key=lambda f: (f.round, not f.move.number, f.move.number)):
+            own = {id: starts.pop(id) for id in list(starts) if id in finding.passage_ids}
+            for result in finding.results:
+                move = result.hops[0].move
+                if result in used or move in ("sweep", "survey") or (own and move == "read"):
+                    hops += [hop for hop in result.hops if hop not in hops]
+            hops += self._passage_hops(finding, own)
+        for id, offsets in starts.items():
+            hops.append(self._plain(id, offsets, "the source of a row or a summary", "query"))
+        calculations = dict.fromkeys(claim.calculation for claim in draft.claims if claim.calculation)
+        return hops + [hop for hop in map(calculation_hop, calculations) if hop not in hops]
+
+    def _passage_hops(self, finding: Finding, starts: dict[str, list[int]]) -> Iterator[Hop]:
+        steps, move = {step.passage_id: step for step in finding.steps}, finding.move
+        kind = "search" if move.kind == "lookup" else move.kind
+        for id in sorted(starts, key=lambda id: id in steps and steps[id].source in starts):
+            step = steps.get(id, Step(id))
+            rank = f" ranked it {finding.passage_ids.index(id) + 1}" if kind == "search" else " led to it"
+            yield self._through_name(step, starts[id], str(move)) or self._plain(
+                id, starts[id], f"{move}{rank}", kind
+            )
+
+    def _plain(self, id: str, offsets: Sequence[int], description: str, move: str) -> Hop:
+        query = Query(_SENTENCES.replace("{}", ""), {"passage": id, "offsets": sorted(offsets)}, description)
+        return replace(run_query(self.graph, query), move=move)
+
+    def _through_name(self, step: Step, offsets: Sequence[int], move: str) -> Hop | None:
+        """None unless the search came to the passage by a name that the graph has at both ends."""
+        is_subject = self._holds(step.passage_id, step.name)
+        before = self._holds(step.source, step.name) if step.source else False
+        if step.name is None or is_subject is None or before is None:
+            return None
+        lines = [f"MATCH (passage:Passage {{id: $passage}}){_TO_NAME[is_subject]}(name:Name {{id: $name}})"]
+        parameters = {"passage": step.passage_id, "offsets": sorted(offsets), "name": step.name}
+        if step.source:
+            lines.insert(0, f"MATCH (:Passage {{id: $previous}}){_TO_NAME[before]}(name:Name {{id: $name}})")
+            parameters["previous"] = step.source
+        hop = run_query(
+            self.graph,
+            Query("\n".join([*lines, _SENTENCES.replace("{}", "name.name AS name, ")]), parameters),
+        )
+        if not hop.rows:
+            return None
+        reached = "a passage about it" if is_subject else "a passage that mentions it"
+        led = f"{move} found a passage that names" if step.source else f"{move} names"
+        return replace(hop, description=f"{led} {hop.rows[0]['name']}: {reached}", move="search")
+
+    def _holds(self, passage_id: str, key: str | None) -> bool | None:
+        """True if the passage is about the name, False if it mentions it, and None if neither."""
+        for number in self.ledger.passages.numbers([passage_id]):
+            about, mentioned = self.ledger.names.of_passage(number)
+            return True if key in about else False if key in mentioned else None
+        return None

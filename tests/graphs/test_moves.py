@@ -1,0 +1,267 @@
+"""Reading, sweeping, calculating and the working memory. Scripted replies prove control flow, not accuracy."""
+
+import re
+import shutil
+from dataclasses import asdict
+from itertools import count
+
+import pytest
+from langchain_core.documents import Document
+
+from hoptrace import Workspace
+from tests.support.chat_server import ChatServer
+from tests.support.scripted_asker import Script, asking, cite, written
+
+FILLER = "The parties shall meet each month and keep minutes of what they agree. " * 14
+SWEEP = {"move": "sweep", "text": "Is liability capped at $500?", "documents": ["deal-*"]}
+
+
+@pytest.fixture(scope="module")
+def contracts(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("contracts")
+    for n in range(12):
+        cap = f"Liability is capped at ${500 if n % 3 == 0 else 900}."
+        (folder / f"deal-{n:02}.md").write_text("\n\n".join([f"Deal {n}.", *[FILLER] * 4, cap]))
+    sections = (f"## Part {n}\n\nValve {n} opens at {n + 100} bar.\n\n{FILLER}" for n in range(50))
+    (folder / "manual.md").write_text("\n\n".join(sections))
+    with Workspace(folder / "kb") as kb:
+        kb.index([folder, Document("Income fell from $24,160 million to $19,881 million.", id="income")])
+    return folder / "kb"
+
+
+@pytest.fixture
+def ask(contracts, tmp_path):
+    def run(script, question, options=None, **settings):
+        copy = shutil.copytree(contracts, tmp_path / "kb", dirs_exist_ok=True)
+        with (
+            ChatServer(script) as server,
+            Workspace(copy, model="m", base_url=server.url, reranker="none", **settings) as kb,
+        ):
+            answer = kb.ask(question, **options or {})
+            assert answer.abstained or kb.replay(answer).holds
+        return answer, server.requests
+
+    return run
+
+
+def swept(request):
+    def looked(number, text):
+        found = re.search(r"^(\d+): .*\$500", text, re.MULTILINE)
+        return {
+            "document": number,
+            "verdict": "found" if found else "not found",
+            "sentences": [found[1]] if found else [],
+        }
+
+    documents = request.user.split("## Document ")[1:]
+    return {"documents": [looked(number, text) for number, text in enumerate(documents, start=1)]}
+
+
+def answers(requests):
+    return [request.user for request in requests if request.form == "Written"]
+
+
+def test_a_sweep_counts_in_code_and_states_its_coverage(ask):
+    script = Script(Written=[asking(SWEEP), written("4 do.", ["Q1"], "4")], Swept=swept)
+
+    answer, requests = ask(script, "How many cap liability at $500?")
+
+    assert (answer.coverage.chosen, answer.coverage.read, answer.coverage.matching) == (12, 12, 4)
+    assert "12 checked, 4 have it" in answer.text and "12 checked, 4 have it" in answers(requests)[1]
+    assert sorted(c.name for c in answer.citations) == [f"deal-{n:02}.md" for n in (0, 3, 6, 9)]
+    assert [len(hop.rows) for hop in answer.witness if "checked" in hop.description] == [4]
+    assert 1 < sum(request.form == "Swept" for request in requests) < 12
+
+
+@pytest.mark.parametrize("limit", [{"sweep_tokens": 9000}, {"max_cost": 0.03, "price": (1, 1)}])
+def test_a_sweep_past_the_budget_stops_and_says_what_it_did_not_read(ask, limit):
+    script = Script(Written=[asking(SWEEP), written("Some do.", ["Q1"])], Swept=swept)
+
+    answer, _ = ask(script, "How many cap liability at $500?", **limit)
+
+    assert 0 < answer.coverage.read == 12 - len(answer.coverage.unread) < 12
+    assert f"Not read: {answer.coverage.unread[0]}" in answer.text
+
+
+def test_a_document_that_a_reply_leaves_out_counts_as_unread(ask):
+    script = Script(Written=[asking(SWEEP), written("None does.", ["Q1"])], Swept={"documents": []})
+
+    assert ask(script, "How many cap liability?")[0].coverage.read == 0
+
+
+def test_moves_keep_to_the_filter(ask):
+    moves = {**SWEEP, "documents": []}, {"move": "read", "documents": ["manual.md"]}, {"move": "survey"}
+    script = Script(Written=[asking(*moves), written("One does.", ["Q1"])], Swept=swept)
+
+    answer, requests = ask(script, "How many?", {"documents": ["deal-00.md", "deal-01.md"]})
+
+    assert answer.coverage.chosen == 2 and not any("Valve" in r.user or "deal-02" in r.user for r in requests)
+
+
+def test_a_document_is_read_whole_and_the_probe_sees_all_of_it(ask):
+    read = {"move": "read", "documents": ["deal-04.md"]}
+    answer, requests = ask(
+        Script(Written=[asking(read), written("It has no such clause.", ["Q1"])]), "Any audits?"
+    )
+
+    assert (
+        "## deal-04.md; shown whole" in answers(requests)[1]
+        and "deal-04.md; shown whole" in requests[-1].user
+    )
+    assert [hop.description for hop in answer.witness] == ["read deal-04.md whole"]
+
+
+def test_a_long_document_gives_its_outline_then_a_section_then_what_is_around_a_passage(ask):
+    def around(request):
+        return asking({"move": "read", "around": cite(request, "Valve 31 opens")})
+
+    manual = {"move": "read", "documents": ["manual.md"]}
+    script = Script(Written=[asking(manual), asking({**manual, "text": "Part 31"}), around, asking()])
+
+    _, second, third, fourth = answers(
+        ask(script, "What was the income?", {"documents": ["manual.md", "income"]})[1]
+    )
+
+    assert "too long to read whole" in second and "Part 31 |" in second and "Valve 31" not in second
+    assert "Valve 31" in third and "Valve 33" not in third and "Valve 33" in fourth
+
+
+def test_a_wrong_name_gets_the_nearest_ones(ask):
+    script = Script(Written=[asking({"move": "read", "documents": ["the manual"]}), asking()])
+
+    assert "The nearest names: manual.md" in answers(ask(script, "What?")[1])[1]
+
+
+@pytest.mark.parametrize("by", ["words", "meaning", "both"])
+def test_a_search_keeps_to_the_documents_that_it_names(ask, by):
+    search = {"move": "search", "text": "liability capped", "documents": ["deal-07.md"], "by": by}
+    reply = lambda r: written("It is $900.", [cite(r, "capped at")])  # noqa: E731
+
+    answer, _ = ask(Script(Written=[asking(search), reply]), "At what bar does valve 7 open?")
+
+    assert answer.citations[0].name == "deal-07.md"
+    assert "“liability capped” in deal-07.md" in answer.witness[0].description
+
+
+def calculated(text, expression, short=None):
+    return lambda r: {
+        "claims": [{"text": text, "evidence": [cite(r, "Income fell")], "calculation": expression}],
+        "short": short,
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "expression"),
+    [
+        ("It fell by $4,279 million.", "24160 - 19881"),
+        ("It fell by about $4.3 billion.", "19881 - 24160"),
+        ("It fell by 17.7%.", "(24160 - 19881) / 24160"),
+        ("Es fiel um 17,71 %.", "100 * (24160 - 19881) / 24160"),
+        ("The mean was 22,020.5.", "avg(24160, 19881)"),
+    ],
+)
+def test_a_right_calculation_stands_with_no_probe_and_is_a_hop(ask, text, expression):
+    answer, _ = ask(
+        Script(Written=calculated(text, expression)), "By how much did income fall?", {"effort": "fast"}
+    )
+
+    assert answer.text == f"{text} [1] (Calculated.)" and answer.witness[-1].move == "calculate"
+
+
+def test_a_wrong_sum_goes_back_with_the_right_one_and_replay_works_it_out_again(ask, contracts):
+    replies = [calculated(f"It fell by {n}.", "24160 - 19881", n) for n in ("4,379", "4,279")]
+
+    answer, requests = ask(Script(Written=replies), "By how much did income fall?")
+
+    assert [request.form for request in requests] == ["Written", "Written", "Checks"]
+    assert "24160 - 19881 gives 4279" in requests[1].user and answer.short == "4,279"
+    saved = asdict(answer)
+    saved["witness"][-1]["parameters"]["value"] = saved["witness"][-1]["rows"][0]["value"] = "4379"
+    with Workspace(contracts) as kb:
+        assert not kb.replay(saved).holds
+
+
+def test_a_calculation_can_be_asked_for(ask):
+    move = {"move": "calculate", "text": 'add_days("2023-03-01", -1)'}
+    answer, _ = ask(Script(Written=[asking(move), written("On 28 February.", ["Q1"], "Q1.value")]), "When?")
+
+    assert answer.short == "2023-02-28"
+
+
+def test_a_name_that_the_evidence_lacks_goes_to_the_probe_and_is_not_deleted(ask):
+    def inferred(request):
+        return {
+            "claims": [{"text": "It is in USD.", "kind": "inferred", "evidence": [cite(request, "Income")]}]
+        }
+
+    answer, requests = ask(Script(Written=inferred), "In which currency is income given?")
+
+    assert answer.text == "It is in USD. [1] (Inferred.)" and "word for word: USD" in requests[-1].user
+
+
+def test_a_conclusion_that_falls_twice_is_an_abstention(ask):
+    checks = {"checks": [{"claim": 1, "verdict": "contradicted", "reason": "it fell"}]}
+    script = Script(Written=lambda r: written("Income rose.", [cite(r, "Income fell")], "yes"), Checks=checks)
+
+    answer, requests = ask(script, "Did income rise?")
+
+    assert answer.abstained and "Income rose. (contradicted: it fell)" in answers(requests)[1]
+    assert "rose" not in answer.text and not answer.citations
+
+
+def test_what_was_cited_stays_through_later_passes(ask):
+    def first(request):
+        searches = [{"move": "search", "text": f"Valve {n} opens"} for n in (1, 15, 30, 45)]
+        return {**written("Income fell.", [cite(request, "Income fell")]), **{"moves": searches}}
+
+    later = answers(ask(Script(Written=[first, asking()]), "What was the income?")[1])[1]
+
+    assert "$24,160" in later and "- Income fell." in later and "- search “Valve 15 opens”" in later
+
+
+def test_a_partial_answer_gives_what_is_known_and_what_is_missing(ask):
+    def partial(request):
+        return written(
+            "Income fell.", [cite(request, "Income")], "x", status="partial", missing="Costs are not given."
+        )
+
+    answer, _ = ask(Script(Written=partial), "How did income and costs change?")
+
+    assert not answer.abstained and answer.short is None and answer.citations
+    assert answer.text.startswith("Income fell. [1]") and answer.text.endswith(answer.missing)
+
+
+def test_claims_become_markdown_with_a_citation_on_each_item_and_row(ask):
+    def reply(request):
+        texts = [
+            "It fell.",
+            "| when | income |\n|---|---|",
+            "| then | 24,160 |",
+            "- Now less.",
+            "- Much less.",
+        ]
+        cited = [cite(request, "Income")]
+        return {
+            "claims": [
+                {"text": t, **({"kind": "layout"} if "when" in t else {"evidence": cited})} for t in texts
+            ]
+        }
+
+    assert ask(Script(Written=reply), "What of income?")[0].text == (
+        "It fell. [1]\n\n| when | income |\n|---|---|\n| then | 24,160 [1] |\n\n- Now less. [1]\n- Much less. [1]"
+    )
+
+
+def test_a_model_that_asks_for_moves_for_ever_ends_within_the_caps(ask):
+    numbers = count()
+
+    def endless(_):
+        moves = [
+            {"move": kind, "text": f"{next(numbers)} + 1", "documents": ["deal-00.md"]}
+            for kind in ("sweep", "calculate")
+        ]
+        return asking(*moves * 9)
+
+    answer, requests = ask(Script(Written=endless, Swept=swept), "What?")
+
+    assert answer.abstained and [len(answers(requests)), len(requests)] == [5, 7]
