@@ -15,21 +15,7 @@ WEIGHTS_FILE = Path(__file__).with_name("ranking.json")
 SUPERSEDED = -4.0
 
 # What a passage is worth where the question is answered in one place.
-DIRECT = (
-    "document",
-    "named_document",
-    "topic_words",
-    "topic_meaning",
-    "together",
-    "label",
-    "size",
-    "words",
-    "local",
-    "pairs",
-    "meaning",
-    "history",
-    "reranker",
-)
+DIRECT = ("document", "named_document", "label", "size", "local", "pairs", "meaning", "history", "reranker")
 # And where it needs a hop.
 HOP = ("chain", "label")
 # What says that it does.

@@ -94,9 +94,6 @@ class Search:
             match = match_documents(text, question.terms, ledger, bm25, allowed)
             place, document_of = self._query_vector(match.topic), bm25.document_of
             by_words = bm25.totals(question.terms) * allowed
-            by_rest = scaled(
-                by_words if match.rest == text else bm25.totals(self._terms(match.rest)) * allowed
-            )
             by_topic = scaled(bm25.totals(self._terms(match.topic)) * allowed)
             by_document = (2 * match.text + match.label - match.superseded + 1)[document_of]
             seeds = [*top_positive(by_words, wanted), *ledger.passages.numbers(near)]
@@ -122,16 +119,12 @@ class Search:
         of_passages = {
             "document": match.text[documents],
             "named_document": match.named * match.text[documents],
-            "topic_words": by_topic[numbers],
-            "topic_meaning": (found.vectors @ place).astype(np.float64),
-            "together": found.together.sum(axis=1) / (by_words.max() or 1.0),
             "label": match.label[documents],
             "superseded": match.superseded[documents],
             "size": np.log(sizes),
-            "words": by_rest[numbers],
             "local": match.local[numbers],
             "pairs": found.pairs.sum(axis=1) / (by_words.max() or 1.0),
-            "meaning": (found.vectors @ self._query_vector(match.rest)).astype(np.float64),
+            "meaning": (found.vectors @ place).astype(np.float64),
             "history": nothing
             if by_context is None
             else by_context[numbers] / 4 + found.vectors @ self._query_vector(context),
