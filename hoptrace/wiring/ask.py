@@ -113,9 +113,6 @@ def _chat_team(parts: "Parts", chat: Chat) -> Team:
 
     decomposer = ChatDecomposer(chat, workspace, schema, graph.shape, similarity)
     walker, has_text = WalkingExplorer(graph, similarity), ledger.documents.any
-    budget = Budget(
-        min(settings.sweep_tokens, settings.max_tokens or settings.sweep_tokens), settings.max_cost
-    )
     return Team(
         ByEffort(WholeQuestion(has_text, "lookup"), WholeQuestion(has_text, "query", decomposer), decomposer),
         with_calls(walker, ChatExplorer(chat, walker)),
@@ -126,5 +123,5 @@ def _chat_team(parts: "Parts", chat: Chat) -> Team:
         with_calls(CodeVerifier(), ChatVerifier(chat)),
         ByEffort(TrustingJudge(), TrustingJudge(), ChatJudge(chat, workspace)),
         with_calls(make_summarizer(parts, None), make_summarizer(parts, chat)),
-        ChatSweeper(chat, budget, settings.concurrency),
+        ChatSweeper(chat, Budget(settings.sweep_tokens), settings.concurrency),
     )

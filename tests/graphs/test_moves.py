@@ -1,4 +1,4 @@
-"""Reading, sweeping, calculating and the working memory. Scripted replies prove control flow, not accuracy."""
+"""Reading, sweeping, calculating and the working memory. Scripted replies prove only control flow."""
 
 import re
 import shutil
@@ -73,11 +73,10 @@ def test_a_sweep_counts_in_code_and_states_its_coverage(ask):
     assert 1 < sum(request.form == "Swept" for request in requests) < 12
 
 
-@pytest.mark.parametrize("limit", [{"sweep_tokens": 9000}, {"max_cost": 0.03, "price": (1, 1)}])
-def test_a_sweep_past_the_budget_stops_and_says_what_it_did_not_read(ask, limit):
+def test_a_sweep_past_the_budget_stops_and_says_what_it_did_not_read(ask):
     script = Script(Written=[asking(SWEEP), written("Some do.", ["Q1"])], Swept=swept)
 
-    answer, _ = ask(script, "How many cap liability at $500?", **limit)
+    answer, _ = ask(script, "How many cap liability at $500?", sweep_tokens=9000)
 
     assert 0 < answer.coverage.read == 12 - len(answer.coverage.unread) < 12
     assert f"Not read: {answer.coverage.unread[0]}" in answer.text

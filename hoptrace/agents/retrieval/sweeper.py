@@ -12,7 +12,7 @@ from hoptrace.agents.node import Update
 from hoptrace.domain.answers import Coverage, Result, Sweep, SweptDocument
 from hoptrace.domain.documents import Span
 from hoptrace.domain.reports import Progress
-from hoptrace.models.budget import Budget, BudgetSpent, metered
+from hoptrace.models.budget import Budget, BudgetSpent
 from hoptrace.models.chat import BadReply, Chat
 from hoptrace.prompts import sweeper as prompts
 from hoptrace.state.ask import RetrievalState
@@ -62,7 +62,7 @@ class ChatSweeper:
                 break
             batches.append(batch)
             left = left.less(likely)
-        with metered(Budget(cost=self.budget.cost)), ThreadPoolExecutor(self.concurrency) as pool:
+        with ThreadPoolExecutor(self.concurrency) as pool:
             calls = [pool.submit(copy_context().run, self._read, question, batch) for batch in batches]
             read = {item.document_id: item for call in calls for item in call.result()}
         verdicts = [item.verdict for item in read.values()]
@@ -77,7 +77,7 @@ class ChatSweeper:
         return Sweep(coverage, tuple(read.values()))
 
     def _read(self, question: str, batch: Sequence[_Excerpt]) -> list[SweptDocument]:
-        """A document that the reply leaves out, or that the budget no longer covers, counts as unread."""
+        """A document that the reply leaves out, or that the run's limit no longer covers, counts as unread."""
         try:
             reply = self.chat.ask(prompts.prompt(question, [e.text for e in batch]), prompts.Swept)
         except (BudgetSpent, BadReply):
