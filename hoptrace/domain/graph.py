@@ -24,6 +24,8 @@ class Dialect:
     key: str  # identifies the node `{}`
     head: str  # the first `{1}` items of the list `{0}`
     ignores_wrong_arrows: bool = False  # a reversed relationship gives no rows, and no error
+    number: str = "toFloat({})"  # the number in the text `{}`
+    part: str = "toInteger(split({0}, '{1}')[{2} - 1])"  # the whole number that is part `{2}` of it, from 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,10 @@ class Property:
     name: str
     type: str
     samples: tuple[Json, ...] = ()
+    filled: int = 0  # how many hold it, of all or of a sample; counted for text only
+    distinct: int = 0  # among those
+    is_listed: bool = False  # `samples` are all its values
+    form: str | None = None  # of a number, date or time that is held as text, such as "day/month/year"
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +46,7 @@ class Label:
     count: int = 0
     title: str | None = None  # the property that a person would call a node by
     filed_under: tuple[str, ...] = ()  # a node that also has one of these labels is looked up by that one
+    title_end: str | None = None  # the property that completes the title, as a surname does
 
 
 @dataclass(frozen=True, slots=True)

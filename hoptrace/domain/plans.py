@@ -108,10 +108,11 @@ class Link:
     forward: bool
     relations: tuple[str, ...]
     name: str  # as the interface shows it: "directed>" or "<directed"
+    either_way: bool = False
 
     def undoes(self, other: "Link") -> bool:
         same = self.signature == other.signature and not set(self.relations).isdisjoint(other.relations)
-        return same and self.forward != other.forward
+        return same and (self.forward != other.forward or self.either_way or other.either_way)
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,6 +151,7 @@ class Subplan:
     label: str | None = None  # where it starts when it has no anchor
     property: str | None = None  # read from the nodes that the links reach
     destination: Anchor | None = None  # the links must end here
+    query: "Query | None" = None  # the whole of it, as the planner wrote it
 
     def hop_count(self) -> int:
         return len(self.links) + (len(self.goals) or int(self.has_closing_hop()))

@@ -52,7 +52,7 @@ def build_retrieve_graph(
     graph.add_node("triple_match", steps.triple_match)
     graph.add_node("path_search", steps.path_search)
     graph.add_node("survey", metered_node(surveyor.survey, team.summarizer))
-    graph.add_node("explorer", metered_node(explore, team.explorer))
+    graph.add_node("explorer", metered_node(explore, team.explorer, steps.tables))
     graph.add_node("planner", metered_node(plan, team.planner))
     graph.add_node("cypher_generator", metered_node(write_query, team.cypher_generator))
     graph.add_node("run_query", partial(run_hop, steps.graph))
@@ -68,7 +68,7 @@ def build_retrieve_graph(
     graph.add_conditional_edges("entity_match", after_match, ["explorer", *ENDS])
     graph.add_conditional_edges("triple_match", after_match, ["explorer", *ENDS])
     graph.add_conditional_edges("path_search", after_path_search, ["explorer", *ENDS])
-    graph.add_edge("explorer", "planner")
+    graph.add_conditional_edges("explorer", after_explorer, ["planner", *ENDS])
     graph.add_conditional_edges("planner", after_planner, ["cypher_generator", *ENDS])
     graph.add_edge("cypher_generator", "run_query")
     graph.add_conditional_edges("run_query", after_query, ["repair", "cypher_generator", *ENDS])
@@ -88,6 +88,10 @@ def after_match(state: RetrievalState) -> str:
 
 def after_path_search(state: RetrievalState) -> str:
     return finish(state) if state["results"] else after_match(state)
+
+
+def after_explorer(state: RetrievalState) -> str:
+    return "planner" if state["interface"].text else finish(state)
 
 
 def after_planner(state: RetrievalState) -> str:

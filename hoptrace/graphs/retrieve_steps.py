@@ -15,6 +15,7 @@ from hoptrace.tools.cypher.anchors import find_anchors
 from hoptrace.tools.cypher.routes import Routes
 from hoptrace.tools.cypher.similarity import Similarity
 from hoptrace.tools.cypher.source import GraphSource
+from hoptrace.tools.cypher.tables import describe_tables
 from hoptrace.tools.evidence.gather import finding_of
 from hoptrace.tools.evidence.witness import documents_hop
 from hoptrace.tools.read import Library, UnknownDocument, read
@@ -95,6 +96,9 @@ class RetrieveSteps:
 
     def anchors(self, question: str) -> list[Anchor]:
         return find_anchors(question, self.graph, self.similarity)
+
+    def tables(self, state: RetrievalState) -> str:
+        return describe_tables(self._library(state), state["move"]) if state["move"].kind == "query" else ""
 
     def entity_match(self, state: RetrievalState) -> Update:
         routes, anchors = self._anchored("entity_match", state)

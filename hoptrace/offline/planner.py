@@ -9,7 +9,7 @@ from hoptrace.offline.path_ranker import Fit, PathFit
 from hoptrace.text.names import find_names
 from hoptrace.tools.cypher.anchors import STRONG
 from hoptrace.tools.cypher.compiler import Edge
-from hoptrace.tools.cypher.similarity import Similarity, content_words
+from hoptrace.tools.cypher.similarity import Similarity, content_words, spoken
 from hoptrace.tools.cypher.source import BOOKKEEPING, GraphSource
 
 LEAST_SUPPORT = 0.2
@@ -37,13 +37,16 @@ class LocalPlanner:
         if options:
             return [max(options, key=lambda option: option[0])[1]]
         asked = content_words(question)
-        labels = [
-            label.name
-            for label in self.graph.shape().labels
-            if self.similarity.of_words(asked, label.name) > 0.5
-        ]
-        about_a_label = labels and len(set(asked) - {"many", "list", "graph", "database"}) == 1
-        return [Subplan(None, answer_type=kind, label=labels[0])] if about_a_label else []
+        left = set(asked) - {"many", "list", "graph", "database"}
+
+        def fit(label: str) -> float:
+            """Every word must be explained by the label, and a label of one word explains only one."""
+            if not 0 < len(left) <= len(spoken(label).split()):
+                return 0.0
+            return min(self.similarity.of_word(word, label) for word in left)
+
+        best = max((label.name for label in self.graph.shape().labels), key=fit, default=None)
+        return [Subplan(None, answer_type=kind, label=best)] if best and fit(best) > 0.5 else []
 
     def _options(
         self, move: Move, reach: Reach, all_reaches: Sequence[Reach], kind: AnswerType

@@ -6,9 +6,13 @@ from hoptrace.prompts.prompt import ANY_DOCUMENT, Prompt
 
 RULES = """\
 The query only reads, and is one statement. Use only the labels, types and properties shown, with arrows \
-as shown. Pass every value as a $parameter, spelt as the graph stores it. Return names and values, \
-never whole nodes, each with an alias. The first column is the answer; add the columns that justify it, \
-and `passages` where a relationship has it, under an alias that ends so. Order the rows. {dialect}"""
+as shown. But a mutual relation between nodes of one label, such as knowing someone, may be stored either \
+way: match it with no arrow. Pass every value as a $parameter, spelt as the graph stores it. Where several \
+properties hold a value, use the one that the question means, or all that it may mean. Return names and \
+values, never whole nodes, each with an alias; give a node by all that it is "called by", joined by a \
+space. Count nodes with count(DISTINCT n). The first column is the answer; add the columns that justify \
+it, and `passages` where a relationship has it, under an alias that ends so. Order the rows, leave out \
+nulls when ranking, and use LIMIT only for a top or a first. {dialect}"""
 
 INSTRUCTIONS = f"""\
 You write one Cypher query for one step towards answering a question. If an earlier step's query is \

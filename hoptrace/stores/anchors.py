@@ -69,6 +69,14 @@ class AnchorIndex:
         found = self._rows(f"SELECT DISTINCT words FROM entries WHERE words {IN_LIST}", as_list(phrases))
         return [Entry(*row) for (words,) in found for row in self._rows(sql, words, most_each)]
 
+    def holders(self, phrases: Iterable[str]) -> list[tuple[Entry, int]]:
+        """Each value with these words, once for each property that holds it, and how many nodes do."""
+        sql = (
+            "SELECT words, label, property, value, min(key), title, count(key) FROM entries"
+            f" WHERE words {IN_LIST} GROUP BY words, label, property, value"
+        )
+        return [(Entry(*row[:-1]), int(row[-1])) for row in self._rows(sql, as_list(phrases))]
+
     def containing(self, phrase: str, most: int) -> list[Entry]:
         sql = (
             "SELECT * FROM entries WHERE rowid IN (SELECT rowid FROM phrases WHERE phrases MATCH ?)"

@@ -116,7 +116,7 @@ def _chat_team(parts: "Parts", chat: Chat) -> Team:
     return Team(
         ByEffort(WholeQuestion(has_text, "lookup"), WholeQuestion(has_text, "query", decomposer), decomposer),
         with_calls(walker, ChatExplorer(chat, walker)),
-        with_calls(LocalPlanner(graph, similarity), ChatPlanner(chat)),
+        with_calls(LocalPlanner(graph, similarity), ChatPlanner(chat, graph)),
         always(ChatCypherGenerator(chat, graph)),
         with_calls(LocalRepair(), ChatRepair(chat, graph)),
         with_calls(ChatAnswerer(chat, workspace, tries=1), ChatAnswerer(chat, workspace)),

@@ -32,12 +32,15 @@ class Task:
 
     @property
     def dated_question(self) -> str:
-        if self.as_of is None:
-            return self.question
-        return (
-            f"{self.question} (As of {self.as_of}: keep to facts whose valid_from"
-            " and valid_to, where set, hold that date.)"
-        )
+        return dated(self.question, self.as_of)
+
+
+def dated(question: str, as_of: str | None) -> str:
+    if as_of is None:
+        return question
+    return (
+        f"{question} (As of {as_of}: keep to facts whose valid_from and valid_to, where set, hold that date.)"
+    )
 
 
 class CypherGenerator(Protocol):
@@ -56,12 +59,14 @@ class CompilingGenerator:
 
 @dataclass(frozen=True)
 class ChatCypherGenerator:
-    """A plain hop is compiled, and costs no call."""
+    """Only a goal in words costs a call. A plain hop is compiled, and the planner's own query is kept."""
 
     chat: Chat
     graph: GraphSource
 
     def write(self, task: Task) -> Query:
+        if task.plan.query:
+            return task.plan.query
         goal = len(task.done) - len(task.plan.links)
         if not 0 <= goal < len(task.plan.goals):
             return CompilingGenerator(self.graph).write(task)

@@ -1,6 +1,6 @@
 """The explorer: learns the graph near a question's anchors, and says what it saw."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -13,13 +13,18 @@ from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
 from hoptrace.prompts import explorer as prompts
 from hoptrace.state.ask import RetrievalState
+from hoptrace.text.names import find_names
+from hoptrace.text.words import UNSPACED_RUN
 from hoptrace.tools.cypher.anchors import STRONG, find_anchors
 from hoptrace.tools.cypher.compiler import Compiler
+from hoptrace.tools.cypher.forms import describe_forms
 from hoptrace.tools.cypher.interface import describe_shape, within_budget
 from hoptrace.tools.cypher.routes import run_query
-from hoptrace.tools.cypher.similarity import Similarity, content_words
+from hoptrace.tools.cypher.similarity import Similarity, content_words, spoken
 from hoptrace.tools.cypher.source import GraphSource
+from hoptrace.tools.cypher.values import describe_values
 from hoptrace.tools.cypher.walk import Walk
+from hoptrace.tools.read import UnknownDocument
 
 DEPTH = 3
 
@@ -45,6 +50,8 @@ class WalkingExplorer:
     similarity: Similarity
 
     def explore(self, question: str, hints: Hints) -> Interface:
+        if not self.graph.shape().labels:
+            return Interface()
         reaches = []
         best = max((anchor.score for anchor in hints.anchors if anchor.key), default=0.0)
         for rank, anchor in enumerate(hints.anchors):
@@ -58,7 +65,9 @@ class WalkingExplorer:
                 walk = Walk(self.graph, self.similarity, asked, hints.as_of, hints.relations)
                 reaches.append(Reach(anchor, self._properties(anchor), tuple(walk.branches(anchor, depth))))
         shape = describe_shape(self.graph.shape(), content_words(question), self.similarity)
-        return Interface(*within_budget(shape, reaches))
+        forms = describe_forms(self.graph.shape(), self.graph.dialect)
+        known = "\n\n".join(filter(None, (shape, forms, describe_values(question, self.graph))))
+        return Interface(*within_budget(known, reaches))
 
     def _properties(self, anchor: Anchor) -> Row:
         query = Compiler(self.graph).properties_of(anchor)
@@ -71,16 +80,15 @@ class WalkingExplorer:
 
 @dataclass(frozen=True)
 class ChatExplorer:
-    """Asks the model for other spellings, but only when no phrase of the question matches a node."""
+    """Asks the model for other spellings, but only when the question has a name and nothing in it matches."""
 
     chat: Chat
     walker: WalkingExplorer
 
     def explore(self, question: str, hints: Hints) -> Interface:
         graph, similarity = self.walker.graph, self.walker.similarity
-        names_something = any(word[:1].isupper() for word in question.split()[1:]) or not question.isascii()
-        if names_something and not any(anchor.score >= STRONG for anchor in hints.anchors):
-            shape = describe_shape(graph.shape(), content_words(question), similarity)
+        shape = describe_shape(graph.shape(), content_words(question), similarity)
+        if shape and _has_unknown_name(question, shape, hints.anchors):
             names = self.chat.ask(prompts.prompt(question, shape), prompts.Spellings).names[:5]
             found = [
                 anchor for name in names for anchor in find_anchors(f"of {name[:200]}", graph, similarity)[:1]
@@ -89,10 +97,24 @@ class ChatExplorer:
         return self.walker.explore(question, hints)
 
 
-def explore(explorers: ByEffort[Explorer], state: RetrievalState) -> Update:
+def _has_unknown_name(question: str, shape: str, anchors: Sequence[Anchor]) -> bool:
+    if any(anchor.score >= STRONG for anchor in anchors):
+        return False
+    known = set(content_words(" ".join([spoken(shape), *(anchor.phrase for anchor in anchors)])))
+    names = (name.surface for name in find_names(question) if name.start or " " in name.surface)
+    return bool(UNSPACED_RUN.search(question)) or any(set(content_words(name)) - known for name in names)
+
+
+def explore(
+    explorers: ByEffort[Explorer], tables: Callable[[RetrievalState], str], state: RetrievalState
+) -> Update:
+    try:
+        described = tables(state)
+    except UnknownDocument as problem:
+        return {"interface": Interface(), "failures": [str(problem)]}
     seen = {row.get("relation") for result in state["results"] for hop in result.hops for row in hop.rows}
     hints = Hints(state["anchors"], frozenset(filter(None, seen)), state["as_of"])
     interface = explorers.at(state).explore(state["move"].text, hints)
     paths = sum(len(reach.branches) for reach in interface.reaches)
     get_stream_writer()(Progress("explorer", detail=f"{paths} paths near {len(interface.reaches)} anchors"))
-    return {"interface": interface}
+    return {"interface": replace(interface, text="\n\n".join(filter(None, (interface.text, described))))}

@@ -1,5 +1,6 @@
 """Repair: changes a failed query's predicates and bindings, and keeps its shape."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -16,7 +17,8 @@ from hoptrace.prompts import repair as prompts
 from hoptrace.prompts.cypher_generator import Cypher
 from hoptrace.state.ask import RetrievalState
 from hoptrace.tools.cypher.source import GraphSource
-from hoptrace.tools.cypher.subplan_run import NEXT_HOP, accept_hop
+from hoptrace.tools.cypher.subplan_run import NEXT_HOP, NO_ROWS, TOO_MANY_ROWS, accept_hop
+from hoptrace.tools.cypher.values import has_only_stored_values
 
 
 class Repair(Protocol):
@@ -32,6 +34,8 @@ class ChatRepair:
     def repair(self, task: Task, query: Query, attempts: Sequence[Attempt]) -> Query | None:
         if self.graph.dialect.ignores_wrong_arrows and (turned := self._with_right_arrows(query, attempts)):
             return turned
+        if self._stands(task, query, attempts):
+            return None
         prompt = prompts.prompt(
             task.dated_question, task.interface.text, query, attempts, self.graph.dialect.notes
         )
@@ -39,6 +43,19 @@ class ChatRepair:
         repaired = query_from(reply, query.description)
         unchanged = (repaired.cypher, repaired.parameters) == (query.cypher, query.parameters)
         return repaired if reply.cypher and not unchanged else None
+
+    def _stands(self, task: Task, query: Query, attempts: Sequence[Attempt]) -> bool:
+        """Too few or too many rows earn one repair, and none where no value or arrow is in doubt."""
+        problem = attempts[-1].problem
+        if problem not in (NO_ROWS, TOO_MANY_ROWS):
+            return False
+        is_compiled = len(task.done) < len(task.plan.links) or not task.plan.goals
+        if is_compiled or any(attempt.problem == problem for attempt in attempts[:-1]):
+            return True
+        within_a_label = (s.type for s in self.graph.shape().signatures if s.source == s.target)
+        arrows = " ".join(re.findall(r"<-\[[^\]]*\]|\[[^\]]*\]->", query.cypher))
+        may_be_reversed = any(name in arrows for name in within_a_label)
+        return problem == NO_ROWS and not may_be_reversed and has_only_stored_values(query, self.graph)
 
     def _with_right_arrows(self, query: Query, attempts: Sequence[Attempt]) -> Query | None:
         """Costs no call. Neo4j reports no error for a reversed arrow: it just finds nothing."""

@@ -26,18 +26,32 @@ ADDRESS_BYTES = 1 << 38
 # A connection caches each query's plan, which makes a small query four times faster.
 QUERIES_PER_CONNECTION = 500
 
-NOTES = """\
+# The useful ones of those that both the guard allows and the engine has.
+FUNCTIONS = """\
+count sum avg min max collect coalesce nullif greatest least abs round floor ceil sqrt pow label size \
+lower upper trim concat contains starts_with ends_with substring left right replace split_part \
+string_split regexp_matches regexp_extract levenshtein list_contains list_distinct list_sort list_slice \
+any all none nodes rels length cast date make_date date_part dayname"""
+
+NOTES = f"""\
 The engine is Ladybug (Kuzu), not Neo4j. Use label(r) for type(r); label(n) gives a node's one label. \
-Lists and substring() count from 1. Use CAST(x AS INT64) for toInteger, lower() for toLower, and \
-COUNT { MATCH ... } or EXISTS { MATCH ... } for subqueries. There is no CALL { }, elementId or list \
-comprehension. WITH ... ORDER BY needs a LIMIT. After DISTINCT or an aggregate, ORDER BY only returned \
-aliases. A pattern may use one relationship twice, so exclude a walk back with a <> b."""
+Lists and substring() count from 1. Use CAST(x AS INT64) for toInteger, and COUNT {{ MATCH ... }} or \
+EXISTS {{ MATCH ... }} for subqueries. There is no CALL {{ }}, list comprehension, or WHERE inside a node's \
+brackets. Put a name that holds a space in backticks. WITH ... ORDER BY needs a LIMIT. After DISTINCT or \
+an aggregate, ORDER BY only returned aliases. A pattern may use one relationship twice: in \
+(a)-[:T]-(b)-[:T]-(c), exclude the walk back with a <> c. Use only these functions: {FUNCTIONS}."""
 
 
 class EmbeddedGraph:
     """Not safe to read during a write. `Projections` holds the lock that prevents it."""
 
-    dialect = Dialect(NOTES, key="{}.id", head="list_slice({}, 1, {})")
+    dialect = Dialect(
+        NOTES,
+        key="{}.id",
+        head="list_slice({}, 1, {})",
+        number="CAST({} AS DOUBLE)",
+        part="CAST(split_part({0}, '{1}', {2}) AS INT64)",
+    )
     max_incremental_changes = 30_000
 
     def __init__(self, folder: Path) -> None:

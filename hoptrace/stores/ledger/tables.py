@@ -100,6 +100,22 @@ class Tables:
             )
         ]
 
+    def values(self, table_id: str) -> list[tuple[str, str, int]]:
+        """Each header with each text under it and the number of its rows, the commonest first."""
+        sql = (
+            "SELECT header, text, count(*) AS n FROM table_cells WHERE id > ?1 || '.' AND id < ?1 || '/'"
+            " GROUP BY header, text ORDER BY n DESC, text"
+        )
+        return [(header, text, count) for header, text, count in self.database.rows(sql, table_id)]
+
+    def last_row_label(self, table_id: str) -> str:
+        sql = "SELECT label FROM table_rows WHERE table_id = ? ORDER BY start DESC LIMIT 1"
+        return str(self.database.value(sql, table_id) or "")
+
+    def documents(self) -> set[str]:
+        """The ids of those that have a table."""
+        return set(self.database.column("SELECT DISTINCT document_id FROM document_tables"))
+
     def any(self) -> bool:
         return bool(self.database.value("SELECT 1 FROM document_tables LIMIT 1"))
 

@@ -17,7 +17,7 @@ from hoptrace.tools.cypher.similarity import Similarity, content_words, same_roo
 from hoptrace.tools.cypher.source import GraphSource
 
 MOST_ANCHORS = 6
-LONGEST_PHRASE = 20  # words
+LONGEST_PHRASE = 50  # words
 NAMESAKES = 5
 STRONG = 2.0  # the score of a name that the question surely means
 
@@ -40,19 +40,36 @@ def find_anchors(question: str, source: GraphSource, similarity: Similarity) -> 
         matches += reading.whole_names(index, respelt)
     matches += reading.parts_of_names(index, matches, similarity)
 
-    kept: dict[tuple[str, str], _Match] = {}
+    # A number is a condition, and no place to start from.
+    numbers = {(n.name, p.name) for n in shape.labels for p in n.properties if p.type.startswith("INT64")}
+    matches = [match for match in matches if match.entry[1:3] not in numbers]
+
+    kept: dict[tuple[str, ...], _Match] = {}
     for match in sorted(matches, key=lambda m: (-m.score, m.entry.key is None, m.start, m.entry.value)):
         inside = any(
             o.start <= match.start and match.end <= o.end and o.end - o.start > match.end - match.start
             for o in kept.values()
         )
         if match.score > 0 and not inside:
-            kept.setdefault((match.entry.label, match.entry.key or match.entry.value), match)
+            entry = match.entry
+            is_shared = not entry.key or means_every_holder(shape, *entry[1:4], entry.title)
+            kept.setdefault(entry[1:4] if is_shared else (entry.label, entry.key or ""), match)
+    # Each phrase gets its best before any gets its second.
+    found = list(kept.values())
+    turns = [sum(other.start == m.start for other in found[:at]) for at, m in enumerate(found)]
+    chosen = sorted(sorted(range(len(found)), key=turns.__getitem__)[:MOST_ANCHORS])
     bearers = Counter(entry[1:4] for entry in {match.entry for match in matches})
     return [
         Anchor(reading.phrase(m.start, m.end), *m.entry[1:], round(m.score, 2), bearers[m.entry[1:4]] > 1)
-        for m in list(kept.values())[:MOST_ANCHORS]
+        for m in map(found.__getitem__, chosen)
     ]
+
+
+def means_every_holder(shape: Shape, label: str, property: str, value: str, title: str) -> bool:
+    """A value such as a surname or a colour picks out all its nodes. A title or an alias picks out one."""
+    return value != title and any(
+        p.name == property and p.type == "STRING" for p in shape.label(label).properties
+    )
 
 
 def _covered(at: int, matches: Sequence[_Match]) -> bool:

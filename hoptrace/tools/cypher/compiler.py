@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from hoptrace.domain.graph import Json, Signature
 from hoptrace.domain.plans import Anchor, Link, Query, Subplan
+from hoptrace.tools.cypher.anchors import means_every_holder
 from hoptrace.tools.cypher.similarity import spoken
 from hoptrace.tools.cypher.source import BOOKKEEPING, GraphSource, name_in_cypher
 
@@ -19,6 +20,7 @@ class Edge:
     near: str = "a"
     edge: str = "r"
     far: str = "b"
+    either_way: bool = False
 
     @property
     def near_label(self) -> str:
@@ -32,7 +34,8 @@ class Edge:
     def pattern(self) -> str:
         edge = f"-[{self.edge}:{name_in_cypher(self.signature.type)}]-"
         near, far = name_in_cypher(self.near_label), name_in_cypher(self.far_label)
-        return f"({self.near}:{near}){f'{edge}>' if self.forward else f'<{edge}'}({self.far}:{far})"
+        arrow = edge if self.either_way else f"{edge}>" if self.forward else f"<{edge}"
+        return f"({self.near}:{near}){arrow}({self.far}:{far})"
 
     @property
     def fact(self) -> str:
@@ -72,9 +75,11 @@ class Compiler:
     def hop(self, plan: Subplan, number: int) -> Query:
         """`number` counts from 0. The one after the last link counts, lists or reads a property."""
         lines, parameters, edge = self._path(plan, min(number + 1, len(plan.links)))
-        start = plan.anchor.title if plan.anchor else f"every {plan.label}"
+        start = self._called(plan.anchor) if plan.anchor else f"every {plan.label}"
         route = "".join(
-            f" {'-' if link.forward else '<-'}{spoken(link.relations[0])}{'->' if link.forward else '-'}"
+            (" -{}-" if link.either_way else " -{}->" if link.forward else " <-{}-").format(
+                spoken(link.relations[0])
+            )
             for link in plan.links[: number + 1]
         )
         if edge and number < len(plan.links):
@@ -94,7 +99,7 @@ class Compiler:
         """None for a node that has only a name."""
         label = self.source.shape().label(anchor.label)
         names = [name_in_cypher(item.name) for item in label.properties if item.name not in BOOKKEEPING]
-        if len(names) < 2:
+        if len(names) < 2 or (anchor.has_namesakes and self._is_shared(anchor)):
             return None
         parameters: dict[str, Json] = {}
         match = f"MATCH (n:{name_in_cypher(label.name)}){where(self._at(anchor, 'n', 'anchor', parameters))}"
@@ -120,7 +125,12 @@ class Compiler:
         lines, key = [], self.source.dialect.key.format
         for at, link in enumerate(plan.links[:length], start=1):
             edge = Edge(
-                self.source.shape().signatures[link.signature], link.forward, f"n{at - 1}", f"r{at}", f"n{at}"
+                self.source.shape().signatures[link.signature],
+                link.forward,
+                f"n{at - 1}",
+                f"r{at}",
+                f"n{at}",
+                link.either_way,
             )
             conditions = [*(start if at == 1 else []), *edge.valid_on(self.as_of)]
             if edge.relation:
@@ -137,6 +147,9 @@ class Compiler:
         return lines, parameters, edge
 
     def _at(self, anchor: Anchor, node: str, name: str, parameters: dict[str, Json]) -> list[str]:
+        if self._is_shared(anchor):
+            parameters[name] = anchor.value
+            return [f"{node}.{name_in_cypher(anchor.property)} = ${name}"]
         conditions = []
         if anchor.title and self.source.shape().label(anchor.label).title:
             conditions.append(f"{self.source.title_of(anchor.label, node)} = ${name}")
@@ -144,6 +157,15 @@ class Compiler:
             conditions.append(f"{self.source.dialect.key.format(node)} = ${name}_key")
         parameters |= {name: anchor.title, f"{name}_key": anchor.key}
         return conditions
+
+    def _is_shared(self, anchor: Anchor) -> bool:
+        return means_every_holder(
+            self.source.shape(), anchor.label, anchor.property, anchor.value, anchor.title
+        )
+
+    def _called(self, anchor: Anchor) -> str:
+        is_many = anchor.has_namesakes and self._is_shared(anchor)
+        return f"every {anchor.label} with {anchor.property} {anchor.value}" if is_many else anchor.title
 
     def _return_edges(self, edge: Edge) -> str:
         title = self.source.title_of

@@ -11,7 +11,9 @@ from hoptrace.tools.cypher.similarity import Similarity
 from hoptrace.tools.cypher.source import is_embedding
 
 INTERFACE_TOKENS = 1900
-SHAPE_TOKENS = 900
+ANCHOR_TOKENS = 600  # left for them, however large the rest is
+SHAPE_TOKENS = 2500
+LISTED_CHARACTERS = 1400
 LONGEST_VALUE = 60
 
 
@@ -34,7 +36,11 @@ def describe_shape(shape: Shape, asked: Sequence[str] = (), similarity: Similari
     lines = []
     for label in shape.labels:
         also = f"; may also be :{', :'.join(label.filed_under)}" if label.filed_under else ""
-        lines.append((label.name, f"(:{label.name}{_properties(label.properties)}) x{label.count}{also}"))
+        called = (
+            f"; called by {' + '.join(filter(None, (label.title, label.title_end)))}" if label.title else ""
+        )
+        described = f"(:{label.name}{_properties(label.properties)}) x{label.count}"
+        lines.append((label.name, f"{described}{called}{also}"))
     for s in shape.signatures:
         line = f"(:{s.source})-[:{s.type}{_properties(s.properties)}]->(:{s.target}) x{s.count}"
         if s.named_by:
@@ -56,15 +62,20 @@ def describe_shape(shape: Shape, asked: Sequence[str] = (), similarity: Similari
 
 
 def _properties(properties: Sequence[Property]) -> str:
-    def example(item: Property) -> str:
-        return (
-            ""
-            if item.name in ("id", "passages")
-            else f" e.g. {shown(item.samples[len(item.samples) // 2], 32)}"
-        )
-
-    listed = ", ".join(f"{item.name}: {item.type}{example(item)}" for item in properties[:30])
+    listed = ", ".join(f"{item.name}: {item.type}{_values(item)}" for item in properties[:30])
     return f" {{{listed}}}" if listed else ""
+
+
+def _values(item: Property) -> str:
+    if item.name in ("id", "passages"):
+        return ""
+    form = f" ({item.form})" if item.form else ""
+    every = "|".join(shown(value, LISTED_CHARACTERS) for value in item.samples)
+    if item.is_listed and item.distinct < item.filled and len(every) <= LISTED_CHARACTERS:
+        return f"{form} one of {every}"
+    # The shortest shows whether a date is padded with zeros.
+    example = min(item.samples, key=len) if item.form else item.samples[len(item.samples) // 2]
+    return f"{form} e.g. {shown(example, 32)}"
 
 
 def within_budget(shape_text: str, reaches: Sequence[Reach]) -> tuple[tuple[Reach, ...], str]:
@@ -73,6 +84,7 @@ def within_budget(shape_text: str, reaches: Sequence[Reach]) -> tuple[tuple[Reac
     def worth(reach: Reach, branch: Branch) -> float:
         return reach.anchor.score + branch.similarity - 0.6 * len(branch.links)
 
+    room = max(INTERFACE_TOKENS, estimate_tokens(shape_text) + ANCHOR_TOKENS)
     floors = sorted({worth(reach, branch) for reach in reaches for branch in reach.branches})
     for floor in (*floors[:: max(1, len(floors) // 40)], float("inf")):
         kept = []
@@ -88,7 +100,7 @@ def within_budget(shape_text: str, reaches: Sequence[Reach]) -> tuple[tuple[Reac
             )
         anchors = [_describe_reach(number, reach) for number, reach in enumerate(kept, start=1)]
         text = "\n".join(["Graph:", shape_text, "", "Anchors:", *(anchors or ["(none)"])])
-        if estimate_tokens(text) <= INTERFACE_TOKENS:
+        if estimate_tokens(text) <= room:
             break
     return tuple(kept), text
 

@@ -8,22 +8,27 @@ from typing import Protocol
 from filelock import FileLock
 
 from hoptrace.domain.errors import WorkspaceError
-from hoptrace.domain.graph import Dialect, Json, Label, Property, Rows, Shape, Signature
+from hoptrace.domain.graph import Dialect, Json, Label, Property, Row, Rows, Shape, Signature
 from hoptrace.stores.anchors import AnchorIndex, Entry
 from hoptrace.stores.cypher_guard.check import quote_name
 from hoptrace.stores.graph.store import Limits
 from hoptrace.text.names import name_key
+from hoptrace.tools.cypher.forms import form_of
+from hoptrace.tools.cypher.titles import title_properties
 
 SAMPLED = 40
+LOOKED_AT = 1000  # values of a property, from which its samples and its form are taken
+MOST_LISTED = 30  # a property with no more values is known by all of them
+INDEX_FORMAT = 3
 RELATIONS_SHOWN = 25
-LONGEST_ANCHOR = 120  # characters
+LONGEST_ANCHOR = 300  # characters
 LONGEST_LIST = 64  # a longer list of numbers is an embedding, which must never enter a prompt
 WHOLE_GRAPH = Limits(seconds=600, rows=20_000_000)
 # Of our own facts: they say where a fact came from, and are no part of what it says.
 BOOKKEEPING = frozenset(
     {"id", "passages", "confidence", "subject_role", "object_role", "valid_from", "valid_to"}
 )
-TITLE_WORDS = ("name", "title", "label", "value")
+OWN_LABELS = ("Entity", "Attribute")
 
 
 class Queryable(Protocol):
@@ -63,9 +68,9 @@ class GraphSource:
 
     def anchor_index(self) -> AnchorIndex:
         with self._learning:
-            if self._index.version() != self._graph.version():
+            if self._index.version() != self._index_version():
                 with self._building:  # another process may have built it while this one waited
-                    if self._index.version() != (version := self._graph.version()):
+                    if self._index.version() != (version := self._index_version()):
                         self._index.replace(version, self._entries(self.shape()))
             return self._index
 
@@ -77,13 +82,22 @@ class GraphSource:
 
     def title_of(self, label: str, node: str) -> str:
         """Cypher for what to call the node `node`."""
-        title = self.shape().label(label).title
-        return f"{node}.{name_in_cypher(title)}" if title else self.dialect.key.format(node)
+        found = self.shape().label(label)
+        if found.title and found.title_end:
+            first, last = (
+                f"coalesce({node}.{name_in_cypher(n)}, '')" for n in (found.title, found.title_end)
+            )
+            return f"trim({first} + ' ' + {last})"
+        return f"{node}.{name_in_cypher(found.title)}" if found.title else self.dialect.key.format(node)
+
+    def _index_version(self) -> str:
+        return f"{INDEX_FORMAT} {self._graph.version()}"
 
     def _learn_label(self, label: Label) -> Label:
         match = f"MATCH (x:{name_in_cypher(label.name)})"
         count, properties = self._sampled(match, label)
-        return replace(label, count=count, properties=properties, title=label.title or _title(properties))
+        title, end = (label.title, None) if label.title else title_properties(properties)
+        return replace(label, count=count, properties=properties, title=title, title_end=end)
 
     def _learn_signature(self, signature: Signature) -> Signature:
         match = _match(signature)
@@ -101,33 +115,56 @@ class GraphSource:
 
     def _sampled(self, match: str, part: Label | Signature) -> tuple[int, tuple[Property, ...]]:
         count = part.count or self.query(f"{match} RETURN count(*) AS n", limits=WHOLE_GRAPH).rows[0]["n"]
-        sampled = []
-        for declared in part.properties if count else ():
-            value = f"x.{name_in_cypher(declared.name)}"
-            cypher = f"{match} WHERE {value} IS NOT NULL RETURN {value} AS value LIMIT {SAMPLED}"
-            found = declared.samples or [row["value"] for row in self.query(cypher, limits=WHOLE_GRAPH).rows]
-            values = [value for value in found if value not in ("", [])]
-            if values and not any(map(is_embedding, values)):
-                distinct = {str(value): value for value in values}
-                sampled.append(replace(declared, samples=tuple(distinct[text] for text in sorted(distinct))))
-        return count, tuple(sampled)
+        learned = (self._learn_property(match, item) for item in (part.properties if count else ()))
+        return count, tuple(item for item in learned if item)
+
+    def _learn_property(self, match: str, item: Property) -> Property | None:
+        """One that brings its samples is not read, since that could scan a user's whole database."""
+        value, is_text = f"x.{name_in_cypher(item.name)}", item.type == "STRING"
+
+        def read(returned: str) -> list[Row]:
+            return self.query(f"{match} WHERE {value} IS NOT NULL RETURN {returned}", limits=WHOLE_GRAPH).rows
+
+        most = LOOKED_AT if is_text else SAMPLED
+        found = item.samples or [row["value"] for row in read(f"{value} AS value LIMIT {most}")]
+        values = [value for value in found if value not in ("", [])]
+        if not values or any(map(is_embedding, values)):
+            return None
+        by_text = {str(value): value for value in values}
+        filled, distinct, is_listed = len(values), len(by_text), False
+        if is_text and not item.samples:
+            if len(found) == most:
+                [counts] = read(f"count(*) AS filled, count(DISTINCT {value}) AS different")
+                filled, distinct = counts["filled"], counts["different"]
+            if (is_listed := distinct <= MOST_LISTED) and distinct > len(by_text):
+                by_text = {
+                    row["value"]: row["value"] for row in read(f"DISTINCT {value} AS value") if row["value"]
+                }
+        texts = sorted(by_text)
+        samples = tuple(by_text[text] for text in texts[:: -(-len(texts) // SAMPLED)])
+        form = form_of(texts) if is_text and item.name not in BOOKKEEPING else None
+        return Property(item.name, item.type, samples, filled, distinct, is_listed, form)
 
     def _entries(self, shape: Shape) -> Iterator[Entry]:
         open_targets = {s.target for s in shape.signatures if s.named_by and s.named_by[0] == "target"}
         for label in shape.labels:
-            for name in _textual(label.properties):
-                if label.name in open_targets and name != label.title:
-                    continue
-                columns = f"{self.dialect.key.format('x')} AS key, {self.title_of(label.name, 'x')} AS title"
-                labels = "&!".join(map(name_in_cypher, (label.name, *label.filed_under)))
-                yield from self._values(f"MATCH (x:{labels})", label.name, name, columns)
+            title = self.title_of(label.name, "x")
+            columns = f"{self.dialect.key.format('x')} AS key, {title} AS title"
+            match = f"MATCH (x:{'&!'.join(map(name_in_cypher, (label.name, *label.filed_under)))})"
+            for name in [*_indexed(label.properties), *(["id"] if _has_telling_id(label) else [])]:
+                if label.name not in open_targets or name == label.title:
+                    yield from self._values(match, label.name, name, columns)
+            if label.title_end:
+                yield from self._values(
+                    match, label.name, f"{label.title} + {label.title_end}", columns, title
+                )
         for signature in shape.signatures:
-            for name in () if signature.named_by else _textual(signature.properties):
+            for name in () if signature.named_by else _indexed(signature.properties):
                 columns = "DISTINCT NULL AS key, '' AS title"
                 yield from self._values(_match(signature), signature.type, name, columns)
 
-    def _values(self, match: str, label: str, name: str, columns: str) -> Iterator[Entry]:
-        value = f"x.{name_in_cypher(name)}"
+    def _values(self, match: str, label: str, name: str, columns: str, value: str = "") -> Iterator[Entry]:
+        value = value or f"x.{name_in_cypher(name)}"
         cypher = f"{match} WHERE {value} IS NOT NULL RETURN {columns}, {value} AS value"
         found = self.query(cypher, limits=WHOLE_GRAPH)
         if found.capped:
@@ -135,6 +172,7 @@ class GraphSource:
         for row in found.rows:
             title = row["title"] if isinstance(row["title"], str) else ""
             for text in row["value"] if isinstance(row["value"], list) else [row["value"]]:
+                text = str(text) if isinstance(text, int) else text
                 if isinstance(text, str) and len(text) <= LONGEST_ANCHOR and (words := name_key(text)):
                     yield Entry(words, label, name, text, row["key"], title)
 
@@ -154,15 +192,14 @@ def _match(signature: Signature) -> str:
     return f"MATCH (a:{source})-[x:{kind}]->(b:{target})"
 
 
-def _textual(properties: tuple[Property, ...]) -> list[str]:
-    return [p.name for p in properties if p.type.startswith("STRING") and p.name not in BOOKKEEPING]
+def _indexed(properties: tuple[Property, ...]) -> list[str]:
+    return [
+        p.name for p in properties if p.type.startswith(("STRING", "INT64")) and p.name not in BOOKKEEPING
+    ]
 
 
-def _title(properties: tuple[Property, ...]) -> str | None:
-    """A property that is called a name, else the short text that differs most between nodes."""
-    texts = [p for p in properties if p.type == "STRING"]
-    for word in TITLE_WORDS:
-        if named := [p.name for p in texts if p.name.lower().endswith(word)]:
-            return min(named, key=len)
-    short = [p for p in texts if max(map(len, map(str, p.samples))) <= LONGEST_ANCHOR]
-    return max(short, key=lambda p: (p.name != "id", len(p.samples))).name if short else None
+def _has_telling_id(label: Label) -> bool:
+    """A name or a code, which a question may give. A row number is neither."""
+    ids = [value for item in label.properties if item.name == "id" for value in item.samples]
+    is_ours = label.name in OWN_LABELS and label.title != "id"
+    return not is_ours and not all(str(value).isdigit() for value in ids)

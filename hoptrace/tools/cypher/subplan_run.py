@@ -13,6 +13,7 @@ from hoptrace.state.ask import RetrievalState
 from hoptrace.tools.cypher.routes import run_query
 from hoptrace.tools.cypher.source import GraphSource
 
+NO_ROWS, TOO_MANY_ROWS = "It found no rows.", "It found more rows than the cap."
 NEXT_HOP: dict[str, Any] = {"query": None, "attempts": [], "last_try": None}
 
 
@@ -28,7 +29,7 @@ def run_hop(graph: GraphSource, state: RetrievalState) -> dict[str, Any]:
         # A later hop repeats this one's pattern, so only the last one's cap can cut the answer.
         if hop.rows and not (hop.capped and is_last):
             return accept_hop(state, query, hop, state["attempts"])
-        problem = "It found more rows than the cap." if hop.capped else "It found no rows."
+        problem = TOO_MANY_ROWS if hop.capped else NO_ROWS
     get_stream_writer()(Progress("run_query", detail=problem))
     return {"attempts": [*state["attempts"], Attempt(query.cypher, problem)], "last_try": hop}
 
@@ -38,4 +39,7 @@ def accept_hop(state: RetrievalState, query: Query, hop: Hop, repairs: list[Atte
     if len(hops) < plan.hop_count() and hop.rows:
         return NEXT_HOP | {"hops": hops}
     result = Result(tuple(hops), plan.answer_type, query.answer_column)
-    return NEXT_HOP | {"plans": state["plans"][1:], "hops": [], "results": [result, *state["results"]]}
+    # Rows that were only context would distract from those that answer.
+    is_answered = state["move"].kind == "query" and bool(hop.rows)
+    others = [other for other in state["results"] if other.answer_type or not is_answered]
+    return NEXT_HOP | {"plans": state["plans"][1:], "hops": [], "results": [result, *others]}

@@ -21,7 +21,9 @@ INDEXED_PROPERTIES = ("name", "title")
 # An index refuses values of more than about 8,000 bytes.
 LONGEST_INDEXED = 2000
 
-NOTES = "The engine is Neo4j 5, without APOC."
+NOTES = """\
+The engine is Neo4j 5, without APOC. Use only its built-in aggregate, string, list, number, conversion and \
+date functions."""
 
 _OUR_NODES = f"CALL {{ MATCH (n:{OURS}) RETURN count(n) AS nodes }}"
 

@@ -1,0 +1,179 @@
+"""One call plans and writes a query, over a labelled graph or the rows of a table."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from hoptrace import Workspace
+from hoptrace.stores.cypher_guard import allowed
+from hoptrace.stores.graph.embedded import FUNCTIONS
+from tests.support.chat_server import ChatServer
+from tests.support.scripted_asker import Script, asking, lacking, written
+from tests.support.typed_graph import WordEmbeddings, workspace
+
+NODES = """\
+:ID,:LABEL,name,surname,joined,fee,grade
+1,Member,Ivo,Marsh,9/03/2021,9,full member
+2,Member,Ivo,Quill,25/02/2021,100,full member
+3,Member,Una,Marsh,1/12/2020,20,on trial
+4,Member,Pia,Roe,10/03/2021,35,on trial
+5,Coach,Tam,Marsh,,,
+"""
+EDGES = ":START_ID,:TYPE,:END_ID\n1,KNOWS,2\n4,KNOWS,3\n5,TRAINS,1\n"
+FROM_ROWS = written("These are they.", ["Q1"], "Q1.found")
+
+
+def plan(cypher, **parameters):
+    given = [{"name": name, "value": value} for name, value in parameters.items()]
+    return {"answer_type": "list", "subplans": [{"cypher": cypher, "parameters": given}]}
+
+
+def ask_the_club(question, **replies):
+    Path("n.csv").write_text(NODES)
+    Path("r.csv").write_text(EDGES)
+    with ChatServer(Script(**{"Written": FROM_ROWS, **replies})) as server, workspace("kb", server) as kb:
+        kb.import_graph(["n.csv", "r.csv"])
+        answer = kb.ask(question)
+    return answer, [r.form for r in server.requests], {r.form: r.user for r in server.requests}
+
+
+def test_one_call_plans_and_writes_and_sees_every_value_on_each_property():
+    query = "MATCH (m:Member {surname: 'Marsh'}) RETURN m.name AS found ORDER BY found"
+    answer, forms, prompts = ask_the_club("Which Marsh is on trial since 01/12/2020?", Plan=plan(query))
+
+    assert answer.short == "Ivo; Una" and forms[:2] == ["Plan", "Written"]
+    assert 'Coach.surname = "Marsh" x1; Member.surname = "Marsh" x2' in prompts["Plan"]
+    assert 'Member.grade = "on trial" x2' in prompts["Plan"]
+    assert 'Member.joined = "1/12/2020" x1' in prompts["Plan"]
+    assert 'one of "full member"|"on trial"' in prompts["Plan"]
+    assert "all that match" in prompts["Written"] and "rows of context" not in prompts["Written"]
+
+
+@pytest.mark.parametrize(
+    ("form", "name", "greatest"), [("day/month/year", "joined", "10/03/2021"), ("number", "fee", "100")]
+)
+def test_the_recipe_that_is_shown_orders_values_held_as_text(form, name, greatest):
+    def by_recipe(request):
+        recipe = re.search(rf"^{form}: (.*)", request.user, re.MULTILINE)[1]
+        return plan(f"MATCH (m:Member) WITH m.{name} AS x RETURN x AS found ORDER BY {recipe} DESC LIMIT 1")
+
+    answer, _, prompts = ask_the_club("Which is greatest?", Plan=by_recipe)
+
+    assert answer.short == greatest
+    assert "more may match" in prompts["Written"] and "all that match" not in prompts["Written"]
+
+
+def test_a_compiled_path_runs_either_way_from_every_holder_and_gives_whole_names():
+    def path(request):
+        anchor = int(re.search(r'^A(\d) "Marsh" matches Member', request.user, re.MULTILINE)[1])
+        return {"answer_type": "list", "subplans": [{"anchor": anchor, "path": ["KNOWS"]}]}
+
+    answer, forms, _ = ask_the_club(
+        "Who knows a Marsh?", Plan=path, Written=written("They.", ["Q1"], "Q1.target")
+    )
+
+    assert answer.short == "Ivo Quill; Pia Roe" and "Cypher" not in forms
+
+
+@pytest.mark.parametrize(("surname", "repairs"), [("Roe", 0), ("Rowe", 1)])
+def test_no_rows_earn_one_repair_and_none_if_every_value_is_stored(surname, repairs):
+    query = "MATCH (c:Coach)-[:TRAINS]->(m:Member) WHERE m.surname = $surname RETURN c.name AS found"
+    again = [plan(query, surname=f"Row{n}")["subplans"][0] for n in range(5)]
+    answer, forms, _ = ask_the_club(
+        "Who trains Roe?", Plan=plan(query, surname=surname), Cypher=again, Written=written("Nobody.", ["Q1"])
+    )
+
+    assert forms.count("Cypher") == repairs and answer.witness[0].rows == []
+
+
+def test_the_functions_that_are_offered_are_allowed_and_exist():
+    import ladybug
+
+    database = ladybug.Database(":memory:", buffer_pool_size=1 << 26, max_db_size=1 << 30)
+    rows = ladybug.Connection(database).execute("CALL show_functions() RETURN name").get_all()
+
+    assert set(FUNCTIONS.split()) <= allowed.FUNCTIONS & {name.lower() for (name,) in rows}
+
+
+@pytest.mark.parametrize(
+    ("question", "short"), [("Who founded Alder Mill?", "Oda Brandt"), ("How many saw mills are there?", "2")]
+)
+def test_names_in_ids_and_labels_of_two_words_need_no_model(question, short):
+    Path("n.csv").write_text("id:ID,:LABEL\nOda Brandt,Person\nAlder Mill,Saw Mill\nBeck Mill,Saw Mill\n")
+    Path("r.csv").write_text(":START_ID,:TYPE,:END_ID\nOda Brandt,FOUNDED,Alder Mill\n")
+    with Workspace("kb") as kb:
+        kb.import_graph(["n.csv", "r.csv"])
+
+        assert kb.ask(question).short == short
+
+
+ROWS = """MATCH (r:TableRow {table_id: $table})-[:HAS_TABLE_CELL]->(a:TableCell {header: 'Site'}),
+(r)-[:HAS_TABLE_CELL]->(b:TableCell {header: 'Cost'}) WHERE a.text = 'New York' """
+FIRST_ROW = "min(r.document_id) AS document_id, min(r.start) AS start, min(r.stop) AS stop"
+
+
+def over_rows(question, ending, **move):
+    def planned(request):
+        return plan(ROWS + ending, table=re.search(r'^Table "(\w+)"', request.user, re.MULTILINE)[1])
+
+    def answered(request):
+        return (
+            FROM_ROWS if "TableRow" in request.user else asking({"move": "query", "text": question, **move})
+        )
+
+    return {"Plan": planned, "Written": answered}
+
+
+def test_a_count_and_a_sum_over_20000_rows_are_exact_and_rows_are_cited():
+    rows = [f"{'Hull' if n % 3 else 'New York'},{n}" for n in range(20_000)]
+    Path("costs.csv").write_text("\n".join(["Site,Cost", *rows]))
+    script, costs = Script(), range(0, 20_000, 3)
+    with ChatServer(script) as server, workspace("kb", server, embedder=WordEmbeddings()) as kb:
+        with Workspace("kb", embedder=WordEmbeddings()) as without_a_model:
+            without_a_model.index("costs.csv")
+        for question, ending, short, cost in [
+            ("How many are in new york?", f"RETURN count(r) AS found, {FIRST_ROW}", len(costs), 0),
+            ("What did new york cost?", f"RETURN sum(b.number) AS found, {FIRST_ROW}", sum(costs), 0),
+            (
+                "Which in new york is dearest?",
+                "RETURN b.number AS found, r.document_id AS document_id, r.start AS start, r.stop AS stop"
+                " ORDER BY found DESC LIMIT 1",
+                19_998,
+                19_998,
+            ),
+        ]:
+            script.replies |= over_rows(question, ending)
+            answer = kb.ask(question)
+
+            assert float(answer.short.replace(",", "")) == short
+            assert any(f"Site: New York; Cost: {cost}" in citation.quote for citation in answer.citations)
+    assert all(f'"New York" x{len(costs)}' in r.user for r in server.requests if r.form == "Plan")
+
+
+@pytest.mark.parametrize(
+    ("as_of", "documents", "offered"),
+    [
+        (None, [], {"old", "new"}),
+        ("2021-01-01", [], {"old"}),
+        (None, ["new.md"], {"new"}),
+        (None, ["zz"], set()),
+    ],
+)
+def test_only_the_tables_of_the_documents_in_question_are_offered(as_of, documents, offered):
+    for name, year in [("old", 2020), ("new", 2022)]:
+        table = f"| Site | Cost |\n|---|---|\n| {name}town | 3 |\n| Hull | 4 |\n"
+        Path(f"{name}.md").write_text(f"---\ndate: {year}-01-01\n---\n{table}")
+    with Workspace("kb", embedder=WordEmbeddings()) as kb:
+        kb.index(["old.md", "new.md"])
+    script = Script(
+        Plan={"answer_type": "count", "subplans": []},
+        Written=[asking({"move": "query", "text": "Sum the cost", "documents": documents}), lacking()],
+    )
+    with ChatServer(script) as server, workspace("kb", server) as kb:
+        kb.ask("What is the cost?", as_of=as_of)
+
+    assert (
+        set(re.findall(r"(\w+)town", " ".join(r.user for r in server.requests if r.form == "Plan")))
+        == offered
+    )
