@@ -247,7 +247,8 @@ def test_claims_become_markdown_with_a_citation_on_each_item_and_row(ask):
         }
 
     assert ask(Script(Written=reply), "What of income?")[0].text == (
-        "It fell. [1]\n\n| when | income |\n|---|---|\n| then | 24,160 [1] |\n\n- Now less. [1]\n- Much less. [1]"
+        "It fell. [1]\n\n| when | income |\n|---|---|\n| then | 24,160 [1] |"
+        "\n\n- Now less. [1]\n- Much less. [1]"
     )
 
 

@@ -77,7 +77,7 @@ class ChatSweeper:
         return Sweep(coverage, tuple(read.values()))
 
     def _read(self, question: str, batch: Sequence[_Excerpt]) -> list[SweptDocument]:
-        """A document that the reply leaves out, or that the run's limit no longer covers, counts as unread."""
+        """A document that the reply leaves out, or that the run's limit cuts off, counts as unread."""
         try:
             reply = self.chat.ask(prompts.prompt(question, [e.text for e in batch]), prompts.Swept)
         except (BudgetSpent, BadReply):
