@@ -10,7 +10,7 @@ from tests.support.chat_server import Completion
 from tests.support.commands import in_process
 from tests.support.labelled import QUESTIONS, write_lines
 from tests.support.library import write_triples
-from tests.support.scripted_asker import Script, cite, lacking, written
+from tests.support.scripted_asker import Script, asking, cite, lacking, written
 from tests.support.scripted_builder import is_extraction, scripted_builder
 
 FOUNDERS = [
@@ -122,13 +122,14 @@ def test_a_limit_that_stops_extraction_scores_nothing(data, tmp_path, capsys, se
 def test_each_ablation_changes_the_calls_of_the_part_that_it_names(tmp_path, capsys, serve):
     write_triples(tmp_path)
     write_lines(tmp_path / "questions.jsonl", [{"question": "Who wrote Emma?", "answers": ["Jane Austen"]}])
+    follow_up = {"move": "query", "text": "Who published Emma?"}
     broken = ({"cypher": f"MATCH (e:Missing{n}) RETURN e.name AS name"} for n in range(1000))
     server = serve(
         Script(
             Plan={"answer_type": "entity", "subplans": [{"goals": ["find its author"]}]},
             Cypher=lambda request: next(broken),
-            Written=lacking("Who published Emma?"),
-            Judgement={"sufficient": False, "missing": "The author.", "follow_up": "Who published Emma?"},
+            Written=asking(follow_up),
+            Judgement={"sufficient": False, "missing": "The author.", "moves": [follow_up]},
         )
     )
     ablations = "schema", "reflection", "explorer", "planner", "repair", "one-shot"
@@ -142,7 +143,7 @@ def test_each_ablation_changes_the_calls_of_the_part_that_it_names(tmp_path, cap
             own.setdefault(request.form, []).append(request.user)
     full = prompts["full"]
     assert "written_by" in full["Parts"][0] and "written_by" not in prompts["no-schema"]["Parts"][0]
-    assert (len(full["Parts"]), len(prompts["no-reflection"]["Parts"])) == (2, 1)
+    assert (len(full["Written"]), len(prompts["no-reflection"]["Written"])) == (2, 1)
     assert "A1" in full["Plan"][0] and "A1" not in prompts["no-explorer"]["Plan"][0]
     assert "Plan" not in prompts["no-planner"] and "Cypher" in prompts["no-planner"]
     mended = [any("Missing" in text for text in prompts[name]["Cypher"]) for name in ("full", "no-repair")]

@@ -12,6 +12,7 @@ from hoptrace.domain.errors import QueryError, WorkspaceError
 from hoptrace.surfaces.cli import main
 from hoptrace.surfaces.inline_cypher import with_values
 from tests.support.chat_server import ChatServer
+from tests.support.scripted_asker import whole_question
 from tests.support.typed_graph import notes
 
 ODD_GRAPH = """
@@ -43,8 +44,9 @@ def writing(*queries):
     def reply(request):
         if request.form == "Cypher":
             return {"cypher": queue.pop(0) if queue else None}
+        if request.form == "Parts":
+            return whole_question(request)
         return {
-            "Parts": {"question": "", "parts": []},
             "Spellings": {"names": []},
             "Plan": {"answer_type": "list", "subplans": [{"goals": ["find them"]}] if queue else []},
             "Written": {

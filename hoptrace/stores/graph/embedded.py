@@ -37,7 +37,8 @@ NOTES = f"""\
 The engine is Ladybug (Kuzu), not Neo4j. Use label(r) for type(r); label(n) gives a node's one label. \
 Lists and substring() count from 1. Use CAST(x AS INT64) for toInteger, and COUNT {{ MATCH ... }} or \
 EXISTS {{ MATCH ... }} for subqueries. There is no CALL {{ }}, list comprehension, or WHERE inside a node's \
-brackets. Put a name that holds a space in backticks. WITH ... ORDER BY needs a LIMIT. After DISTINCT or \
+brackets. Put a name that holds a space, or is a keyword (end, group, order), in backticks. \
+WITH ... ORDER BY needs a LIMIT. After DISTINCT or \
 an aggregate, ORDER BY only returned aliases. A pattern may use one relationship twice: in \
 (a)-[:T]-(b)-[:T]-(c), exclude the walk back with a <> c. Use only these functions: {FUNCTIONS}."""
 

@@ -17,7 +17,7 @@ EXAMPLES = 3
 
 PATTERN = """\
 Tables of documents. Query them with cypher, in this pattern, with one TableCell for each column used:
-MATCH (r:TableRow {table_id: $table})-[:HAS_TABLE_CELL]->(a:TableCell {header: $a}), \
+MATCH (r:TableRow {table_id: $table_id})-[:HAS_TABLE_CELL]->(a:TableCell {header: $a}), \
 (r)-[:HAS_TABLE_CELL]->(b:TableCell {header: $b}) WHERE a.text = $value
 A cell has `text`, and `number` or `date` (ISO text) if it is one. A blank cell has no node. r.name is the \
 row's label. A row of totals is a row like any other: leave it out of a count, a sum or a ranking.
