@@ -25,12 +25,13 @@ a dated document.
 never supply one about the question's subject.
 - layout: a heading, a table's header rows, or a lead-in, with no fact in it.
 Where sources disagree, give each side with its document's date, and disputed true; say which is later. If \
-the question assumes something that the evidence contradicts, such as the wrong person, say so and stop. If \
-it could mean several things, answer for the likeliest and say which. That a document does not say a thing \
-is an answer only if it is shown whole or was swept: then cite that result, or its nearest sentence.
-short: the bare answer (a name, date, number with its unit, yes or no; join several with "; "), or null \
-where there is none. For all values of a query's column, also those not shown, write its id and name, like \
-Q1.target.
+the question assumes something that the evidence contradicts, such as the wrong person, say so in missing, \
+as "not found". If it could mean several things, answer for the likeliest and say which. That a document \
+does not say a thing is an answer only if it is shown whole or was swept: then cite that result, or its \
+nearest sentence.
+short: the bare answer (a name, date, exact number with its sign and unit, yes or no; join several with "; \
+"), or null where there is none. For all values of a query's column, also those not shown, write its id and \
+name, like Q1.target.
 status: "answered"; "partial" if the claims answer only some of what is asked; else "not found".
 missing: unless it is answered, one sentence for the reader on what was not found.
 question: only after earlier turns, the question so that it stands alone.

@@ -195,7 +195,7 @@ def test_a_name_that_the_evidence_lacks_goes_to_the_probe_and_is_not_deleted(ask
 
     answer, requests = ask(Script(Written=inferred), "In which currency is income given?")
 
-    assert answer.text == "It is in USD. [1] (Inferred.)" and "word for word: USD" in requests[-1].user
+    assert answer.text == "It is in USD. [1] (Inferred.)" and "spelt so: USD" in requests[-1].user
 
 
 def test_a_conclusion_that_falls_twice_is_an_abstention(ask):

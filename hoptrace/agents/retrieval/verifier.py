@@ -107,7 +107,7 @@ def _probe(claim: Claim, short: str | None, doubts: Sequence[str], evidence: Evi
         if claim.kind == "layout"
         else f"Cites: {' '.join(ids) or 'the other claims'}",
         claim.calculation and f"Code: {calculation_hop(claim.calculation).description}",
-        doubts and f"Not found word for word: {'; '.join(doubts[:8])}",
+        doubts and f"Look closely at these, which code did not find spelt so: {'; '.join(doubts[:8])}",
     ]
     return "\n  ".join(line for line in lines if isinstance(line, str) and line)
 
