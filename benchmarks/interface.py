@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hoptrace import Workspace
-from hoptrace.agents.retrieval.explorer import Hints, LocalExplorer
+from hoptrace.agents.retrieval.explorer import Hints, WalkingExplorer
 from hoptrace.evaluation.metrics import hits_at_1
 from hoptrace.ingest.records import read_records
 from hoptrace.models.tokens import estimate_tokens
@@ -29,7 +29,7 @@ def main(data: Path, folder: str) -> None:
         graph, similarity = workspace._parts.graph_source, workspace._parts.similarity
         for record in read_records(data / "questions.jsonl"):
             question, kind = record.text("question"), record.text("type")
-            interface = LocalExplorer(graph, similarity).explore(
+            interface = WalkingExplorer(graph, similarity).explore(
                 question, Hints(find_anchors(question, graph, similarity))
             )
             paths = [

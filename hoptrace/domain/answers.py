@@ -31,6 +31,8 @@ class Citation:
     title: str = ""
     name: str = ""  # tells its document from all others
     metadata: Metadata = field(default_factory=dict, hash=False)
+    heading: str = ""  # the headings, and the table's header, that it stands under
+    date: str | None = None  # of its document
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +92,9 @@ class Draft:
     moves: tuple[Move, ...] = ()  # what its writer wants done before it answers again
     question: str | None = None  # a follow-up, so that it stands alone
     fallen: tuple[str, ...] = ()  # each claim that the verifier took out, with the reason
+    related: tuple[Span, ...] = ()  # near, and not claimed to answer
+    notes: tuple[str, ...] = ()  # for the reader, after the answer
+    signals: dict[str, float] = field(default_factory=dict)  # what a stand-in's confidence rests on
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,6 +148,7 @@ class Finding:
     steps: tuple[Step, ...] = ()  # what led the search to each passage
     sweep: Sweep | None = None
     note: str = ""  # what its agent must know, such as why it failed
+    focus: str = ""  # the question without the clauses that only name a document
 
 
 @dataclass(frozen=True, slots=True)

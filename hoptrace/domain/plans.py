@@ -10,7 +10,7 @@ from hoptrace.domain.graph import Json, Row
 Route = Literal["entity", "triple", "community", "path"]
 AnswerType = Literal["entity", "list", "count", "comparison", "yes or no", "date"]
 MoveKind = Literal["lookup", "search", "read", "sweep", "query", "calculate", "survey"]
-Wanted = Literal["person", "date", "count", "yes or no", "explanation", "thing"]
+Wanted = Literal["person", "place", "date", "count", "yes or no", "explanation", "thing"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +40,7 @@ class Intent:
     is_overview: bool = False  # it is about the collection as a whole
     term: str | None = None  # it asks what this means
     options: TwoOptions | None = None
+    unresolved: str | None = None  # a pronoun that nothing explains
 
 
 @dataclass(frozen=True, slots=True)

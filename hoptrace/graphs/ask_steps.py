@@ -1,5 +1,6 @@
 """The steps of the ask graph that are no agent's: begin, escalate, rewrite and respond."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -23,8 +24,9 @@ from hoptrace.tools.evidence.gather import EvidenceCache
 TURNS_REMEMBERED = 4
 GREETING = "Hello. Ask a question about the indexed material, and I will answer it with my sources."
 LEFT_OUT = "A statement that the sources did not bear out was left out."
-CANNOT_ANSWER = "I cannot answer that from these sources."
-CANNOT_ANSWER_IN_CHINESE = "现有资料不足以回答这个问题。"
+CANNOT_ANSWER = "An answer was not found in these sources."
+CANNOT_ANSWER_IN_CHINESE = "在现有资料中未找到答案。"
+_KANA = re.compile("[\u3040-\u30ff]")
 
 
 @dataclass(frozen=True)
@@ -116,16 +118,16 @@ class AskSteps:
             known = draft if state["mode"] == "open" else replace(draft, short=None)
             return replace(self.prover.prove(known, evidence, notes), missing=verdict.missing)
         text = f"{CANNOT_ANSWER} {verdict.missing}"
-        if UNSPACED_RUN.search(question):
+        if UNSPACED_RUN.search(question) and not _KANA.search(question):
             # A model explains in the question's language, and the stand-ins cannot.
             text = CANNOT_ANSWER_IN_CHINESE + (verdict.missing or "" if state["usage"].calls else "")
         coverage = next((f.sweep.coverage for f in reversed(state["findings"]) if f.sweep), None)
-        text += f"\n\nDocuments: {coverage}" if coverage else ""
+        text = "\n\n".join([text, *draft.notes, *([f"Documents: {coverage}"] if coverage else [])])
         return Answer(
             text,
             abstained=True,
             missing=verdict.missing,
-            related=self.prover.related(evidence),
+            related=self.prover.related(draft, evidence),
             coverage=coverage,
         )
 

@@ -35,7 +35,7 @@ class RetrieveSteps:
 
     def start(self, state: RetrievalState) -> Update:
         lists = {name: [] for name in ("passage_ids", "steps", "summaries", "results", "failures")}  # type: ignore[var-annotated]
-        return {**lists, "chain": None, "draft": None, "sweep": None, "note": "", "plannings": 0}
+        return {**lists, "chain": None, "draft": None, "sweep": None, "note": "", "focus": "", "plannings": 0}
 
     def chain_search(self, state: RetrievalState) -> Update:
         move = state["move"]
@@ -69,7 +69,12 @@ class RetrieveSteps:
         # What led to a passage is what did so in the best chain that holds it.
         steps = {step.passage_id: step for c in reversed(found.chains) for step in c.steps}
         ids = list(dict.fromkeys(ids))
-        return {"passage_ids": ids, "chain": chain, "steps": [steps[id] for id in ids if id in steps]}
+        return {
+            "passage_ids": ids,
+            "chain": chain,
+            "focus": found.focus,
+            "steps": [steps[id] for id in ids if id in steps],
+        }
 
     def read(self, state: RetrievalState) -> Update:
         get_stream_writer()(Progress("read", detail=", ".join(state["move"].documents)))

@@ -1,34 +1,206 @@
 """The answerer with no chat model. It writes nothing of its own: it quotes sentences, or lists rows."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from hoptrace.domain.answers import Draft
-from hoptrace.domain.plans import Briefing
-from hoptrace.offline.overview import survey
+from hoptrace.domain.answers import Claim, Draft, Finding
+from hoptrace.domain.documents import Span
+from hoptrace.domain.plans import Briefing, Move
+from hoptrace.offline.confidence import fitted
+from hoptrace.offline.overview import overview
+from hoptrace.offline.quantities import chosen_option
 from hoptrace.offline.row_answer import draft_from_rows
-from hoptrace.offline.text_answer import Quoter
+from hoptrace.offline.sentence_ranker import Quote, SentenceRanker, full_text, with_antecedent
+from hoptrace.offline.short_answer import Candidate, ShortAnswers, agree, chain_of, holds_name
+from hoptrace.stores.ledger import Ledger
+from hoptrace.text.words import size
 from hoptrace.tools.evidence.evidence import Evidence
+
+QUOTED, SHOWN = 900, 2200  # characters of quotes, and of those with the related ones
+CLOSE = 1.2  # log odds below the best quote, within which another is quoted too
+NOT_FOUND = "No passage that was found seems to answer it."
+PARTIAL = "More passages match than are quoted, so this is not a complete list."
+DISAGREE = "These sources disagree, or a later one may change an earlier one."
+NEEDS_A_MODEL = "To settle such a question, name a chat model with --model or HOPTRACE_MODEL."
 
 
 @dataclass(frozen=True)
 class LocalAnswerer:
-    quoter: Quoter
+    ledger: Ledger
+    ranker: SentenceRanker
+    short_answers: ShortAnswers | None
 
     def answer(self, briefing: Briefing, evidence: Evidence) -> Draft:
-        last = min(evidence.findings, key=lambda finding: (-finding.round, finding.move.number))
-        if last.move.route == "community":
-            surveyed = survey(last, evidence, self.quoter.ranker)
-            if not surveyed.missing or last.chain is None:
-                return surveyed
-        from_rows = draft_from_rows(evidence)
-        if not any(finding.passage_ids for finding in evidence.findings):
-            return from_rows
-        quoted = self.quoter.draft(briefing.question, evidence)
-        if from_rows.missing or (quoted.short and not quoted.missing and not _extends(from_rows, quoted)):
-            return quoted
-        return from_rows
+        question, findings = briefing.question, sorted(evidence.findings, key=lambda f: f.move.number)
+        if question.intent.unresolved:
+            return Draft(missing=f"Who or what is meant by “{question.intent.unresolved}”?")
+        if findings[0].move.route == "community" and (
+            question.intent.is_overview or not findings[0].passage_ids
+        ):
+            return overview(findings[0], evidence, self.ledger)
+        draft = from_rows = draft_from_rows(evidence)
+        if findings[0].passage_ids:
+            draft = self._from_text(question, findings, evidence)
+            # The reader picks one span, and a query finds them all.
+            if not from_rows.missing and (
+                not draft.short or draft.short in (from_rows.short or "").split("; ")
+            ):
+                draft = from_rows
+        is_hard = (
+            question.intent.wanted in ("count", "yes or no")
+            or question.intent.options
+            or not evidence.sources
+        )
+        if is_hard and not draft.short and not any(NEEDS_A_MODEL in turn.answer for turn in briefing.history):
+            return (
+                replace(draft, notes=(*draft.notes, NEEDS_A_MODEL))
+                if draft.missing or draft.quoted
+                else draft
+            )
+        return draft
+
+    def _from_text(self, question: Move, findings: Sequence[Finding], evidence: Evidence) -> Draft:
+        whole, *steps = findings
+        if question.number:  # a step, whose doubt is weighed at the end with the others'
+            return self._read(whole, evidence, self._quotes(whole, evidence))
+        if steps and self.is_sure(stepwise := self._stepwise(question, steps, evidence)):
+            return stepwise
+        quotes = self._quotes(whole, evidence)
+        # A step that was answered shows that the split was sound, so its last link is what is in doubt.
+        read = (
+            Draft()
+            if any(step.draft and step.draft.short for step in steps)
+            else self._read(whole, evidence, quotes)
+        )
+        if self.is_sure(read) and not read.notes:
+            return replace(read, related=_within(SHOWN - QUOTED, quotes, besides=read))
+        return self._quoted(whole, evidence, quotes, read if self.is_sure(read) else Draft())
+
+    def is_sure(self, draft: Draft) -> bool:
+        return bool(draft.short) and fitted().short.chance(draft.signals) >= fitted().least_for_short
+
+    def _quotes(self, finding: Finding, evidence: Evidence) -> list[Quote]:
+        sources = [evidence.sources[id] for id in finding.passage_ids if id in evidence.sources]
+        return self.ranker.rank(finding.focus or finding.move.text, sources)
+
+    def _read(self, finding: Finding, evidence: Evidence, quotes: Sequence[Quote]) -> Draft:
+        """The best short answer, however unsure."""
+        intent = finding.move.intent
+        is_readable = intent.wanted not in ("yes or no", "explanation") and not _compares(finding.move)
+        if not (self.short_answers and quotes and is_readable):
+            return Draft(missing=NOT_FOUND)
+        found = self.short_answers.candidates(finding, evidence, quotes)
+        if not found or not self.short_answers.is_of_kind(found[0], intent.wanted):
+            return Draft(missing=NOT_FOUND)
+        best, *others = found
+        leading = [
+            next((q.span for q in quotes if q.source is source), None)
+            for source in best.group
+            if source is not best.source
+        ]
+        spans = [*filter(None, leading), with_antecedent(best.sentence, best.source)]
+        against = list(_against(best, others, quotes))
+        return Draft(
+            _claims([*spans, *against], evidence),
+            best.text,
+            quoted=True,
+            notes=(DISAGREE,) if against else (),
+            signals=best.signals | {"steps": 0.0},
+        )
+
+    def _stepwise(self, question: Move, steps: Sequence[Finding], evidence: Evidence) -> Draft:
+        """As sure as the weakest of its steps."""
+        drafts = [step.draft or self._read(step, evidence, self._quotes(step, evidence)) for step in steps]
+        is_cut_short = any(step.draft for step in steps[-1:])  # its last move was never made
+        if is_cut_short or not all(draft.short and not draft.notes for draft in drafts):
+            return Draft(missing=NOT_FOUND)
+        short, options = drafts[-1].short, question.intent.options
+        if options and _compares(question):
+            short = chosen_option(options, [draft.short or "" for draft in drafts])
+        claims = dict.fromkeys(Claim(c.text, tuple(c.spans)) for draft in drafts for c in draft.claims)
+        weakest = min((draft.signals for draft in drafts), key=fitted().short.odds)
+        return Draft(tuple(claims), short, quoted=True, signals=weakest | {"steps": 1.0})
+
+    def _quoted(
+        self, finding: Finding, evidence: Evidence, quotes: Sequence[Quote], disputed: Draft
+    ) -> Draft:
+        intent, everything = finding.move.intent, " ".join(map(full_text, evidence.sources.values()))
+        if not quotes or fitted().quote.chance(quotes[0].signals) < fitted().least_for_quotes:
+            absent = [name for name in intent.names if not holds_name(everything, name)]
+            missing = f"No passage that was found mentions {absent[0]}." if absent else NOT_FOUND
+            return Draft(
+                _claims(_within(QUOTED, quotes[:2]), evidence),
+                None,
+                missing,
+                quoted=True,
+                related=_within(SHOWN, quotes),
+            )
+        first = quotes[0]
+        close = [
+            q
+            for q in quotes
+            if q.score >= first.score - CLOSE and q.signals["named_file"] == first.signals["named_file"]
+        ]
+        if intent.wanted == "count" and sum(self.ledger.tables.has_row_at(q.span) for q in close) > 3:
+            return Draft(missing="Quotes cannot count the rows of a table.", related=_within(SHOWN, quotes))
+        # Each thing that is named, and each link of a chain, gets its quote.
+        texts = [(quote, full_text(quote.source)) for quote in quotes]
+        names = intent.names[:3] if intent.options else ()
+        own = [next((quote for quote, text in texts if holds_name(text, name)), first) for name in names]
+        for source in chain_of(finding, evidence):
+            own += [quote for quote in quotes if quote.source is source][:1]
+        spans = _within(QUOTED, [first, *own, *close])
+        draft = Draft(disputed.claims or _claims(spans, evidence), quoted=True)
+        is_partial = not disputed.claims and len(close) > len(spans) > 2
+        return replace(
+            draft,
+            notes=disputed.notes or ((PARTIAL,) if is_partial else ()),
+            related=_within(SHOWN - QUOTED, quotes, besides=draft),
+        )
 
 
-def _extends(from_rows: Draft, quoted: Draft) -> bool:
-    """The reader picks one span, and a query finds them all."""
-    return from_rows.short is not None and str(quoted.short) in from_rows.short.split("; ")
+def _compares(move: Move) -> bool:
+    return move.intent.options is not None and move.intent.options.kind in ("date", "amount")
+
+
+def _against(best: Candidate, others: Sequence[Candidate], quotes: Sequence[Quote]) -> Iterator[Span]:
+    """Another document's answer that is as good, and any later document's quote that is nearly so."""
+    if quotes[0].signals["named_file"]:
+        return
+    for other in others:
+        is_as_good = (
+            other.signals["margin"] > max(0, best.signals["margin"] - 3)
+            and other.signals["quote"] > best.signals["quote"] - 0.5
+        )
+        if (
+            is_as_good
+            and other.sentence.document_id != best.sentence.document_id
+            and not agree(other.text, best.text)
+        ):
+            yield other.sentence
+    for quote in quotes[:3]:
+        is_later = (quote.source.date or "") > (best.source.date or "") and quote.source not in best.group
+        if is_later and quote.score > best.signals["quote"] - 2 * CLOSE:
+            yield quote.span
+
+
+def _within(room: int, quotes: Sequence[Quote], besides: Draft | None = None) -> tuple[Span, ...]:
+    """The first, and those after it that fit."""
+    taken = [span for claim in (besides.claims if besides else ()) for span in claim.spans]
+    spans: list[Span] = []
+    for quote in quotes:
+        span = with_antecedent(quote.span, quote.source)
+        if any(
+            s.document_id == span.document_id and s.start < span.end and span.start < s.end
+            for s in (*taken, *spans)
+        ):
+            continue
+        if (length := size(quote.source.text_of(span))) <= room or not spans:
+            spans.append(span)
+            room -= length
+    return tuple(spans)
+
+
+def _claims(spans: Sequence[Span], evidence: Evidence) -> tuple[Claim, ...]:
+    found = ((span, evidence.source_of(span)) for span in dict.fromkeys(spans))
+    return tuple(Claim(source.text_of(span), (span,)) for span, source in found if source)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from hoptrace.domain.plans import Turn
 from hoptrace.offline.grammar import wanted_by
 from hoptrace.text.names import find_names
+from hoptrace.text.words import terms
 
 _PRONOUN = re.compile(r"\b(?:(he|she|him|his|her)|(it|its|they|them|their|there(?=\W*$)))\b", re.IGNORECASE)
 _OPENER = re.compile(r"^\W*(?:(?:and|so|then|ok|okay)\b\W*)*(?P<about>(?:what|how) about\s+)?", re.IGNORECASE)
@@ -38,6 +39,15 @@ def standing_alone(question: str, history: Sequence[Turn]) -> str:
     )
 
 
+def unresolved_pronoun(question: str) -> str | None:
+    """As in "Where was he born?", which says too little to be about anything in particular."""
+    pronoun = _PRONOUN.search(question)
+    is_bare = (
+        pronoun and pronoun[0].lower() != "there" and len(terms(question)) <= 2 and not find_names(question)
+    )
+    return pronoun[0] if pronoun and is_bare else None
+
+
 def _referent(history: Sequence[Turn], is_person: bool) -> str | None:
     """The last answer where it is a name of the right kind, else what the last question was about."""
     turn = history[-1]
@@ -46,7 +56,7 @@ def _referent(history: Sequence[Turn], is_person: bool) -> str | None:
     is_name = len(answer) < 80 and any(
         name.end - name.start > len(answer) / 2 for name in find_names(f"of {answer}")
     )
-    if is_name and wanted == ("person" if is_person else "thing"):
+    if is_name and wanted in (("person",) if is_person else ("thing", "place")):
         return answer
     names = find_names(turn.question)
     return (

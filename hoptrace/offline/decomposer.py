@@ -2,12 +2,12 @@
 
 import re
 import statistics
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from hoptrace.agents.retrieval.moves import MOST_MOVES, REFERENCE, needs_of
 from hoptrace.domain.plans import Briefing, Decomposition, Intent, Move, Route
-from hoptrace.offline.coreference import standing_alone
+from hoptrace.offline.coreference import standing_alone, unresolved_pronoun
 from hoptrace.offline.grammar import is_small_talk, names_asked, nesting_around, term_to_define, wanted_by
 from hoptrace.offline.two_options import two_options_in
 from hoptrace.stores.ledger import Ledger
@@ -52,6 +52,8 @@ class LocalDecomposer:
             intent = Intent("explanation", is_overview=True)
             return Decomposition(question, (Move(1, question, "community", intent=intent),), intent)
         intent = _intent(question)
+        if not self.search.lexicon.anchor_keys(question):
+            intent = replace(intent, unresolved=unresolved_pronoun(question))
         texts = self._split(question, intent) if self.splits and self.ledger.documents.any() else []
         parts = [
             Move(n, text, "entity", needs_of(n, text), _intent(text)) for n, text in enumerate(texts, start=1)

@@ -8,7 +8,7 @@ from hoptrace.text.names import find_names
 from hoptrace.text.words import STOP_WORDS, UNSPACED_RUN, words
 
 _WANTS: list[tuple[Wanted, str]] = [
-    ("count", r"\bhow many\b|\bnumber of\b.*|^count\b|多少|几[个位次]"),
+    ("count", r"\bhow many\b|\b(?:number|count) of\b.*|^count\b|多少|几[个位次]"),
     (
         "yes or no",
         r"^(?:is|are|was|were|do|does|did|has|have|had|can|could|will|should)\b(?! you\b|.*\bor\b)|吗[？?]?$",
@@ -17,6 +17,7 @@ _WANTS: list[tuple[Wanted, str]] = [
         "date",
         r"^when\b|\bwhen\W*$|\b(?:what|which) (?:\w+ ){0,3}?(?:years?|dates?|birthday)\b|什么时候|哪一?年",
     ),
+    ("place", r"^where\b|\bwhere\W*$|\bplace of\b|\bbirthplace\b"),
     ("person", r"^(?:who|whom|whose)\b|\bwhom?\W*$|\b(?:which|what) (?:person|people)\b|谁"),
     (
         "explanation",

@@ -1,54 +1,74 @@
-"""A quoted answer to a broad question: a line for each community."""
+"""A quoted overview: what the documents are, and then their topics."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
 from hoptrace.domain.answers import Claim, Draft, Finding
-from hoptrace.offline.quotes import claims_of
-from hoptrace.offline.sentence_ranker import SentenceRanker, absent_names
-from hoptrace.tools.evidence.evidence import Evidence
+from hoptrace.domain.documents import Span
+from hoptrace.stores.ledger import Ledger
+from hoptrace.tools.evidence.evidence import Evidence, Source
 
-RELEVANT = 0.5  # by terms and by meaning; a broad question shares few words with any one sentence
-TOPIC_COVERED = 0.4
-MOST_QUOTES = 3
+OPENING = 240  # characters
+TOPICS = 6
+MOST_DOCUMENTS = 8
 
 
-def survey(finding: Finding, evidence: Evidence, ranker: SentenceRanker) -> Draft:
-    topic = finding.move.text
+def overview(finding: Finding, evidence: Evidence, ledger: Ledger) -> Draft:
     sources = [evidence.sources[id] for id in finding.passage_ids if id in evidence.sources]
-    if finding.move.intent.is_overview:
-        claims = list(_by_community(finding, evidence))
-    elif absent := absent_names(finding.move.intent, list(evidence.sources.values())) if sources else []:
-        return Draft(missing=f"No passage that was found mentions {absent[0]}.", quoted=True)
-    elif sources and ranker.coverage(topic, sources) < TOPIC_COVERED:
-        claims = []
-    else:
-        best = [
-            span for score, span in ranker.best_sentences(topic, sources, MOST_QUOTES) if score >= RELEVANT
-        ]
-        claims = (
-            [*claims_of(best, evidence), *_by_community(finding, evidence)] if best or not sources else []
-        )
+    firsts = ledger.passages.first_of(source.passage.document_id for source in sources)
+    openings = [source for source in sources if source.passage.id in firsts][:MOST_DOCUMENTS]
+    claims = [Claim(summary.text) for summary in finding.summaries[:1] if not summary.points]
+    described = [_described(source, ledger) for source in openings if source.sentences]
+    claims += [claim for pair in described for claim in pair]
+    # Where each document is listed with its headings, communities would add only their commonest words.
+    if (
+        len(described) < len(ledger.documents.names())
+        or not described
+        or not all(pair[1:] for pair in described)
+    ):
+        claims += _by_community(finding, evidence)
     return Draft(
-        tuple(claims), missing=None if claims else "Nothing that was found bears on it.", quoted=True
+        tuple(claims), missing=None if claims else "There is nothing to give an overview of.", quoted=True
     )
+
+
+def _described(source: Source, ledger: Ledger) -> list[Claim]:
+    """Its opening words, and the headings that have the most text under them."""
+    document, first = (
+        source.passage.document_id,
+        next((s for s in source.sentences if not source.text_of(s).startswith("#")), source.sentences[0]),
+    )
+    end = max([first.end, *(span.end for span in source.sentences if span.end - first.start <= OPENING)])
+    opening = Span(document, first.start, end)
+    passages = ledger.passages.by_number(ledger.passages.numbers_in([document])).values()
+    paths = Counter(
+        passage.heading
+        for passage in passages
+        if not ledger.tables.has_row_at(Span(document, passage.start, passage.end))
+    )
+    headings: Counter[str] = Counter()
+    for path, count in paths.items():
+        headings[path.rpartition(" > ")[2][:80]] += count
+    topics = [heading for heading, _ in headings.most_common(TOPICS) if heading]
+    return [
+        Claim(source.text_of(opening), (opening,)),
+        *([Claim(f"Its topics: {'; '.join(topics)}")] if topics[1:] else []),
+    ]
 
 
 def _by_community(finding: Finding, evidence: Evidence) -> Iterator[Claim]:
     quoted = set()
     for summary in finding.summaries:
-        if summary is finding.summaries[0] and not summary.points and finding.move.intent.is_overview:
-            yield Claim(summary.text)
         lead = f"{summary.name} ({', '.join(summary.themes[:4])})" if summary.themes else summary.name
         points = [point for point in summary.points if point.text not in quoted]
         for point in points[:1]:
             quoted.add(point.text)
-            if point.span:
-                yield from (replace(claim, lead=lead) for claim in claims_of([point.span], evidence))
-            else:
+            if point.span is None:
                 stating = (
                     at
                     for at, result in enumerate(evidence.results)
                     if point.fact_id in result.hops[-1].parameters.get("facts", ())
                 )
                 yield Claim("; ".join(other.text for other in points), results=tuple(stating), lead=lead)
+            elif source := evidence.source_of(point.span):
+                yield Claim(source.text_of(point.span), (point.span,), lead=lead)

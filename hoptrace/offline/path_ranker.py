@@ -19,7 +19,7 @@ GENERAL = 0.22  # a word that is this like the median relation names the subject
 CLEAR = 0.55  # such a word points to a relation only from this similarity
 # English words which say that a relation is followed there and back: "the same author".
 SHARING = frozenset({"same", "share", "shares", "shared", "sharing", "also", "together", "co", "common"})
-_FILLER = frozenset({"name", "list", "tell", "show", "give", "find", "many", "number", "person", "people"})
+FILLER = frozenset({"name", "list", "tell", "show", "give", "find", "many", "number", "person", "people"})
 _NUMBER = re.compile(r"[\d\s.,:/+-]+|.*\b\d{4}\b.{0,6}")
 _PERSONAL_NAME = re.compile(
     r"(?!The |An? )(?:[^\W\d_a-z][\w.'’-]* ){1,2}(?:[a-z]{2,3} )?[^\W\d_a-z][\w.'’-]+"
@@ -41,7 +41,7 @@ class PathFit:
         self._masked = question.replace(phrase, "it", 1)
         self._wanted = wanted
         self._shares = not SHARING.isdisjoint(words(self._masked))
-        asked = [word for word in content_words(self._masked) if word not in SHARING | _FILLER][:12]
+        asked = [word for word in content_words(self._masked) if word not in SHARING | FILLER][:12]
         # A word for the subject of the whole graph is a little like every relation, and so points to none.
         self._background = {
             word: max(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from hoptrace.domain.plans import AnswerType, Interface, Link, Move, Reach, Subplan
-from hoptrace.offline.path_ranker import Fit, PathFit
+from hoptrace.offline.path_ranker import CLEAR, FILLER, SHARING, Fit, PathFit
 from hoptrace.text.names import find_names
 from hoptrace.tools.cypher.anchors import STRONG
 from hoptrace.tools.cypher.compiler import Edge
@@ -13,6 +13,7 @@ from hoptrace.tools.cypher.similarity import Similarity, content_words, spoken
 from hoptrace.tools.cypher.source import BOOKKEEPING, GraphSource
 
 LEAST_SUPPORT = 0.2
+MOST_UNEXPLAINED = 3  # words
 _ANSWER_TYPES: dict[str, AnswerType] = {"count": "count", "date": "date", "yes or no": "yes or no"}
 # A path cannot rank, filter or negate. An answer that ignored such a word would be wrong.
 _BEYOND_A_PATH = re.compile(
@@ -35,7 +36,8 @@ class LocalPlanner:
         nodes = [reach for reach in interface.reaches if reach.anchor.key]
         options = [option for reach in nodes for option in self._options(move, reach, nodes, kind)]
         if options:
-            return [max(options, key=lambda option: option[0])[1]]
+            likeliest = max(options, key=lambda option: option[0])[1]
+            return [] if self._leaves_out_a_condition(question, likeliest, nodes) else [likeliest]
         asked = content_words(question)
         left = set(asked) - {"many", "list", "graph", "database"}
 
@@ -47,6 +49,38 @@ class LocalPlanner:
 
         best = max((label.name for label in self.graph.shape().labels), key=fit, default=None)
         return [Subplan(None, answer_type=kind, label=best)] if best and fit(best) > 0.5 else []
+
+    def _leaves_out_a_condition(self, question: str, plan: Subplan, reaches: Sequence[Reach]) -> bool:
+        """The question names another value, or a label that the path lacks, or says far more than it does."""
+        shape, used = self.graph.shape(), [a.phrase for a in (plan.anchor, plan.destination) if a]
+        for phrase in used:
+            question = question.replace(phrase, " ")
+        if any(reach.anchor.score >= STRONG and reach.anchor.phrase in question for reach in reaches):
+            return True
+        signatures = [shape.signatures[link.signature] for link in plan.links]
+        labels = {
+            plan.anchor.label if plan.anchor else "",
+            *(end for s in signatures for end in (s.source, s.target)),
+        }
+        names = [
+            *labels,
+            *(link.relations[0] for link in plan.links),
+            plan.property,
+            plan.anchor and plan.anchor.property,
+        ]
+        others = [
+            label.name for label in shape.labels if label.name not in labels and label.name != "Attribute"
+        ]
+        if others and plan.links[2:]:  # among many labels, some path that long fits any words
+            return True
+        unexplained = 0
+        for word in set(content_words(question)) - SHARING - FILLER:
+            own = max(self.similarity.of_word(word, name) for name in names if name)
+            if max((self.similarity.of_word(word, label) for label in others), default=0.0) > max(own, CLEAR):
+                return True
+            unexplained += own < LEAST_SUPPORT
+        # In a graph with labels, each further word is likely a condition on one of them.
+        return unexplained > (MOST_UNEXPLAINED if not others else 0)
 
     def _options(
         self, move: Move, reach: Reach, all_reaches: Sequence[Reach], kind: AnswerType

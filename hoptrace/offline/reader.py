@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from hoptrace.models.encoder import Encoder
+from hoptrace.models.legibility import legibility
 
 MAX_TOKENS = 512
 LONGEST_QUESTION = 400  # characters
@@ -47,6 +48,16 @@ class Reader:
             )
             for a, b in zip(*np.unravel_index(best, spans.shape), strict=True)
         ]
+
+    def odds_of(self, question: str, text: str, start: int, end: int) -> float:
+        """The log odds of one span against no answer at all."""
+        encoded = self._encoder.tokenizer.encode(question, text)
+        first, last = (encoded.char_to_token(at, 1) or 0 for at in (start, end - 1))
+        starts, ends = self._encoder.run(encoded).T
+        return float(starts[first] + ends[last] - starts[0] - ends[0])
+
+    def can_read(self, question: str) -> bool:
+        return legibility(self._encoder.tokenizer, question) > 0.5
 
     @cached_property
     def _encoder(self) -> Encoder:

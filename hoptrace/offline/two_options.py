@@ -26,9 +26,14 @@ _BOTH = [
 # Words that make a claim about the two together, or turn it round. Finding them in a passage proves nothing.
 _RELATIVE = re.compile(r"\b(?:same|each other|than|not|never|no|only|before|after|over|under|\w+n['’]t)\b")
 _EARLIER = ("first", "earlier", "earliest", "older", "oldest")
-_LATER = ("later", "last", "latest", "younger", "newer", "recently", "recent")
-_MORE = ("more", "most", "larger", "bigger", "higher", "taller", "longer", "heavier")
-_LESS = ("fewer", "less", "smaller", "lower", "shorter")
+_LATER = ("later", "last", "latest", "younger", "youngest", "newest", "newer", "recently", "recent")
+_GREATER = ("larg", "bigg", "high", "tall", "long", "heavi")
+_MORE = ("more", "most", *(root + ending for root in _GREATER for ending in ("er", "est")))
+_LESS = (
+    "less",
+    "least",
+    *(root + ending for root in ("few", "small", "low", "short") for ending in ("er", "est")),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,10 +66,13 @@ def _degree(pair: Pair) -> str | None:
 
 def _by_amount(pair: Pair, degree: str) -> TwoOptions | None:
     measure = escaped(pair.said.partition(degree)[2].strip())
-    if degree in ("more", "most", "fewer", "less"):
+    if degree in ("more", "most", "fewer", "fewest", "less", "least"):
         asked = f"How many {measure} does {{}} have?"
     elif measure or re.search(rf"\b(?:is|was|are|were) (?:the )?{degree}", pair.said):
-        plain = {"larger": "large", "bigger": "big", "heavier": "heavy"}.get(degree, degree[:-2])
+        root = re.sub("(?:er|est)$", "", degree)
+        plain = {"larg": "large", "bigg": "big", "heavi": "heavy", "low": "high", "short": "long"}.get(
+            root, root
+        )
         asked = f"What is the {measure} of {{}}?" if measure else f"How {plain} is {{}}?"
     else:
         return None
@@ -78,6 +86,6 @@ def _by_date(pair: Pair, degree: str) -> TwoOptions | None:
     event = next(
         (w for w in reversed(said) if re.fullmatch(r"\w{2,}ed|born|built|made|written|held", w)), None
     )
-    event = event or ("born" if said[0] == "who" or degree == "younger" else "created")
+    event = event or ("born" if said[0] == "who" or degree.startswith("young") else "created")
     asked = "When did {} die?" if event == "died" else f"When was {{}} {event}?"
     return TwoOptions("date", pair.options, asked, degree in _LATER)

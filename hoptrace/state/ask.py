@@ -83,6 +83,7 @@ class RetrievalState(RetrievalTask, Gathered):
     steps: list[Step]
     sweep: Sweep | None
     note: str
+    focus: str
     draft: Draft | None
     summaries: list[Summary]
     anchors: list[Anchor]

@@ -32,7 +32,7 @@ from hoptrace.offline.planner import LocalPlanner
 from hoptrace.offline.reader import Reader
 from hoptrace.offline.repair import LocalRepair
 from hoptrace.offline.sentence_ranker import SentenceRanker
-from hoptrace.offline.text_answer import Quoter
+from hoptrace.offline.short_answer import ShortAnswers
 from hoptrace.settings import NO_MODEL
 from hoptrace.tools.evidence.catalogue import describe_workspace
 from hoptrace.tools.evidence.citations import Prover
@@ -44,7 +44,6 @@ from hoptrace.wiring.tree import make_community_updater, make_summarizer
 if TYPE_CHECKING:
     from hoptrace.wiring import Parts
 
-PASSAGES_READ = 6
 _Agent = TypeVar("_Agent")
 
 
@@ -82,14 +81,14 @@ def ask_builder(parts: "Parts") -> StateGraph[Any, Any, Any, Any]:
 def _offline_team(parts: "Parts") -> Team:
     graph, similarity = parts.graph_source, parts.similarity
     reader = None if parts.settings.reader == NO_MODEL else Reader(parts.settings.reader)
-    ranker = SentenceRanker(parts.search, similarity, reader)
+    short_answers = ShortAnswers(parts.search, reader) if reader else None
     return Team(
         always(LocalDecomposer(parts.ledger, parts.search, similarity, splits=reader is not None)),
         always(WalkingExplorer(graph, similarity)),
         always(LocalPlanner(graph, similarity)),
         always(CompilingGenerator(graph)),
         always(LocalRepair()),
-        always(LocalAnswerer(Quoter(ranker, PASSAGES_READ))),
+        always(LocalAnswerer(parts.ledger, SentenceRanker(parts.search), short_answers)),
         always(CodeVerifier()),
         always(TrustingJudge()),
         always(make_summarizer(parts, None)),

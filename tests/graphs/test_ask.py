@@ -158,7 +158,7 @@ def test_a_chinese_question_is_answered_with_chinese_quotes():
         workspace.index([Document(text, id=str(n)) for n, text in enumerate(texts)])
 
         assert "曹雪芹" in workspace.ask("《红楼梦》的作者是谁？").text
-        assert workspace.ask("火星上有多少卫星？").text.startswith("现有资料不足")
+        assert workspace.ask("火星上有多少卫星？").text.startswith("在现有资料中未找到")
 
 
 @pytest.mark.parametrize(

@@ -27,12 +27,8 @@ def notes(tmp_path_factory):
 @pytest.mark.parametrize(
     ("question", "short", "cited"),
     [
-        ("Are Kestrel and Merlin both submersible pumps?", "yes", {"Kestrel", "Merlin"}),
-        ("Are both Anna Berg and Olav Moe pilots?", "yes", {"Anna Berg", "Olav Moe"}),
-        ("Which is a diesel generator, Kestrel or Osprey?", "Osprey", {"Osprey"}),
-        ("Is Osprey or Merlin a pump?", "Merlin", {"Merlin"}),
-        ("Which is sold with a warranty, Merlin or Kestrel?", "Kestrel", {"Kestrel"}),
         ("Which mountain is higher, Lilletind or Stortind?", "Stortind", {"Lilletind", "Stortind"}),
+        ("Which mountain is the highest, Lilletind or Stortind?", "Stortind", {"Lilletind", "Stortind"}),
         ("Who was born first Anna Berg or Olav Moe?", "Olav Moe", {"Anna Berg", "Olav Moe"}),
     ],
 )
@@ -56,6 +52,15 @@ def test_what_the_passages_say_of_each_settles_it(notes, question, short, cited)
 )
 def test_what_is_not_said_of_both_gets_neither_yes_nor_no(notes, question):
     assert notes.ask(question).short is None
+
+
+def test_a_claim_about_two_things_gets_a_quote_of_each_and_one_hint_of_a_chat_model(notes):
+    first, second = (
+        notes.ask("Are Kestrel and Merlin both submersible pumps?", thread="t") for _ in range(2)
+    )
+
+    assert {citation.document_id for citation in first.citations} >= {"Kestrel", "Merlin"}
+    assert first.short is None and "--model" in first.text and "--model" not in second.text
 
 
 def test_a_capitalised_word_before_a_name_does_not_hide_the_name(notes):

@@ -60,7 +60,7 @@ class Surveyor:
         if not move.intent.is_overview:
             passage_ids = list(dict.fromkeys([*passage_ids, *self._best_passages(move.text, chosen, as_of)]))
         elif not as_of:
-            passage_ids = [*self._openings(), *passage_ids]
+            passage_ids = list(dict.fromkeys([*self._openings(), *passage_ids]))
         get_stream_writer()(Progress("survey", detail=" | ".join(community.name for community in chosen)))
         written = summarizers.at(state).summarise(chosen, SummaryInputs(self.ledger, self.search, as_of))
         summaries = [replace(summary, points=summary.points[:POINTS_SHOWN]) for summary in written]
@@ -76,7 +76,7 @@ class Surveyor:
         return self.ledger.passages.first_of(spread)
 
     def _whole(self) -> Summary:
-        documents, root = self.ledger.counts()["documents"], self.ledger.communities.root()
+        documents = self.ledger.counts()["documents"]
         listings = self.ledger.documents.listings() if documents <= DOCUMENTS_NAMED else []
         named = ", ".join(item.title or item.name for item in listings)
         extent = (
@@ -87,8 +87,7 @@ class Surveyor:
         return Summary(
             "The whole",
             (),
-            f"The workspace holds {extent}."
-            f" Its most central names are {', '.join(root.keywords if root else ())}.",
+            f"The workspace holds {extent}.",
             (),
         )
 

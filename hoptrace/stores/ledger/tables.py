@@ -4,7 +4,7 @@ import json
 import logging
 from dataclasses import dataclass
 
-from hoptrace.domain.documents import Document
+from hoptrace.domain.documents import Document, Span
 from hoptrace.domain.hashing import content_id
 from hoptrace.domain.tables import Table
 from hoptrace.stores.ledger.changes import EdgeTable, NodeTable, log_changes
@@ -115,6 +115,10 @@ class Tables:
     def documents(self) -> set[str]:
         """The ids of those that have a table."""
         return set(self.database.column("SELECT DISTINCT document_id FROM document_tables"))
+
+    def has_row_at(self, span: Span) -> bool:
+        sql = "SELECT 1 FROM document_tables WHERE document_id = ? AND start < ? AND stop > ?"
+        return bool(self.database.value(sql, span.document_id, span.end, span.start))
 
     def any(self) -> bool:
         return bool(self.database.value("SELECT 1 FROM document_tables LIMIT 1"))

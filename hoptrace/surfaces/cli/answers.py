@@ -1,6 +1,5 @@
 """An answer, for a person at a terminal."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,32 +11,41 @@ from hoptrace.surfaces.cli.output import console, count, say, short_path
 from hoptrace.surfaces.cli.plain import inert
 from hoptrace.surfaces.inline_cypher import with_values
 
-_CODE = re.compile(r"^(```|~~~).*?\n(?=\[\d+\])", re.DOTALL | re.MULTILINE)
+RELATED_SHOWN = 4
 
 
 def _place_of(citation: Citation) -> str:
     where = short_path(citation.source or citation.document_id)
     where += f", page {citation.page}" if citation.page else f":{citation.line}" if citation.line else ""
-    is_whole_file = citation.source in ("", citation.document_id)
-    return where if is_whole_file else f"{where} ({citation.title or citation.document_id})"
+    record = "" if citation.source in ("", citation.document_id) else citation.title or citation.document_id
+    about = ", ".join(
+        dict.fromkeys(filter(None, (record, citation.heading.rpartition(" > ")[2], citation.date)))
+    )
+    return f"{where} ({about})" if about else where
 
 
 def print_answer(answer: Answer, with_queries: bool = False) -> None:
-    lines = _CODE.sub("“”", answer.text.removeprefix(f"{answer.short}\n")).splitlines()
+    body, _, notes = answer.text.removeprefix(f"{answer.short}\n").partition("\n\n")
     # An answer that is only quotes is printed once, as its sources.
-    quotes_only = bool(answer.citations) and all(line.startswith("“") for line in lines)
+    quotes_only = bool(answer.citations) and all(line.startswith("“") for line in body.splitlines())
     if not quotes_only or answer.short:
         say(
             answer.short if quotes_only and answer.short else answer.text,
             "yellow" if answer.abstained else "bold",
         )
     if answer.citations:
-        say("\nSources" if answer.short or not quotes_only else "The sources say", "cyan")
+        say("\nSources" if answer.short or not quotes_only else "The closest quotes", "cyan")
     for number, citation in enumerate(answer.citations, start=1):
         if quotes_only or " ".join(citation.quote.split()) not in answer.text:
-            _print_citation(number, citation)
+            _print_citation(f"[{number}]", citation)
         else:
             say(f"  [{number}] {_place_of(citation)}", "dim")
+    if quotes_only and notes:
+        say(f"\n{notes}", "yellow")
+    if answer.related and not answer.short:
+        say("\nAlso near" if answer.citations else "\nThe nearest passages, which are not an answer", "cyan")
+        for citation in answer.related[:RELATED_SHOWN]:
+            _print_citation(" - ", citation)
     if answer.witness:
         say("\nHops", "cyan")
     for number, hop in enumerate(answer.witness, start=1):
@@ -49,10 +57,10 @@ def print_answer(answer: Answer, with_queries: bool = False) -> None:
         )
 
 
-def _print_citation(number: int, citation: Citation) -> None:
-    is_code = citation.quote.startswith(("```", "~~~"))
+def _print_citation(mark: str, citation: Citation) -> None:
+    is_code = "```" in citation.quote or "~~~" in citation.quote
     quote = citation.quote.replace("\n", "\n      ") if is_code else f"“{' '.join(citation.quote.split())}”"
-    say(f"  [{number}] {quote}")
+    say(f"  {mark} {quote}")
     say(f"      {_place_of(citation)}", "dim")
 
 

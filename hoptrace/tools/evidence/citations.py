@@ -1,8 +1,8 @@
 """Turns claims into an answer: Markdown with citations, and a witness that can be run again."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from hoptrace.domain.answers import Answer, Citation, Claim, Draft, Result
 from hoptrace.domain.documents import Span
@@ -40,11 +40,11 @@ class Prover:
             marks = "".join(
                 f"[{numbers.setdefault(span, len(numbers) + 1)}]" for span in dict.fromkeys(spans)
             )
-            lines.append(_marked(claim, marks, draft.quoted))
+            lines.append(_marked(_as_quote(claim, evidence) if draft.quoted else claim, marks))
         results = [evidence.results[at] for claim in draft.claims for at in claim.results]
         sweeps = [f.sweep for f in sorted(evidence.findings, key=lambda f: f.round) if f.sweep]
         sweep = next(filter(None, map(evidence.sweep_of, results)), sweeps[-1] if sweeps else None)
-        closing = [*notes, *([f"Documents: {sweep.coverage}"] if sweep else [])]
+        closing = [*notes, *draft.notes, *([f"Documents: {sweep.coverage}"] if sweep else [])]
         if any(result.hops[-1].capped for result in results if result.answer_type):
             closing.append("A query reached its row cap, so this may be incomplete.")
         body = (
@@ -53,20 +53,24 @@ class Prover:
         return Answer(
             "\n\n".join([body, *closing]),
             draft.short,
-            citations=[
-                self.citation(span, source) for span in numbers if (source := evidence.source_of(span))
-            ],
+            citations=self._cited(numbers, evidence),
             witness=self.witness.hops(draft, list(numbers), evidence),
+            related=self._cited(draft.related, evidence),
             coverage=sweep.coverage if sweep else None,
         )
 
-    def related(self, evidence: Evidence) -> list[Citation]:
-        """The nearest passages, whole."""
+    def related(self, draft: Draft, evidence: Evidence) -> list[Citation]:
+        """Those that the draft names, else the nearest passages, whole."""
+        if draft.related:
+            return self._cited(draft.related, evidence)
         near = [source for source in evidence.sources.values() if source.sentences][:RELATED]
         return [
             self.citation(Span(s.passage.document_id, s.sentences[0].start, s.sentences[-1].end), s)
             for s in near
         ]
+
+    def _cited(self, spans: Iterable[Span], evidence: Evidence) -> list[Citation]:
+        return [self.citation(span, source) for span in spans if (source := evidence.source_of(span))]
 
     def citation(self, span: Span, source: Source) -> Citation:
         passage = source.passage
@@ -78,18 +82,30 @@ class Prover:
             title=listing.title if listing else "",
             name=source.name,
             metadata=passage.metadata,
+            heading=passage.heading,
+            date=source.date,
         )
 
 
-def _marked(claim: Claim, marks: str, is_quote: bool) -> str:
-    text = f"“{claim.text}”" if is_quote and claim.spans and "\n" not in claim.text else claim.text
-    text = f"{claim.lead}: {text}" if claim.lead else text
+def _as_quote(claim: Claim, evidence: Evidence) -> Claim:
+    """With what it takes to understand it: its document's name and date, and the heading above it."""
+    if not claim.spans or (source := evidence.source_of(claim.spans[0])) is None:
+        return claim
+    heading = " ".join(source.passage.heading.rpartition(" > ")[2].split())
+    place = source.about + (f", {heading}" if heading not in ("", source.name) else "")
+    if "```" in claim.text or "~~~" in claim.text:
+        return replace(claim, text=f"{claim.text}\n— {place}")
+    return replace(claim, text=f"“{' '.join(claim.text.split())}” — {place}")
+
+
+def _marked(claim: Claim, marks: str) -> str:
+    text = f"{claim.lead}: {claim.text}" if claim.lead else claim.text
     after = (marks + (MARKS[claim.standing] or KIND_MARKS.get(claim.kind, ""))).strip()
     if not after:
         return text
-    if not is_quote and text.startswith("|") and text.endswith("|"):
+    if text.startswith("|") and text.endswith("|"):
         return f"{text[:-1].rstrip()} {after} |"
-    return text + ("\n" if text.endswith(("```", "~~~")) or (is_quote and "\n" in text) else " ") + after
+    return text + ("\n" if text.endswith(("```", "~~~")) else " ") + after
 
 
 def _markdown(pieces: Sequence[str]) -> str:

@@ -30,6 +30,7 @@ def finding_of(state: RetrievalState) -> Finding:
         tuple(state["steps"]),
         state["sweep"],
         state["note"],
+        state["focus"],
     )
 
 

@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from hoptrace.domain.documents import Passage
 from hoptrace.stores.ledger import Ledger
 from hoptrace.text.names import find_names, is_proper, name_key
-from hoptrace.text.words import WORD, fold, words
+from hoptrace.text.words import WORD, fold, terms, words
 from hoptrace.tools.search.bm25 import Bm25
-from hoptrace.tools.search.question import find_anchors, respell
+from hoptrace.tools.search.question import ROOT_LETTERS, find_anchors, respell
 
 
 class Lexicon:
@@ -27,6 +27,17 @@ class Lexicon:
         with self._ledger.read():
             bm25 = self.bm25()
             return {term: bm25.postings(term).idf for term in wanted}
+
+    def coverage(self, question: str) -> Callable[[str], float]:
+        """Gives the share of the question's terms, weighted by rarity, that a text holds."""
+        weights = [(term[:ROOT_LETTERS], worth) for term, worth in self.rarity(terms(question)).items()]
+        total = sum(worth for _, worth in weights) or 1.0
+
+        def share(text: str) -> float:
+            held = {term[:ROOT_LETTERS] for term in terms(text)}
+            return sum(worth for root, worth in weights if root in held) / total
+
+        return share
 
     def respelt(self, text: str) -> str:
         """With each misspelt name as the corpus spells it."""

@@ -51,6 +51,7 @@ class Bounds:
 class Found:
     chains: list[Chain]  # best first
     passages: list[Passage]  # best first
+    focus: str = ""  # the question without the clauses that only name a document
 
 
 class Search:
@@ -79,7 +80,7 @@ class Search:
         shares = {
             id: float(f"{share:.4g}") for id, share in zip(signals.ids, scores / scores.sum(), strict=True)
         }
-        return Found(chains, ranked(self._ledger, shares, count))
+        return Found(chains, ranked(self._ledger, shares, count), rest)
 
     def signals(
         self, text: str, count: int, bounds: Bounds, earlier: Sequence[str]

@@ -16,6 +16,7 @@ function showAnswer(place, answer, onCitation) {
     el("div.proof",
       citations.length > 0 && el("section.card", el("h2", "Sources"), citations),
       hops.length > 0 && el("section.card", el("h2", "Hops"), hops),
+      !answer.short && answer.related.length > 0 && relatedView(answer.related),
     ),
   ));
   if (!hops.length) return;
@@ -50,6 +51,11 @@ function abstentionView(answer) {
     el("p.said", el("strong", "What is missing: "), answer.missing),
     usageView(answer),
   );
+}
+
+function relatedView(related) {
+  const view = (near) => el("p", el("span.quoted", near.quote), " ", el("span.muted", placeOf(near)));
+  return el("section.card.related", el("h2", "Nearest passages (not an answer)"), related.map(view));
 }
 
 function usageView({ usage, seconds, route }) {

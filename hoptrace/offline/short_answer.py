@@ -1,0 +1,145 @@
+"""The reader's best span for one question, with the signals that say whether to believe it."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz
+
+from hoptrace.domain.answers import Finding
+from hoptrace.domain.documents import Span
+from hoptrace.domain.plans import Move
+from hoptrace.offline.quantities import amount_in
+from hoptrace.offline.reader import Reader
+from hoptrace.offline.sentence_ranker import Quote, full_text
+from hoptrace.text.words import STOP_WORDS, padded, terms, words
+from hoptrace.tools.evidence.evidence import Evidence, Source
+from hoptrace.tools.search.search import Search
+
+PASSAGES_READ = 3
+SUREST = 12  # log odds of a span over no answer, past which more says nothing
+WORDS_OF_TWO_STEPS = 2  # besides names
+NAME_MATCH = 85  # of 100; texts add middle names, and questions drop or misspell them
+# The reader is asked these of the answer's sentence, to tell what kind of thing the answer is.
+KINDS = {"person": "Who?", "place": "Where?", "date": "When?"}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    text: str
+    sentence: Span
+    source: Source  # of that sentence
+    group: tuple[Source, ...]  # all that the reader saw with it
+    signals: dict[str, float]
+
+
+@dataclass(frozen=True)
+class ShortAnswers:
+    search: Search
+    reader: Reader
+
+    def candidates(self, finding: Finding, evidence: Evidence, quotes: Sequence[Quote]) -> list[Candidate]:
+        """One for each passage or chain that is about the thing asked, best first."""
+        move = finding.move
+        if not self.reader.can_read(move.text):
+            return []
+        coverage = self.search.lexicon.coverage(finding.focus or move.text)
+        found = []
+        for group in _groups(finding, evidence, quotes):
+            if candidate := self._read(finding, group):
+                source, end = candidate.source, candidate.sentence.end
+                own = (q for q in quotes if q.source is source and q.span.start < end <= q.span.end)
+                covered = coverage(" ".join(map(full_text, group)))
+                candidate.signals.update(
+                    words=covered,
+                    missed_words=math.log1p((1 - covered) * len(terms(move.text))),
+                    quote=next(own, quotes[-1]).score,
+                    rank=math.log(1 + finding.passage_ids.index(source.passage.id)),
+                    answer_length=math.log(len(words(candidate.text))),
+                )
+                found.append(candidate)
+        return sorted(
+            found, key=lambda c: -(c.signals["margin"] + 10 * c.signals["words"] - c.signals["rank"])
+        )
+
+    def is_of_kind(self, candidate: Candidate, wanted: str) -> bool:
+        sentence = candidate.source.text_of(candidate.sentence).replace("\n", " ")
+        if wanted not in KINDS or (start := sentence.find(candidate.text)) < 0:
+            return True
+        end = start + len(candidate.text)
+        return wanted == max(KINDS, key=lambda kind: self.reader.odds_of(KINDS[kind], sentence, start, end))
+
+    def _read(self, finding: Finding, group: Sequence[Source]) -> Candidate | None:
+        text, starts = "", []
+        for source in group:
+            text += f"{source.passage.heading}: " if source.passage.heading else ""
+            starts.append(len(text))
+            text += source.passage.text.replace("\n", " ") + " "
+        for pick in self.reader.read(finding.focus or finding.move.text, text):
+            short = _tidy(text[pick.start : pick.end])
+            for source, offset in zip(group, starts, strict=True):
+                start = source.passage.start + pick.start - offset
+                sentence = next((s for s in source.sentences if s.start <= start < s.end), None)
+                if sentence and pick.start >= offset and _can_answer(short, finding.move):
+                    margin = min(pick.margin, SUREST)
+                    signals = {"margin": margin, "sureness": max(0, margin) * pick.share}
+                    return Candidate(short, sentence, source, tuple(group), signals)
+        return None
+
+
+def agree(first: str, second: str) -> bool:
+    return padded(first) in padded(second) or padded(second) in padded(first)
+
+
+def holds_name(text: str, name: str) -> bool:
+    held, wanted = padded(text), padded(name)
+    is_near = len(wanted) > 8 and len(held) >= len(wanted) and fuzz.partial_ratio(wanted, held) >= NAME_MATCH
+    return is_near or set(terms(name)) <= set(terms(text)) or wanted in held
+
+
+def _groups(finding: Finding, evidence: Evidence, quotes: Sequence[Quote]) -> Iterator[Sequence[Source]]:
+    """What holds every name and number of the question: single passages, and the best chain."""
+    move = finding.move
+    numbers = set(re.findall(r"\b\d{2,}\b", move.text))
+
+    def is_about_it(group: Sequence[Source]) -> bool:
+        text = " ".join(map(full_text, group))
+        return all(holds_name(text, name) for name in move.intent.names) and all(n in text for n in numbers)
+
+    ranked = [evidence.sources[id] for id in finding.passage_ids if id in evidence.sources]
+    likeliest = {
+        source.passage.id: source for source in (*(quote.source for quote in quotes[:3]), *ranked[:3])
+    }
+    yield from [[source] for source in likeliest.values() if is_about_it([source])][:PASSAGES_READ]
+    if (chain := chain_of(finding, evidence)) and is_about_it(chain):
+        yield chain
+
+
+def chain_of(finding: Finding, evidence: Evidence) -> list[Source]:
+    """The best chain's passages. A shared word is no reason to read on: the question must say enough for two
+    steps, and each step must go to what a passage is about."""
+    move, steps = finding.move, finding.chain.steps[:3] if finding.chain else ()
+    chain = [evidence.sources[step.passage_id] for step in steps if step.passage_id in evidence.sources]
+    said = set(terms(move.text)) - set(terms(" ".join(move.intent.names)))
+    is_linked = all(
+        step.name
+        and (holds_name(s.passage.heading, step.name) or padded(s.passage.text).startswith(f" {step.name} "))
+        for step, s in zip(steps[1:], chain[1:], strict=False)
+    )
+    return chain if chain[1:] and len(said) >= WORDS_OF_TWO_STEPS and not move.needs and is_linked else []
+
+
+def _can_answer(short: str, move: Move) -> bool:
+    """Not in the question's own words, unless it offers a choice; and a number where one is asked for."""
+    if options := move.intent.options:
+        return any(agree(short, name) for name in options.names)
+    if set(words(short)) <= {*words(move.text), *STOP_WORDS}:
+        return False
+    return move.intent.wanted != "count" or amount_in(short) is not None
+
+
+def _tidy(span: str) -> str:
+    text = re.sub(r"[`*|]", "", " ".join(span.split())).strip(' ,;:"“”')
+    text = text.partition("(")[0].strip() if text.count("(") > text.count(")") else text
+    return text.removesuffix(".") if text.count(".") == 1 else text
