@@ -18,12 +18,13 @@ from hoptrace.evaluation import metrics
 from hoptrace.evaluation.native import read_dataset
 from hoptrace.evaluation.subject import EvaluatedWorkspace
 from hoptrace.offline.answerer import LocalAnswerer
-from hoptrace.offline.confidence import WEIGHTS_FILE, Confidence, Logistic
+from hoptrace.offline.confidence import WEIGHTS_FILE, Confidence, Logistic, highest, is_unread
 
 QUOTE = ("reranker", "rank", "words", "length", "unread", "unread_words")
+FOUND = ("reranker", "unread", "unread_words")
 SHORT = ("sureness", "missed_words", "answer_length", "steps")
 PRECISION = 0.92  # aimed at, to leave room for chance
-REFUSED = 0.02  # the share of questions whose best quotes hold evidence that may get an abstention
+REFUSED = 0.01  # the share of questions whose best quotes hold evidence that may get an abstention
 FOLDS = 5
 
 
@@ -96,22 +97,32 @@ def logistic(names, rows):
 def labels_quotes(case):
     """A supporting document does not say which sentence holds the evidence, so such labels serve only where
     the reranker cannot read, and there are no others."""
-    return case["example"].evidence or any(signals["unread"] > 0.5 for signals, *_ in case["quotes"])
+    return case["example"].evidence or any(is_unread(signals) for signals, *_ in case["quotes"])
+
+
+def signals_of(case):
+    return highest([signals for signals, *_ in case["quotes"]])
+
+
+def is_held(case, quote):
+    return any(row[-1] for row in sorted(case["quotes"], key=lambda row: -quote.odds(row[0]))[:3])
 
 
 def fit(cases):
+    quote = logistic(QUOTE, [row for case in cases if labels_quotes(case) for row in case["quotes"]])
     return (
-        logistic(QUOTE, [row for case in cases if labels_quotes(case) for row in case["quotes"]]),
+        quote,
+        logistic(FOUND, [(signals_of(case), is_held(case, quote)) for case in cases if case["quotes"]]),
         logistic(SHORT, [case["short"] for case in cases if case["short"]]),
     )
 
 
 def cross_validate(cases):
     for fold in range(FOLDS):
-        quote, short = fit([case for at, case in enumerate(cases) if at % FOLDS != fold])
+        quote, found, short = fit([case for at, case in enumerate(cases) if at % FOLDS != fold])
         for case in cases[fold::FOLDS]:
-            case["quotes"].sort(key=lambda row: -quote.odds(row[0]))
-            case["found"] = quote.chance(case["quotes"][0][0]) if case["quotes"] else 0.0
+            case["is_held"] = is_held(case, quote)
+            case["found"] = found.chance(signals_of(case)) if case["quotes"] else 0.0
             case["sure"] = short.chance(case["short"][0]) if case["short"] else 0.0
 
 
@@ -125,14 +136,15 @@ def main(work, count, folders, write):
     cross_validate(cases)
     levels = np.arange(0.5, 0.99, 0.01).round(2)
     least = next((level for level in levels if np.mean(given(cases, level) or [1]) >= PRECISION), levels[-1])
-    held = [case["found"] for case in cases if any(row[-1] for row in case["quotes"][:3])]
-    confidence = Confidence(*fit(cases), round(float(np.quantile(held, REFUSED)), 3), float(least))
+    held = [(case["found"], is_unread(signals_of(case))) for case in cases if case["is_held"]]
+    floors = (np.quantile([chance for chance, own in held if own == unread], REFUSED) for unread in (0, 1))
+    confidence = Confidence(*fit(cases), *(round(float(floor), 3) for floor in floors), float(least))
     print(confidence, "\nShort answers, right of given, from each confidence; and abstentions")
     shown = sorted({0.5, 0.6, 0.7, 0.8, 0.9, float(least)})
     print(f"{'':14}{'n':>5}" + "".join(f"{level:>10}" for level in shown))
     for name, own in (sets | {"all": cases}).items():
         cells = "".join(f"{f'{sum(given(own, level))}/{len(given(own, level))}':>10}" for level in shown)
-        abstentions = sum(case["found"] < confidence.least_for_quotes for case in own)
+        abstentions = sum(not (case["quotes"] and confidence.has_found(signals_of(case))) for case in own)
         print(f"{name:14}{len(own):5}{cells}{abstentions:6}")
     if write:
         WEIGHTS_FILE.write_text(json.dumps(asdict(confidence), indent=2) + "\n")

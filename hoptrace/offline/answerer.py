@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from hoptrace.domain.answers import Claim, Draft, Finding
 from hoptrace.domain.documents import Span
 from hoptrace.domain.plans import Briefing, Move
-from hoptrace.offline.confidence import fitted
+from hoptrace.offline.confidence import fitted, highest
 from hoptrace.offline.overview import overview
 from hoptrace.offline.quantities import chosen_option
 from hoptrace.offline.row_answer import draft_from_rows
 from hoptrace.offline.sentence_ranker import Quote, SentenceRanker, full_text, with_antecedent
-from hoptrace.offline.short_answer import Candidate, ShortAnswers, agree, chain_of, holds_name
+from hoptrace.offline.short_answer import KINDS, Candidate, ShortAnswers, agree, chain_of, holds_name
 from hoptrace.stores.ledger import Ledger
 from hoptrace.text.words import size
 from hoptrace.tools.evidence.evidence import Evidence
@@ -19,7 +19,8 @@ from hoptrace.tools.evidence.evidence import Evidence
 QUOTED, SHOWN = 900, 2200  # characters of quotes, and of those with the related ones
 CLOSE = 1.2  # log odds below the best quote, within which another is quoted too
 NOT_FOUND = "No passage that was found seems to answer it."
-PARTIAL = "More passages match than are quoted, so this is not a complete list."
+UNSTATED = "These are the closest quotes. They may not hold the answer."
+PARTIAL = "More passages may match than are quoted, so this is not a complete list."
 DISAGREE = "These sources disagree, or a later one may change an earlier one."
 NEEDS_A_MODEL = "To settle such a question, name a chat model with --model or HOPTRACE_MODEL."
 
@@ -74,7 +75,12 @@ class LocalAnswerer:
         )
         if self.is_sure(read) and not read.notes:
             return replace(read, related=_within(SHOWN - QUOTED, quotes, besides=read))
-        return self._quoted(whole, evidence, quotes, read if self.is_sure(read) else Draft())
+        draft = self._quoted(whole, evidence, quotes, read if self.is_sure(read) else Draft())
+        was_read = self.short_answers and self.short_answers.reader.can_read(question.text)
+        is_unstated = was_read and question.intent.wanted in KINDS and not read.signals.get("sureness")
+        if is_unstated and not draft.missing and quotes[0].signals["words"] < 1:
+            return replace(draft, notes=(*draft.notes, UNSTATED))
+        return draft
 
     def is_sure(self, draft: Draft) -> bool:
         return bool(draft.short) and fitted().short.chance(draft.signals) >= fitted().least_for_short
@@ -96,7 +102,7 @@ class LocalAnswerer:
         leading = [
             next((q.span for q in quotes if q.source is source), None)
             for source in best.group
-            if source is not best.source
+            if source is not best.source and not (finding.move.number and best.source is quotes[0].source)
         ]
         spans = [*filter(None, leading), with_antecedent(best.sentence, best.source)]
         against = list(_against(best, others, quotes))
@@ -125,8 +131,10 @@ class LocalAnswerer:
         self, finding: Finding, evidence: Evidence, quotes: Sequence[Quote], disputed: Draft
     ) -> Draft:
         intent, everything = finding.move.intent, " ".join(map(full_text, evidence.sources.values()))
-        if not quotes or fitted().quote.chance(quotes[0].signals) < fitted().least_for_quotes:
-            absent = [name for name in intent.names if not holds_name(everything, name)]
+        absent = [name for name in intent.names if not holds_name(everything, name)]
+        best = highest([quote.signals for quote in quotes]) if quotes else None
+        is_about_another = best and absent and len(absent) == len(intent.names) and best["reranker"] < 0
+        if not best or is_about_another or not fitted().has_found(best):
             missing = f"No passage that was found mentions {absent[0]}." if absent else NOT_FOUND
             return Draft(
                 _claims(_within(QUOTED, quotes[:2]), evidence),
@@ -151,7 +159,7 @@ class LocalAnswerer:
             own += [quote for quote in quotes if quote.source is source][:1]
         spans = _within(QUOTED, [first, *own, *close])
         draft = Draft(disputed.claims or _claims(spans, evidence), quoted=True)
-        is_partial = not disputed.claims and len(close) > len(spans) > 2
+        is_partial = not disputed.claims and len(spans) > 2 and (len(close) > len(spans) or close == quotes)
         return replace(
             draft,
             notes=disputed.notes or ((PARTIAL,) if is_partial else ()),

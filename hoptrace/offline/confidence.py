@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -25,12 +25,26 @@ class Logistic:
 @dataclass(frozen=True)
 class Confidence:
     quote: Logistic  # that a quote holds evidence
+    found: Logistic  # that the best quotes hold any, from the highest of each signal among all quotes
     short: Logistic  # that the reader's span is the answer
-    least_for_quotes: float  # below this chance for the best quote, hoptrace abstains
+    least_for_quotes: float  # below this chance that any was found, hoptrace abstains
+    least_for_unread: float  # the same, where the reranker cannot read the question
     least_for_short: float
+
+    def has_found(self, signals: Mapping[str, float]) -> bool:
+        least = self.least_for_unread if is_unread(signals) else self.least_for_quotes
+        return self.found.chance(signals) >= least
+
+
+def is_unread(signals: Mapping[str, float]) -> bool:
+    return signals["unread"] > 0.5
+
+
+def highest(signals: Sequence[Mapping[str, float]]) -> dict[str, float]:
+    return {name: max(own[name] for own in signals) for name in signals[0]}
 
 
 @cache
 def fitted() -> Confidence:
     kept = json.loads(WEIGHTS_FILE.read_bytes())
-    return Confidence(**kept | {name: Logistic(**kept[name]) for name in ("quote", "short")})
+    return Confidence(**kept | {name: Logistic(**kept[name]) for name in ("quote", "found", "short")})

@@ -15,7 +15,8 @@ _WANTS: list[tuple[Wanted, str]] = [
     ),
     (
         "date",
-        r"^when\b|\bwhen\W*$|\b(?:what|which) (?:\w+ ){0,3}?(?:years?|dates?|birthday)\b|什么时候|哪一?年",
+        r"^when\b|\bwhen\W*$|\b(?:what|which) (?:(?!of )\w+ ){0,3}?(?:years?|dates?|birthday)\b"
+        r"|什么时候|哪一?年",
     ),
     ("place", r"^where\b|\bwhere\W*$|\bplace of\b|\bbirthplace\b"),
     ("person", r"^(?:who|whom|whose)\b|\bwhom?\W*$|\b(?:which|what) (?:person|people)\b|谁"),

@@ -14,12 +14,14 @@ from hoptrace.offline.quantities import amount_in
 from hoptrace.offline.reader import Reader
 from hoptrace.offline.sentence_ranker import Quote, full_text
 from hoptrace.text.words import STOP_WORDS, padded, terms, words
+from hoptrace.tools.cypher.similarity import Similarity, content_words
 from hoptrace.tools.evidence.evidence import Evidence, Source
 from hoptrace.tools.search.search import Search
 
 PASSAGES_READ = 3
 SUREST = 12  # log odds of a span over no answer, past which more says nothing
 WORDS_OF_TWO_STEPS = 2  # besides names
+SAME_WORD = 0.6  # cosine, before "it", which makes "led" a verb
 NAME_MATCH = 85  # of 100; texts add middle names, and questions drop or misspell them
 # The reader is asked these of the answer's sentence, to tell what kind of thing the answer is.
 KINDS = {"person": "Who?", "place": "Where?", "date": "When?"}
@@ -38,6 +40,7 @@ class Candidate:
 class ShortAnswers:
     search: Search
     reader: Reader
+    similarity: Similarity
 
     def candidates(self, finding: Finding, evidence: Evidence, quotes: Sequence[Quote]) -> list[Candidate]:
         """One for each passage or chain that is about the thing asked, best first."""
@@ -50,7 +53,8 @@ class ShortAnswers:
             if candidate := self._read(finding, group):
                 source, end = candidate.source, candidate.sentence.end
                 own = (q for q in quotes if q.source is source and q.span.start < end <= q.span.end)
-                covered = coverage(" ".join(map(full_text, group)))
+                text = " ".join(map(full_text, group))
+                covered = coverage(" ".join([text, *self._inflected_in(text, move.text)]))
                 candidate.signals.update(
                     words=covered,
                     missed_words=math.log1p((1 - covered) * len(terms(move.text))),
@@ -62,6 +66,17 @@ class ShortAnswers:
         return sorted(
             found, key=lambda c: -(c.signals["margin"] + 10 * c.signals["words"] - c.signals["rank"])
         )
+
+    def _inflected_in(self, text: str, question: str) -> Iterator[str]:
+        """The question's words that the text has in a form which no stemmer joins, as "wrote" and "written".
+
+        The first letter must agree, since opposites such as "father" and "mother" embed alike too.
+        """
+        held, stems = set(content_words(text)), set(terms(text))
+        for word in content_words(question):
+            forms = () if stems.issuperset(terms(word)) else (other for other in held if other[0] == word[0])
+            if any(self.similarity.of_texts(f"{word} it", f"{other} it") >= SAME_WORD for other in forms):
+                yield word
 
     def is_of_kind(self, candidate: Candidate, wanted: str) -> bool:
         sentence = candidate.source.text_of(candidate.sentence).replace("\n", " ")

@@ -81,7 +81,7 @@ def ask_builder(parts: "Parts") -> StateGraph[Any, Any, Any, Any]:
 def _offline_team(parts: "Parts") -> Team:
     graph, similarity = parts.graph_source, parts.similarity
     reader = None if parts.settings.reader == NO_MODEL else Reader(parts.settings.reader)
-    short_answers = ShortAnswers(parts.search, reader) if reader else None
+    short_answers = ShortAnswers(parts.search, reader, similarity) if reader else None
     return Team(
         always(LocalDecomposer(parts.ledger, parts.search, similarity, splits=reader is not None)),
         always(WalkingExplorer(graph, similarity)),

@@ -46,7 +46,7 @@ def test_a_new_chief_closes_the_old_term_on_every_route(order, server):
         for route, question in QUESTIONS.items():
             server.script["Parts"] = lambda r, route=route: {
                 "question": question_in(r),
-                "parts": [{"text": question_in(r), "route": route}],
+                "moves": [{"move": "query", "text": question_in(r), "route": route}],
             }
             server.requests.clear()
             # The route is in the question, so that the cache does not repeat another route's reply.
@@ -60,7 +60,7 @@ def test_a_new_chief_closes_the_old_term_on_every_route(order, server):
 
     with workspace("kb", server, model=None) as kb:
         for as_of, chief in (("2018", "Ada Byron"), ("2022", "Ben Okri"), (None, "Ben Okri")):
-            assert kb.ask("Who leads Acme?", as_of=as_of).short == chief, as_of
+            assert kb.ask("Who has led Acme?", as_of=as_of).short == chief, as_of
 
         kb.remove("new")
 

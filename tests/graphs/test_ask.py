@@ -42,10 +42,14 @@ def test_a_citation_names_the_line_of_its_file(example):
     assert [(c.source.rsplit("/", 1)[1], c.line) for c in citations] == [("z3.md", 3), ("others.jsonl", 1)]
 
 
-@pytest.mark.parametrize(
-    "question",
-    ["What is the capital of France?", "Who invented the telephone?", "Who was the wife of Tommy Flowers?"],
-)
+@pytest.mark.parametrize("question", ["Who invented the telephone?", "Who was the wife of Tommy Flowers?"])
+def test_quotes_that_are_only_near_the_question_say_so(example, question):
+    answer = example.ask(question)
+
+    assert answer.short is None and "may not hold the answer" in answer.text
+
+
+@pytest.mark.parametrize("question", ["What is the capital of France?", "Who painted the Mona Lisa?"])
 def test_a_question_about_something_absent_gets_an_abstention(example, question):
     answer = example.ask(question)
 
@@ -54,7 +58,7 @@ def test_a_question_about_something_absent_gets_an_abstention(example, question)
 
 
 def test_open_mode_shows_the_nearest_quotes_and_says_that_they_do_not_settle_it(example):
-    answer = example.ask("Who was the wife of Tommy Flowers?", mode="open")
+    answer = example.ask("Who painted the Mona Lisa?", mode="open")
 
     assert not answer.abstained and answer.short is None
     assert answer.citations and "do not settle" in answer.text

@@ -100,7 +100,7 @@ def test_each_scope_can_be_forced_and_reads_something_else(grown):
 
     assert [answer.route for answer in answers.values()] == ["entity", "global", "hybrid"]
     assert subjects_cited(answers["hybrid"]) == {"orchard"}
-    assert len({answer.text for answer in answers.values()}) == 3
+    assert len({repr((answer.text, answer.witness)) for answer in answers.values()}) == 3
     assert grown.ask(EVERYTHING, scope="local").abstained
 
 

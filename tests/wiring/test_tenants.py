@@ -44,9 +44,10 @@ def model_reply(request):
     if request.form == "Summaries":  # each repeats what it was shown, so a leak would travel in it
         groups = enumerate(request.user.split("\n\n"), 1)
         return {"groups": [{"group": n, "name": "Acme", "summary": text, "facts": [1]} for n, text in groups]}
-    routes = [{"text": "Acme and Bob", "route": route} for route in ("entity", "triple", "community", "path")]
+    routes = [{"move": "query", "text": "Acme and Bob", "route": r} for r in ("entity", "triple", "path")]
+    routes.append({"move": "survey", "text": "Acme and Bob"})
     asking = {
-        "Parts": {"question": "", "parts": routes},
+        "Parts": {"question": "", "moves": routes},
         "Spellings": {"names": []},
         "Plan": {"answer_type": "entity", "subplans": []},
         "Written": {"claims": []},

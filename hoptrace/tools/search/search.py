@@ -60,7 +60,7 @@ class Search:
     ) -> None:
         self._ledger, self._projections, self._embedder = ledger, projections, embedder
         self.lexicon, self.reranker = Lexicon(ledger), reranker
-        self._query_vector = lru_cache(maxsize=16)(self._embed)
+        self._embedded_by = lru_cache(maxsize=16)(lambda embedder, text: self._embed(text))
         self._matching_at = lru_cache(maxsize=16)(self._matching)
         self._vectors_at = lru_cache(maxsize=8)(lambda revision, numbers: ledger.words.vectors(numbers))
         self._weights = Weights()
@@ -201,6 +201,10 @@ class Search:
 
     def _terms(self, text: str) -> list[str]:
         return list(dict.fromkeys(query_terms(text, self._ledger)))
+
+    def _query_vector(self, text: str) -> Vectors:
+        """Another process may have switched the embedder since this text was embedded."""
+        return self._embedded_by(self._ledger.recall("embedder"), text)
 
     def _embed(self, text: str) -> Vectors:
         """Shortened as far as the embedder cannot read the text, so that its cosines then count for less."""

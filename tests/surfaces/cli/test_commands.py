@@ -65,7 +65,8 @@ def test_the_model_is_named_by_flag_then_variable_then_dotenv(example_copy, tmp_
         in_process(capsys, "ask", QUESTION)
         in_process(capsys, "ask", QUESTION, "--model", "flag")
 
-    assert [request.body["model"] for request in server.requests] == ["file", "variable", "flag"]
+    asked = [request.body["model"] for request in server.requests if request.form == "Written"]
+    assert asked == ["file", "variable", "flag"]
 
 
 def test_import_ask_and_replay(tmp_path, capsys):
