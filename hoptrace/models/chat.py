@@ -12,6 +12,8 @@ from hoptrace.domain.usage import Usage
 from hoptrace.models import budget
 from hoptrace.models.prices import Price
 from hoptrace.models.replies import BadReply, CutOff, PromptTooLong, R, outline, parse_reply
+from hoptrace.models.request import OnText
+from hoptrace.models.runnables import ChatRunnable
 from hoptrace.models.service import Service
 from hoptrace.prompts.prompt import Prompt
 
@@ -35,7 +37,7 @@ def connect(
     name: str, base_url: str | None = None, api_key: str | None = None, timeout: float = 300
 ) -> "BaseChatModel":
     """A client for an OpenAI-compatible server. It opens no connection until it is asked something."""
-    from hoptrace.models.openai_client import RedactingChatOpenAI
+    from hoptrace.models.openai_client import BoundedClient, RedactingChatOpenAI
 
     return RedactingChatOpenAI(
         model=name,
@@ -43,6 +45,7 @@ def connect(
         api_key=SecretStr(api_key or "none"),  # local servers need no key, but the client requires one
         timeout=timeout,
         max_retries=0,
+        http_client=BoundedClient(),
         use_responses_api=False,
     )
 
@@ -52,35 +55,43 @@ class Chat:
 
     `model` may be a function that makes the model, which puts off its imports until the first call.
     `backoff` is the wait in seconds before the first retry; it doubles after that.
+    `timeout` bounds each whole call, in seconds.
     """
 
     def __init__(
         self,
-        model: "BaseChatModel | Callable[[], BaseChatModel]",
+        model: "ChatRunnable | Callable[[], ChatRunnable]",
         name: str,
         cache: ReplyCache | None = None,
         price: Price | None = None,
         backoff: float = 0.5,
+        timeout: float | None = None,
     ) -> None:
         self.name = name
         self.price = price
         self._cache = cache
         self._reasoning_tokens = 0
         make = model if callable(model) and not hasattr(model, "invoke") else lambda: model
-        self._service = Service(make, name, price, backoff)  # type: ignore[arg-type]
+        self._service = Service(make, name, price, backoff, timeout)  # type: ignore[arg-type]
 
-    def ask(self, prompt: Prompt, reply_model: type[R], tries: int = 3) -> R:
+    def ask(self, prompt: Prompt, reply_model: type[R], tries: int = 3, on_text: OnText | None = None) -> R:
+        """With `on_text` the call streams: it gets the raw reply so far, on the caller's thread.
+
+        A retry starts the text again. A cache hit, or a server that cannot stream, gives it nothing.
+        """
         if (reply := self.recall(prompt, reply_model)) is None:
-            reply = self.ask_uncached(prompt, reply_model, tries)
+            reply = self.ask_uncached(prompt, reply_model, tries, on_text)
             self.remember(prompt, reply)
         return reply
 
-    def ask_uncached(self, prompt: Prompt, reply_model: type[R], tries: int = 3) -> R:
+    def ask_uncached(
+        self, prompt: Prompt, reply_model: type[R], tries: int = 3, on_text: OnText | None = None
+    ) -> R:
         """Ask without reading or writing the cache."""
         attempt = prompt
         while True:
             try:
-                return self._ask_once(attempt, reply_model)
+                return self._ask_once(attempt, reply_model, on_text)
             except BadReply as problem:
                 if not isinstance(problem, PromptTooLong):
                     budget.record(prompt.agent, Usage(bad_replies=1))
@@ -116,10 +127,10 @@ class Chat:
             replace(prompt, reply_tokens=prompt.reply_tokens + self._reasoning_tokens), reply_model
         )
 
-    def _ask_once(self, prompt: Prompt, reply_model: type[R]) -> R:
+    def _ask_once(self, prompt: Prompt, reply_model: type[R], on_text: OnText | None) -> R:
         room = self._reasoning_tokens
         completion = self._service.complete(
-            replace(prompt, reply_tokens=prompt.reply_tokens + room), reply_model
+            replace(prompt, reply_tokens=prompt.reply_tokens + room), reply_model, on_text
         )
         if completion.cut_off and (not completion.text.strip() or "<think>" in completion.text):
             self._reasoning_tokens = THINKING_TOKENS

@@ -2,14 +2,15 @@
 
 import json
 import logging
+import math
 import random
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from contextlib import suppress
 from contextvars import copy_context
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from queue import Empty, SimpleQueue
 
 from pydantic import BaseModel
 
@@ -18,13 +19,11 @@ from hoptrace.domain.usage import Usage
 from hoptrace.models import budget
 from hoptrace.models.prices import Price
 from hoptrace.models.replies import BadReply, PromptTooLong, json_schema, outline
-from hoptrace.models.request import Completion, Dialect
+from hoptrace.models.request import Completion, Dialect, OnText
+from hoptrace.models.runnables import ChatRunnable
 from hoptrace.models.service_errors import Fault, Kind, diagnose, without_keys
 from hoptrace.models.tokens import estimate_tokens, max_token_estimate
 from hoptrace.prompts.prompt import Prompt
-
-if TYPE_CHECKING:
-    from langchain_core.language_models import BaseChatModel
 
 log = logging.getLogger(__name__)
 
@@ -42,24 +41,31 @@ _ERROR_MESSAGES = {
     Kind.REJECTED: "rejected the request ({}).",
     Kind.TIMEOUT: "did not answer in time ({}). Raise HOPTRACE_TIMEOUT, or lower --concurrency.",
     Kind.UNREACHABLE: "cannot be reached ({}). Check OPENAI_BASE_URL, and that the server runs.",
+    Kind.FLOOD: "sent a reply without end ({}). Check its server.",
     Kind.SERVER: "keeps failing ({}). Run again later.",
 }
 
 
 class Service:
     def __init__(
-        self, model: "Callable[[], BaseChatModel]", name: str, price: Price | None, backoff: float
+        self,
+        model: Callable[[], ChatRunnable],
+        name: str,
+        price: Price | None,
+        backoff: float,
+        timeout: float | None,
     ) -> None:
         self._connect = model
         self._name = name
         self._price = price
         self._backoff = backoff
+        self._timeout = timeout or math.inf
         self._dialect = Dialect()
         self._has_answered = False
         self._rate_limited_until = 0.0  # a rate limit pauses every thread, not only the one that hit it
         self._warnings: set[str] = set()
 
-    def complete(self, prompt: Prompt, form: type[BaseModel]) -> Completion:
+    def complete(self, prompt: Prompt, form: type[BaseModel], on_text: OnText | None) -> Completion:
         worst = self.worst_case(prompt, form)
         dialect = self._dialect
         failures: list[Kind] = []
@@ -68,15 +74,17 @@ class Service:
             with budget.reserved(worst):
                 while (quiet := self._rate_limited_until - time.monotonic()) > 0:
                     budget.pause(quiet)
-                outcome = self._try(dialect, prompt, form)
+                outcome = self._try(dialect, prompt, form, on_text)
                 if isinstance(outcome, Completion):
                     # Only a dialect that worked is remembered: a rejection may have had another cause.
                     self._dialect, self._has_answered = dialect, True
                     budget.record(prompt.agent, self._usage(prompt, form, outcome))
                     return outcome
-                if outcome.kind is Kind.TIMEOUT:
+                if outcome.kind in (Kind.TIMEOUT, Kind.FLOOD):
                     budget.record_unanswered_call(worst)
-            if outcome.kind is Kind.REJECTED and (simpler := dialect.after_rejection(outcome.detail)):
+            if outcome.kind is Kind.REJECTED and (
+                simpler := dialect.after_rejection(outcome.detail, prompt.reply_tokens, on_text is not None)
+            ):
                 dialect = simpler
             else:
                 failures.append(outcome.kind)
@@ -93,29 +101,50 @@ class Service:
         return self.priced(max_token_estimate(_all_text(prompt, form)) + TEMPLATE_TOKENS, prompt.reply_tokens)
 
     @cached_property
-    def _model(self) -> "BaseChatModel":
+    def _model(self) -> ChatRunnable:
         return self._connect()
 
-    def _try(self, dialect: Dialect, prompt: Prompt, form: type[BaseModel]) -> Completion | Fault:
+    def _try(
+        self, dialect: Dialect, prompt: Prompt, form: type[BaseModel], on_text: OnText | None
+    ) -> Completion | Fault:
         budget.raise_if_cancelled()
         system = f"{prompt.instructions}\n\n{outline(form)}"
         model = self._model
-        send = partial(dialect.send, model, prompt.agent, system, prompt.material, form)
-        future: Future[Completion | Fault] = Future()
+        send = partial(dialect.send, model, prompt.agent, system, prompt.material, form, prompt.reply_tokens)
+        events: SimpleQueue[str | Completion | Fault | BaseException] = SimpleQueue()
+        abandoned = threading.Event()
+
+        def pass_on(text: str) -> None:
+            if abandoned.is_set():
+                raise budget.Cancelled("The call was abandoned.")  # ends the stream, and so its cost
+            events.put(text)
 
         def call() -> None:
             try:
-                future.set_result(send(prompt.reply_tokens))
+                events.put(send(pass_on if on_text else None))
             except Exception as error:  # each provider has errors of its own
-                future.set_result(diagnose(error, model))
+                events.put(diagnose(error, model))
             except BaseException as interruption:
-                future.set_exception(interruption)
+                events.put(interruption)
 
         # Runs on a daemon thread, so that a cancelled run does not wait for a slow reply.
         threading.Thread(target=copy_context().run, args=(call,), daemon=True).start()
-        while not wait([future], budget.POLL_SECONDS).done:
-            budget.raise_if_cancelled()
-        return future.result()
+        deadline = time.monotonic() + self._timeout
+        try:
+            while time.monotonic() < deadline:
+                event = None
+                with suppress(Empty):
+                    event = events.get(timeout=budget.POLL_SECONDS)
+                if isinstance(event, Completion | Fault):
+                    return event
+                if isinstance(event, BaseException):
+                    raise event
+                budget.raise_if_cancelled()
+                if event and on_text:
+                    on_text(event)
+            return Fault(Kind.TIMEOUT, f"over {self._timeout:g} seconds")
+        finally:
+            abandoned.set()
 
     def _back_off_or_raise(self, fault: Fault, failures: int) -> None:
         if fault.kind is Kind.OVERFLOW:

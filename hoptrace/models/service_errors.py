@@ -30,6 +30,7 @@ class Kind(Enum):
     REJECTED = auto()
     TIMEOUT = auto()
     UNREACHABLE = auto()
+    FLOOD = auto()
     SERVER = auto()
 
 
@@ -55,8 +56,9 @@ def without_keys(text: str, key: str = "") -> str:
 
 def diagnose(error: Exception, model: object) -> Fault:
     """Classifies by HTTP status and message, since exception classes differ between providers."""
-    if isinstance(error, ClassifiedError):
-        return error.fault
+    for raised in (error, error.__cause__):
+        if isinstance(raised, ClassifiedError):
+            return raised.fault
     secret = getattr(model, "openai_api_key", None)
     key = secret.get_secret_value() if isinstance(secret, SecretStr) else ""
     response = getattr(error, "response", None)

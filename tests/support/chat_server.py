@@ -4,16 +4,19 @@
         Chat(connect("test", server.url), "test").ask(...)
         server.requests[0].user
 
-The function returns a dict (sent as JSON text), a string, a `Completion`, an `HttpError` or `HANG_UP`.
+The function returns a dict (sent as JSON text), a string, a `Completion`, an `HttpError`, a `Raw`
+or `HANG_UP`. A request with `stream` gets its reply in pieces, unless the server has `streams=False`.
 """
 
 import json
 import random
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 HANG_UP = object()
+PIECE_CHARACTERS = 8
 
 
 @dataclass
@@ -50,6 +53,31 @@ class HttpError:
     message: str = "failed"
     code: str | None = None
     headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class Raw:
+    """A response as another provider words it: JSON, or pieces of bytes."""
+
+    body: dict | list | Iterable[bytes]
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+
+
+def as_events(payload, with_usage):
+    """A completion as OpenAI streams it."""
+    choice = payload["choices"][0]
+    text, refusal = choice["message"]["content"] or "", choice["message"]["refusal"]
+    deltas = [{"role": "assistant", "content": "", "refusal": refusal}]
+    deltas += [{"content": text[at : at + PIECE_CHARACTERS]} for at in range(0, len(text), PIECE_CHARACTERS)]
+    chunks = [{"choices": [{"index": 0, "delta": delta, "finish_reason": None}]} for delta in deltas]
+    chunks.append({"choices": [{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}]})
+    if with_usage and "usage" in payload:
+        chunks.append({"choices": [], "usage": payload["usage"]})
+    for chunk in chunks:
+        event = {**payload, "object": "chat.completion.chunk", "usage": None, **chunk}
+        yield f"data: {json.dumps(event)}\n\n".encode()
+    yield b"data: [DONE]\n\n"
 
 
 def as_text(content):
@@ -97,7 +125,8 @@ class Flaky:
 
 
 class ChatServer:
-    def __init__(self, reply, count_tokens=lambda text: len(text) // 4):
+    def __init__(self, reply, count_tokens=lambda text: len(text) // 4, streams=True):
+        self.streams = streams
         self.reply = reply
         self.count_tokens = count_tokens
         self.requests = []
@@ -115,14 +144,16 @@ class ChatServer:
                 if response is HANG_UP:
                     return
                 status, headers, payload = response
-                data = json.dumps(payload).encode()
+                if isinstance(payload, dict | list):
+                    payload = [json.dumps(payload).encode()]
+                    headers = {**headers, "Content-Length": str(len(payload[0]))}
                 self.send_response(status)
                 for name, value in {"Content-Type": "application/json", **headers}.items():
                     self.send_header(name, value)
-                self.send_header("Content-Length", str(len(data)))
                 try:
                     self.end_headers()
-                    self.wfile.write(data)
+                    for piece in payload:
+                        self.wfile.write(piece)
                 except ConnectionError:
                     pass  # the client timed out, or was killed
 
@@ -147,6 +178,8 @@ class ChatServer:
         reply = self.reply(request)
         if reply is HANG_UP:
             return reply
+        if isinstance(reply, Raw):
+            return reply.status, reply.headers, reply.body
         if isinstance(reply, HttpError):
             return reply.status, reply.headers, {"error": {"message": reply.message, "code": reply.code}}
         if not isinstance(reply, Completion):
@@ -171,6 +204,9 @@ class ChatServer:
                 "completion_tokens": written,
                 "total_tokens": sent + written,
             }
+        if self.streams and request.body.get("stream"):
+            with_usage = request.body.get("stream_options", {}).get("include_usage")
+            return 200, {"Content-Type": "text/event-stream"}, as_events(payload, with_usage)
         return 200, {}, payload
 
     def _count(self, request, content):
