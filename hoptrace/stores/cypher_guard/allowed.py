@@ -11,6 +11,8 @@ PROCEDURES = _names("""
     show_tables table_info show_connection db_version
     db.labels db.relationshipTypes db.propertyKeys
     db.schema.visualization db.schema.nodeTypeProperties db.schema.relTypeProperties
+    db.index.fulltext.queryNodes db.index.fulltext.queryRelationships
+    db.index.vector.queryNodes db.index.vector.queryRelationships
 """)
 
 # Left out on purpose: nextval and setseed change state; repeat, lpad and rpad build strings of any
@@ -47,9 +49,16 @@ FUNCTIONS = _names("""
     date datetime localdatetime localtime time timestamp duration interval current_date
     current_timestamp century date_part datepart date_trunc datetrunc dayname monthname last_day
     make_date epoch_ms to_epoch_ms to_years to_months to_days to_hours to_minutes to_seconds
-    date.truncate datetime.truncate duration.between duration.inDays duration.inMonths
-    duration.inSeconds point point.distance point.withinBBox
-""")
+    datetime.fromEpoch datetime.fromEpochMillis duration.between duration.inDays duration.inMonths
+    duration.inSeconds
+
+    point point.distance point.withinBBox vector.similarity.cosine vector.similarity.euclidean
+    randomUUID db.nameFromElementId
+""") | {
+    f"{kind}.{function}"
+    for kind in ("date", "datetime", "localdatetime", "localtime", "time")
+    for function in ("truncate", "realtime", "statement", "transaction")
+}
 
 # Only used for a clearer error message: the grammar already rejects these clauses.
 NOT_READING = re.compile(

@@ -13,6 +13,18 @@ from hoptrace.stores.cypher_guard.tokens import Cursor, refusal
 SYMBOL_OPERATORS = ("- >", "< <", "> >", ":=", "<>", "<=", ">=", "!=", "=~", "||", *"=<>+-*/%^|&")
 WORD_OPERATORS = ("AND", "OR", "XOR", "IN", "CONTAINS", "STARTS WITH", "ENDS WITH")
 RELATIONSHIP_STARTS = ("- [", "- - (", "- - >", "< - [", "< - -")
+QUANTIFIED_STARTS = ("- - +", "- - *", "- - {")  # in an expression, these would be arithmetic
+COMPARISONS = ("=", "<>", "!=", "<", ">", "<=", ">=", "=~", "STARTS WITH", "ENDS WITH")
+NORMAL_FORMS = tuple(f"{form} NORMALIZED" for form in ("", "NFC", "NFD", "NFKC", "NFKD"))
+TYPES = (
+    *(f"{kind} {zone} {word}" for kind in ("TIME", "TIMESTAMP") for zone in ("WITH", "WITHOUT")
+      for word in ("TIME ZONE", "TIMEZONE")),
+    *(f"{zone} {kind}" for zone in ("LOCAL", "ZONED") for kind in ("TIME", "DATETIME")),
+    *(f"{start} {kind}" for start in ("ANY", "")
+      for kind in ("NODE", "VERTEX", "RELATIONSHIP", "EDGE", "MAP", "PROPERTY VALUE")),
+    "ANY VALUE", "ANY", "NOTHING", "NULL", "BOOL", "BOOLEAN", "STRING", "VARCHAR", "INT", "INTEGER",
+    "SIGNED INTEGER", "FLOAT", "DATE", "DURATION", "POINT", "PATH", "LIST", "ARRAY",
+)  # fmt: skip
 CLAUSE_STARTS = ("MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CALL")
 # A variable with one of these names could make an engine parse `WHERE not DELETE ...` differently.
 PREFIX_WORDS = ("NOT", "DISTINCT", "CASE", "WHEN")
@@ -37,22 +49,26 @@ class ReadOnlyGrammar(Cursor):
             raise self.unexpected("MATCH, OPTIONAL MATCH, UNWIND, WITH, CALL or RETURN")
         while self._clause():
             pass
-        if self.take("UNION ALL", "UNION"):
+        if self.take("UNION ALL", "UNION DISTINCT", "UNION"):
             self._cost.union()
             self._query()
 
     def _clause(self) -> bool:
         if allowed.NOT_READING.fullmatch(word := self.peek().key):
             raise refusal(f"{word} is not allowed, since queries are read-only.")
+        if word == "CYPHER":
+            raise refusal("options before a query are not allowed. Remove CYPHER and its options.")
         if self.take("MATCH", "OPTIONAL MATCH"):
             self._list(self._pattern)
+            while self.take("USING"):
+                self._hint()
         elif self.take("UNWIND"):
             self._item()
         elif self.take("WITH", "RETURN"):
             self._projection()
         elif self.take("CALL", "OPTIONAL CALL"):
             self._call()
-        else:
+        elif not self._order_and_page() and not self.take("FINISH"):
             return False
         self._cost.count("clauses")
         self._after("WHERE")
@@ -61,10 +77,29 @@ class ReadOnlyGrammar(Cursor):
     def _projection(self) -> None:
         self.take("DISTINCT")
         self._list(self._item)
+        self._order_and_page()
+
+    def _order_and_page(self) -> bool:
+        start = self.position
         if self.take("ORDER BY"):
             self._list(self._sort_key)
         self._after("SKIP", "OFFSET")
         self._after("LIMIT")
+        return self.position > start
+
+    def _hint(self) -> None:
+        if self.take("JOIN ON"):
+            self._list(self._variable)
+            return
+        if not self.take("SCAN"):
+            self.take("RANGE", "TEXT", "POINT")
+            self.expect("INDEX")
+            self.take("SEEK")
+        self._variable()
+        self.expect(":")
+        self.name()
+        if self.at("("):
+            self._bracketed("(", self.name, ")")
 
     def _item(self) -> None:
         if not self.take("*"):
@@ -86,9 +121,10 @@ class ReadOnlyGrammar(Cursor):
                 self._query()
             return
         procedure = self._dotted_name()
-        if procedure.lower() not in allowed.PROCEDURES or not self.at("("):
+        if procedure.lower() not in allowed.PROCEDURES:
             raise refusal(f"CALL {procedure[:60]} is not on the list of read-only procedures.")
-        self._bracketed("(", self._expression, ")")
+        if self.at("("):
+            self._bracketed("(", self._expression, ")")
         if self.take("YIELD"):
             self._list(self._item)
 
@@ -101,10 +137,12 @@ class ReadOnlyGrammar(Cursor):
         if self.take("SHORTESTPATH", "ALLSHORTESTPATHS"):
             self._bracketed("(", self._pattern, ")")
             return
-        while self.take("ANY", "ALL", "SHORTEST", "PATHS", "GROUPS") or self.take_kind("number"):
+        while self.take("ANY", "ALL", "SHORTEST", "PATH", "PATHS", "GROUP", "GROUPS") or self.take_kind(
+            "number"
+        ):
             pass
         self._node()
-        while self.at("(") or self._at_relationship():
+        while self.at("(") or self._at_relationship() or any(map(self.at, QUANTIFIED_STARTS)):
             if not self.at("("):
                 self._relationship()
             self._node()
@@ -133,9 +171,10 @@ class ReadOnlyGrammar(Cursor):
         self._quantifier()
 
     def _element(self) -> None:
-        if self.peek().is_name and not self.at("WHERE"):
+        is_unnamed = self.at("WHERE") or (self.at("IS") and self.peek(1).is_name and not self.at("WHERE", 1))
+        if self.peek().is_name and not is_unnamed:
             self._cost.pattern_variable(self._variable())
-        while self.take(":", "| :", "|", "&"):
+        while self.take(":", "IS", "| :", "|", "&"):
             self._label()
         if self.take("*"):
             self._path_length()
@@ -147,7 +186,10 @@ class ReadOnlyGrammar(Cursor):
     def _label(self) -> None:
         while self.take("!"):
             self._cost.count("operators")
-        if self.at("("):
+        if self.take_kind("parameter"):  # a label that is computed: $(name) or $any(names)
+            if self.at("("):
+                self._bracketed("(", self._expression, ")")
+        elif self.at("("):
             self._bracketed("(", self._expression, ")")
         elif not self.take("%"):
             self.name()
@@ -221,7 +263,7 @@ class ReadOnlyGrammar(Cursor):
             raise self.unexpected("a value")
 
     def _suffix(self) -> bool:
-        if self.take(".", "IS ::", "IS NOT ::", "::"):
+        if self.take("."):
             if not self.take("*"):
                 self.name()
         elif self.take(":"):
@@ -236,8 +278,33 @@ class ReadOnlyGrammar(Cursor):
         elif self.at("{"):
             self._map()
         else:
-            return self.take("IS NULL", "IS NOT NULL")
+            return self._predicate()
         return True
+
+    def _predicate(self) -> bool:
+        if self.take("IS ::", "IS NOT ::", "IS TYPED", "IS NOT TYPED", "::"):
+            self._type()
+        elif not self.take("IS NOT", "IS"):
+            return False
+        elif not self.take("NULL", *NORMAL_FORMS):
+            self._label()
+        return True
+
+    def _type(self) -> None:
+        while True:
+            self._cost.count("operators")
+            if not self.take(*TYPES):
+                raise self.unexpected("a type")
+            if self.at("<") and self.peek(-1).key in ("LIST", "ARRAY", "ANY", "VALUE"):
+                with self._inside("<", ">"):
+                    self._type()
+            while self.take("NOT NULL", "!", "LIST", "ARRAY"):
+                self._cost.count("operators")
+            # A bar may also end the filter of a list comprehension: [x IN xs WHERE x :: STRING | date(x)]
+            goes_on = any(self.at(f"| {kind}") for kind in TYPES) and self.peek(2).key not in ("(", ".")
+            if not goes_on:
+                return
+            self.advance()
 
     def _variable_or_function(self) -> None:
         name = self._dotted_name()
@@ -246,16 +313,25 @@ class ReadOnlyGrammar(Cursor):
         if name.lower() not in allowed.FUNCTIONS:
             raise refusal(f"{name[:60]}() is not on the list of read-only functions.")
         start = self.position
-        self._bracketed("(", self._argument, ")")
+        self._bracketed("(", self._trimmed if name.lower() == "trim" else self._argument, ")")
         if name.lower() == "range":
             self._cost.range(self.tokens[start + 1 : self.position - 1])
 
     def _argument(self) -> None:
+        if self.at("ALL") and self.peek(1).is_name and self.peek(1).key not in WORD_OPERATORS:
+            self.advance()
         self.take("DISTINCT")
         if self.take("*"):
             return
         self._expression()
         self._after("WHERE", "AS")
+
+    def _trimmed(self) -> None:
+        if self.peek(1).key not in (")", "."):
+            self.take("BOTH", "LEADING", "TRAILING")
+            self.take("FROM")
+        self._expression()
+        self._after("FROM")
 
     def _case(self) -> None:
         self._cost.count("levels of CASE")
@@ -264,11 +340,16 @@ class ReadOnlyGrammar(Cursor):
                 self._expression()
             while self.take("WHEN"):
                 self._cost.count("operators")
-                self._list(self._expression)
+                self._list(self._when)
                 self.expect("THEN")
                 self._expression()
             self._after("ELSE")
         self._cost.count("levels of CASE", -1)
+
+    def _when(self) -> None:
+        if not self._predicate():
+            self.take(*COMPARISONS)
+            self._expression()
 
     def _subquery(self) -> None:
         with self._inside("{", "}"):

@@ -12,9 +12,9 @@ TOKEN = re.compile(
     | (?P<comment>//[^\n]*|/\*.*?\*/)
     | (?P<string>'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")
     | (?P<quoted>(?:`[^`]*`)+)
-    | (?P<number>(?:0x[0-9a-fA-F]+|(?:[0-9]*\.)?[0-9]+(?:[eE][+-]?[0-9]+)?)(?!\w))
+    | (?P<number>(?:0x[0-9a-fA-F]+|0o[0-7]+|(?:[0-9]*\.)?[0-9](?:_?[0-9])*(?:[eE][+-]?[0-9]+)?)(?!\w))
     | (?P<word>[^\W\d]\w*)
-    | (?P<parameter>\$(?:\w+|(?:`[^`]*`)+))
+    | (?P<parameter>\$(?:\w+|(?:`[^`]*`)+|(?=\()))
     | (?P<symbol>\.\.|<>|<=|>=|!=|=~|:=|::|\|\||(?!/\*)[-+*/%^=<>()\[\]{},.:;|&!])
     """,
     re.VERBOSE | re.DOTALL,
@@ -50,6 +50,14 @@ def refusal(cause: str) -> QueryError:
     return QueryError(f"Query refused: {cause}")
 
 
+def _not_understood(offset: int, detail: str) -> QueryError:
+    """Only an engine can say that a query is invalid: the check knows just part of Cypher."""
+    return refusal(
+        f"the read-only check stops at character {offset + 1}: {detail}. "
+        "Look for a slip there, or write that part in plainer Cypher."
+    )
+
+
 def tokenize(cypher: str) -> Iterator[Token]:
     if NOT_TEXT.search(cypher):
         raise refusal("it holds a NUL or a broken character. Pass such a value as a parameter.")
@@ -59,7 +67,7 @@ def tokenize(cypher: str) -> Iterator[Token]:
         if match is None or match.lastgroup is None:
             if unclosed := UNCLOSED.get(cypher[offset]):
                 raise refusal(f"{unclosed} that opens at character {offset + 1} is never closed.")
-            raise refusal(f"syntax error at {cypher[offset : offset + 12]!r} (character {offset + 1}).")
+            raise _not_understood(offset, f"found {cypher[offset : offset + 12]!r}")
         token = Token(match.lastgroup, match[0], offset)
         _check_unambiguous(token)
         if token.kind not in ("space", "comment"):
@@ -121,4 +129,4 @@ class Cursor:
     def unexpected(self, wanted: str) -> QueryError:
         token = self.peek()
         found = "the end" if token.kind == "end" else repr(token.text[:40])
-        return refusal(f"syntax error at character {token.offset + 1}: expected {wanted}, found {found}.")
+        return _not_understood(token.offset, f"expected {wanted}, found {found}")

@@ -34,6 +34,15 @@ REFUSALS = [
     ("RETURN 1 /* **/ + '*/ CREATE (n) //'", "comments ends"),
     ("RETURN 1 // x\rCREATE (n)", "comments ends"),
     (r"WITH '\u0027 AS x CREATE (n) //' AS y RETURN y", "escape"),
+    ("MATCH (n) LIMIT 1 DELETE n", "DELETE is not allowed"),
+    ("MATCH (n) ORDER BY n.x SET n.x = 1", "SET is not allowed"),
+    ("MATCH (n) WHERE n.x IS :: STRING NOT NULL REMOVE n.x", "REMOVE is not allowed"),
+    ("RETURN 1 UNION DISTINCT CREATE (n)", "CREATE is not allowed"),
+    ("MATCH (n:$(nextval('s'))) RETURN n", "read-only functions"),
+    ("CALL db_version = 1", "check stops at character 17"),
+    ("CALL db.index.fulltext.awaitEventuallyConsistentIndexRefresh()", "read-only procedures"),
+    ("CYPHER runtime = slotted RETURN 1", "options"),
+    ("RETURN 1 :: " + "LIST<" * 3000, "nesting"),
     ("RETURN 'open", "never closed"),
     ("RETURN 1\x00", "NUL"),
     (" ", "empty"),
@@ -57,6 +66,13 @@ def test_a_reading_query_passes_and_is_extracted_whole(query):
 def test_anything_else_is_refused_with_its_cause(query, cause):
     with pytest.raises(QueryError, match=cause):
         check_read_only(query)
+
+
+@pytest.mark.parametrize("query", ["CALL { RETURN 1 AS x } IN TRANSACTIONS RETURN x", "RETURN\u20021"])
+def test_valid_cypher_that_the_check_does_not_know_is_not_called_invalid(query):
+    with pytest.raises(QueryError, match="the read-only check stops at character") as refused:
+        check_read_only(query)
+    assert "syntax" not in str(refused.value)
 
 
 def test_real_queries_by_a_model_all_pass(shared_data):

@@ -21,6 +21,24 @@ READS = [
     "MATCH ( n : A ) CALL { WITH n RETURN n . x AS x } RETURN [ y IN [ x ] WHERE y > 0 | y ]",
     "MATCH ( n : A ) WHERE EXISTS { MATCH ( n ) - [ ] -> ( ) } RETURN n { . x }",
     "CALL db.labels ( ) YIELD label RETURN label",
+    "MATCH ( n IS A ) - - { 1 , 3 } ( m ) ORDER BY n . x SKIP 1 LIMIT 2 FINISH",
+    "MATCH ( n : A ) WHERE n . x IS :: LIST < INT NOT NULL > | STRING RETURN 1 AS x"
+    " UNION DISTINCT RETURN 2 AS x",
+    "MATCH ( n : A ) USING SCAN n : A WHERE n IS B RETURN CASE n . x WHEN IS NULL , > 2 THEN 1 END",
+]
+ORDINARY_READS = [
+    "MATCH p = SHORTEST 1 PATH (a:Port)--+(b:Port) RETURN length(p)",
+    "MATCH (a)--*(b), (b)-->{2,}(c) LIMIT 3 RETURN count(ALL c)",
+    "MATCH (a:$('Port'))-[:$any(['FERRY'])]->(IS Port) OFFSET 1 RETURN a",
+    "MATCH (a)-->(b)-->(c) USING JOIN ON b RETURN 1_000 + 0o17",
+    "RETURN vector.similarity.cosine([1, 0], [1, 1]), vector.similarity.euclidean([1], [2]), randomUUID()",
+    "RETURN datetime.fromEpochMillis(5), time.truncate('hour', time.realtime()), localdatetime.statement()",
+    "WITH 'quay' AS s RETURN trim(LEADING 'q' FROM s), trim(BOTH FROM s), s IS NOT NFKC NORMALIZED",
+    "WITH ' a' AS both, 1 AS all RETURN trim(both), [all IN [1] | all]",
+    "RETURN [x IN ['2020'] WHERE x :: STRING | date(x)], 1 IS NOT TYPED ZONED DATETIME | ANY<INT | BOOL>",
+    "CALL db.labels",
+    "CALL db.index.fulltext.queryNodes('names', 'quay') YIELD node, score RETURN node, score",
+    "CALL db.index.vector.queryNodes('plots', 3, [0.1]) YIELD node RETURN node",
 ]
 # These are only ever planned, with EXPLAIN. None is run.
 NOT_READS = [
@@ -83,6 +101,12 @@ def test_the_guard_and_the_planner_agree_on_the_seeds(session):
         with pytest.raises(QueryError):
             check_read_only(query)
         assert not only_reads(session, query), query
+
+
+@pytest.mark.parametrize("query", ORDINARY_READS)
+def test_an_ordinary_read_passes(session, query):
+    assert session.run(f"EXPLAIN {query}").consume().query_type == "r"
+    check_read_only(query)
 
 
 def test_whatever_passes_is_planned_as_a_read(session):
