@@ -6,16 +6,27 @@ import sys
 
 from mcp import Client, StdioServerParameters
 
+from tests.support.leases import FILTERS, QUESTION, TEXTS, index_leases
 from tests.support.needs import ROOT
 from tests.support.serving import THREE_HOPS
 
 
-def test_an_agent_asks_searches_and_queries_but_cannot_write(example_copy):
+def converse(folder, calls, **variables):
+    """The server's tools, and the result of each call."""
     command = StdioServerParameters(
         command=sys.executable,
-        args=["-m", "hoptrace", "mcp", "--workspace", str(example_copy)],
-        env=os.environ | {"PYTHONPATH": str(ROOT)},
+        args=["-m", "hoptrace", "mcp", "--workspace", str(folder)],
+        env=os.environ | {"PYTHONPATH": str(ROOT)} | variables,
     )
+
+    async def talk():
+        async with Client(command) as client:
+            return (await client.list_tools()).tools, [await client.call_tool(*call) for call in calls]
+
+    return asyncio.run(talk())
+
+
+def test_an_agent_asks_searches_and_queries_but_cannot_write(example_copy):
     calls = [
         ("ask", {"question": THREE_HOPS}),
         ("search", {"query": "Colossus", "k": 2}),
@@ -24,16 +35,58 @@ def test_an_agent_asks_searches_and_queries_but_cannot_write(example_copy):
         ("cypher", {"query": "MATCH (n:Name {name: $n}) RETURN n.id AS id", "parameters": {"n": "Note G"}}),
     ]
 
-    async def converse():
-        async with Client(command) as client:
-            return (await client.list_tools()).tools, [await client.call_tool(*call) for call in calls]
+    tools, (answer, found, description, write, rows) = converse(example_copy, calls)
 
-    tools, (answer, found, description, write, rows) = asyncio.run(converse())
-
-    assert {tool.name for tool in tools} == {"ask", "search", "describe_graph", "cypher"}
+    assert {tool.name for tool in tools} == {
+        "ask",
+        "search",
+        "list_documents",
+        "read_document",
+        "describe_graph",
+        "cypher",
+    }
     assert all(tool.annotations.read_only_hint for tool in tools)
     assert answer.structured_content["short"] == "Missolonghi" and answer.structured_content["citations"]
     assert len(found.structured_content["passages"]) == 2
     assert "[:MENTIONS]" in description.content[0].text
     assert write.is_error and "read" in write.content[0].text
     assert rows.structured_content == {"rows": [{"id": "note g"}], "capped": False}
+
+
+def test_an_agent_narrows_the_sources(tmp_path):
+    calls = [
+        call
+        for given, _ in FILTERS
+        for call in (("ask", {"question": QUESTION} | given), ("search", {"query": QUESTION} | given))
+    ]
+
+    _, results = converse(index_leases(tmp_path / "kb"), [("search", {"query": QUESTION}), *calls])
+
+    contents = [result.structured_content for result in results]
+    used = [{item["document_id"] for item in c.get("passages") or c["citations"]} for c in contents]
+    assert used == [set(TEXTS), *({name} for _, name in FILTERS for _ in range(2))]
+
+
+def test_an_agent_lists_and_reads_documents_a_page_at_a_time(tmp_path):
+    pages = [
+        ("list_documents", {"limit": 2}),
+        ("list_documents", {"offset": 2, "limit": 2}),
+        ("read_document", {"document_id": "east", "limit": 40}),
+        ("read_document", {"document_id": "east", "offset": 40, "limit": 40}),
+    ]
+    mistakes = {
+        "No document has the id": ("read_document", {"document_id": "south"}),
+        f"{len(TEXTS['east'])} characters": ("read_document", {"document_id": "east", "offset": 999}),
+        "20000": ("read_document", {"document_id": "east", "limit": 20_001}),
+        "equal to 0": ("list_documents", {"offset": -1}),
+    }
+
+    _, results = converse(index_leases(tmp_path / "kb"), [*pages, *mistakes.values()])
+
+    first, second, start, rest = (result.structured_content for result in results[:4])
+    assert [page["next_offset"] for page in (first, second, start, rest)] == [2, None, 40, None]
+    listed = [(item["id"], item["metadata"]["office"]) for item in first["documents"] + second["documents"]]
+    assert first["total"] == 3 and sorted(listed) == [(name, name) for name in TEXTS]
+    assert start["text"] + rest["text"] == TEXTS["east"]
+    for cause, result in zip(mistakes, results[4:], strict=True):
+        assert result.is_error and cause in result.content[0].text

@@ -54,6 +54,13 @@ def test_chat_keeps_one_thread_until_its_input_ends(example_copy):
     assert outcome.status == 0 and "\nLord Byron\n" in outcome.out
 
 
+def test_chat_explains_itself_and_does_not_take_that_for_a_question(example_copy):
+    outcome = in_subprocess("chat", "--json", "--workspace", example_copy, stdin="/help\nexit\n")
+
+    assert (outcome.status, outcome.out.strip()) == (0, "[]")
+    assert "ends the chat" in outcome.err
+
+
 def test_the_model_is_named_by_flag_then_variable_then_dotenv(example_copy, tmp_path, capsys, monkeypatch):
     reply = Script(Written=lambda request: written("In Poplar.", [cite(request, "Poplar")], "Poplar"))
     with ChatServer(reply) as server:

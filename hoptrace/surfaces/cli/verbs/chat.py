@@ -9,13 +9,19 @@ from hoptrace.surfaces.cli.answers import print_answer, steps_shown
 from hoptrace.surfaces.cli.output import print_json, say, warn
 from hoptrace.surfaces.cli.workspace import filter_of, open_workspace, question_options
 
+HELP = """\
+Type a question. It may refer to earlier ones, as in "and her father?".
+  /help   shows this
+  exit    ends the chat; so do quit and Ctrl-D
+Filters, effort and the like are set at the start: see `hoptrace chat --help`."""
+
 
 def run(arguments: Namespace) -> int:
     thread, answers, failed = arguments.thread or uuid4().hex[:8], [], False
     options = question_options(arguments) | filter_of(arguments)
     with open_workspace(arguments) as workspace:
         say(
-            f"Ask a question, or type exit. Come back with `hoptrace chat --thread {thread}`.",
+            f"Ask a question, or type /help or exit. Come back with `hoptrace chat --thread {thread}`.",
             "dim",
             stderr=True,
         )
@@ -41,5 +47,7 @@ def _questions() -> Iterator[str]:
     prompt = "> " if sys.stdin.isatty() and sys.stdout.isatty() else ""
     with suppress(EOFError):
         while (line := input(prompt).strip()) not in ("exit", "quit"):
-            if line:
+            if line.lower() == "/help":
+                say(HELP, stderr=True)
+            elif line:
                 yield line
