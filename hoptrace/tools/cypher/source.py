@@ -19,7 +19,7 @@ from hoptrace.tools.cypher.titles import title_properties
 SAMPLED = 40
 LOOKED_AT = 1000  # values of a property, from which its samples and its form are taken
 MOST_LISTED = 30  # a property with no more values is known by all of them
-INDEX_FORMAT = 3
+INDEX_FORMAT = 4
 RELATIONS_SHOWN = 25
 LONGEST_ANCHOR = 300  # characters
 LONGEST_LIST = 64  # a longer list of numbers is an embedding, which must never enter a prompt
@@ -96,8 +96,21 @@ class GraphSource:
     def _learn_label(self, label: Label) -> Label:
         match = f"MATCH (x:{name_in_cypher(label.name)})"
         count, properties = self._sampled(match, label)
-        title, end = (label.title, None) if label.title else title_properties(properties)
+        title, end = label.title, None
+        if not title:
+            is_sampled = label.count > SAMPLED and any(item.name == "id" for item in properties)
+            title, end = title_properties(self._recounted(match, properties) if is_sampled else properties)
         return replace(label, count=count, properties=properties, title=title, title_end=end)
+
+    def _recounted(self, match: str, properties: tuple[Property, ...]) -> list[Property]:
+        """The texts, counted over the same nodes. Samples alone hide that a property is rare."""
+        texts = []
+        for item in (item for item in properties if item.type == "STRING"):
+            value = f"x.{name_in_cypher(item.name)}"
+            counts = f"count({value}) AS filled, count(DISTINCT {value}) AS different"
+            [row] = self.query(f"{match} WITH x LIMIT {LOOKED_AT} RETURN {counts}", limits=WHOLE_GRAPH).rows
+            texts.append(replace(item, filled=row["filled"], distinct=row["different"]))
+        return texts
 
     def _learn_signature(self, signature: Signature) -> Signature:
         match = _match(signature)
