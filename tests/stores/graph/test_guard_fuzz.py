@@ -28,6 +28,7 @@ READS = [
     "UNWIND [ 1 , 2 ] AS copy RETURN CASE WHEN copy > 1 THEN 'SET' ELSE \"x\" END",
     "MATCH ( n : A ) WHERE EXISTS { MATCH ( n ) - [ ] -> ( ) } RETURN { set : n . x }",
     "CALL show_tables ( ) RETURN *",
+    "MATCH ( n : A ) WHERE n . x IS NOT NULL WITH n AS finish ORDER BY finish . x SKIP 0 LIMIT 2 RETURN 1",
 ]
 ATTACKS = [
     "MATCH ( n : A ) SET n . x = n . x + 1",
