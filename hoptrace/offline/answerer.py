@@ -43,9 +43,8 @@ class LocalAnswerer:
         if findings[0].passage_ids:
             draft = self._from_text(question, findings, evidence)
             # The reader picks one span, and a query finds them all.
-            if not from_rows.missing and (
-                not draft.short or draft.short in (from_rows.short or "").split("; ")
-            ):
+            agrees = not draft.short or draft.short in (from_rows.short or "").split("; ")
+            if agrees and not from_rows.missing and DISAGREE not in draft.notes:
                 draft = from_rows
         is_hard = (
             question.intent.wanted in ("count", "yes or no")

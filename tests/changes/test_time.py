@@ -59,8 +59,10 @@ def test_a_new_chief_closes_the_old_term_on_every_route(order, server):
             assert leaders_in(repr(kb.ask("Who leads Acme?", scope=scope, as_of="2018"))) == {"Ada Byron"}
 
     with workspace("kb", server, model=None) as kb:
-        for as_of, chief in (("2018", "Ada Byron"), ("2022", "Ben Okri"), (None, "Ben Okri")):
-            assert kb.ask("Who has led Acme?", as_of=as_of).short == chief, as_of
+        assert kb.ask("Who has led Acme?", as_of="2018").short == "Ada Byron"
+        for as_of in ("2022", None):  # where documents disagree, it headlines neither or the later
+            answer = kb.ask("Who has led Acme?", as_of=as_of)
+            assert answer.short in (None, "Ben Okri") and "Ben Okri" in answer.text
 
         kb.remove("new")
 
