@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 from hoptrace.domain.answers import Answer, Citation
 from hoptrace.domain.documents import Passage
 from hoptrace.domain.errors import HoptraceError
+from hoptrace.domain.own_agents import Agent, AgentRequest
 
 if TYPE_CHECKING:
     from hoptrace.api import Workspace
 
-__all__ = ["Answer", "Citation", "HoptraceError", "Passage", "Workspace"]
+__all__ = ["Agent", "AgentRequest", "Answer", "Citation", "HoptraceError", "Passage", "Workspace"]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, get_args
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, get_args
 
 from hoptrace.domain.answers import Answer, Effort, Mode, Scope
 from hoptrace.domain.communities import Community, OpenCommunity
@@ -14,6 +14,7 @@ from hoptrace.domain.errors import InputError, UsageError, WorkspaceError
 from hoptrace.domain.facts import Merge
 from hoptrace.domain.filters import filter_options, make_filter
 from hoptrace.domain.graph import Json, Rows
+from hoptrace.domain.own_agents import Agent, Role
 from hoptrace.domain.questions import check_question
 from hoptrace.domain.reports import (
     AttachReport,
@@ -31,13 +32,14 @@ from hoptrace.ingest.given_documents import paths_and_documents
 from hoptrace.ingest.metadata import checked_metadata
 from hoptrace.models.budget import cancelled_by_ctrl_c
 from hoptrace.operations.attach import attach
+from hoptrace.operations.awaitable import awaitable
 from hoptrace.operations.communities import open_community, rebuild_communities
 from hoptrace.operations.corrections import change_schema, undo_merge
 from hoptrace.operations.rebuild import rebuild
 from hoptrace.operations.remove import remove
 from hoptrace.operations.replay import replay
 from hoptrace.operations.status import status
-from hoptrace.settings import Settings, default_workspace, load_settings
+from hoptrace.settings import SettingKeywords, Settings, default_workspace, load_settings
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.tools.search.search import Bounds
 from hoptrace.wiring import Parts, Supplied
@@ -45,10 +47,11 @@ from hoptrace.wiring import Parts, Supplied
 if TYPE_CHECKING:
     from langchain_core.documents import Document
     from langchain_core.embeddings import Embeddings
-    from langchain_core.language_models import BaseChatModel
     from langchain_core.retrievers import BaseRetriever
+    from langchain_core.runnables import Runnable
     from langchain_core.tools import BaseTool
     from langgraph.checkpoint.base import BaseCheckpointSaver
+    from langgraph.graph.state import CompiledStateGraph
 
     from hoptrace.graphs.threads import Graph
     from hoptrace.operations.views import Views
@@ -60,8 +63,8 @@ Source = str | os.PathLike[str]
 class Workspace:
     """A folder that holds one knowledge base: `path`, else HOPTRACE_WORKSPACE, else `.hoptrace`.
 
-    It is created if it does not exist. `model` and `embedder` are names, or LangChain objects. Other
-    keywords are settings: see docs/settings.md. One Workspace may be shared between threads.
+    It is created if it does not exist. Models and `embedder` are names, or LangChain objects. `agents` puts
+    your own in any role. Other keywords are settings: see docs/settings.md. Threads may share one Workspace.
     """
 
     def __init__(
@@ -69,21 +72,24 @@ class Workspace:
         path: Source | None = None,
         *,
         tenant: str | None = None,
-        model: "str | BaseChatModel | None" = None,
+        model: "str | Runnable[Any, Any] | None" = None,
+        index_model: "str | Runnable[Any, Any] | None" = None,
         embedder: "str | Embeddings | None" = None,
         checkpointer: "BaseCheckpointSaver[Any] | None" = None,
-        **settings: object,
+        agents: Mapping[Role, Agent] | None = None,
+        **settings: Unpack[SettingKeywords],
     ) -> None:
-        named = {
-            key: value for key, value in (("model", model), ("embedder", embedder)) if isinstance(value, str)
-        }
-        supplied = Supplied(
-            None if isinstance(model, str) else model,
-            None if isinstance(embedder, str) else embedder,
-            checkpointer,
-        )
+        given: dict[str, Any] = {"model": model, "index_model": index_model, "embedder": embedder}
+        named = {key: value for key, value in given.items() if isinstance(value, str)}
+        objects = {key: value for key, value in given.items() if key not in named}
+        for role, agent in (agents or {}).items():
+            if role not in get_args(Role) or not callable(agent):
+                raise UsageError(
+                    f"agents maps roles to callables. The roles are: {', '.join(get_args(Role))}."
+                )
+        supplied = Supplied(**objects, checkpointer=checkpointer, agents=dict(agents or {}))
         self.path = (default_workspace() if path is None else Path(path)).expanduser().resolve()
-        self._parts = self._make_parts(load_settings(settings | named | {"tenant": tenant}), supplied)
+        self._parts = self._make_parts(load_settings({**settings, **named, "tenant": tenant}), supplied)
 
     def _make_parts(self, settings: Settings, supplied: Supplied) -> Parts:
         return Parts(self.path, settings, supplied)
@@ -105,6 +111,15 @@ class Workspace:
     def ask_graph(self) -> "Graph":
         return self._parts.ask_graph
 
+    def served_graph(self, name: Literal["ask", "index"]) -> "CompiledStateGraph[Any, Any, Any, Any]":
+        """For a langgraph.json: without a checkpointer, since the server brings its own."""
+        from hoptrace.wiring.ask import ask_builder
+        from hoptrace.wiring.index import index_builder
+
+        if name not in ("ask", "index"):
+            raise UsageError(f"The graphs are ask and index, and there is no {name!r}.")
+        return (ask_builder if name == "ask" else index_builder)(self._parts).compile(name=name)
+
     def index(
         self,
         sources: "Source | Document | Iterable[Source | Document]",
@@ -123,7 +138,7 @@ class Workspace:
         With `new_types="ask"`, `approve` rules on each new type; None leaves it waiting.
         """
         from hoptrace.graphs.run import run_index, run_index_with_approval
-        from hoptrace.ingest.pipeline import receive_given
+        from hoptrace.ingest.pipeline import receive_given, with_received
 
         parts, on_progress = self._parts, on_progress or ignore_progress
         paths, documents = paths_and_documents(sources)
@@ -137,11 +152,7 @@ class Workspace:
                 report = run_index_with_approval(graph, given, on_progress, approve or (lambda _: None))
             else:
                 report = run_index(graph, given, on_progress)
-        return replace(
-            report,
-            unchanged=report.unchanged + received.unchanged,
-            failures=(*received.failures, *report.failures),
-        )
+        return with_received(report, received)
 
     def remove(self, document_ids: Source | Iterable[Source], *, purge: bool = False) -> RemoveReport:
         """Deletes documents and all that came from them. An id may be the path of a file, folder or import.
@@ -235,16 +246,19 @@ class Workspace:
         as_of: str | date | None = None,
         documents: Source | Iterable[Source] | None = None,
         where: Mapping[str, Json] | None = None,
+        instructions: str | None = None,
         thread: str | None = None,
         on_progress: OnProgress | None = None,
     ) -> Answer:
         """Questions on one `thread` can refer to each other.
 
         Only `documents` (ids, paths, folders or globs) whose metadata has the values in `where` are used.
+        `instructions` tell the chat model the tone, language or form of the answer.
         """
         from hoptrace.graphs.run import run_ask
 
         options = {**check_question(question, mode, effort, as_of, scope), **filter_options(documents, where)}
+        options["instructions"] = instructions
         with cancelled_by_ctrl_c():
             return run_ask(
                 self.ask_graph, [("user", question)], options, thread, on_progress or ignore_progress
@@ -287,15 +301,19 @@ class Workspace:
             query, k, Bounds(day, make_filter(**filter_options(documents, where)))
         ).passages
 
+    aindex = awaitable(index)
+    aask = awaitable(ask)
+    asearch = awaitable(search)
+
     def as_retriever(self, k: int = 5) -> "BaseRetriever":
         from hoptrace.operations.langchain_adapters import make_retriever
 
         return make_retriever(self.search, k)
 
-    def as_tool(self) -> "BaseTool":
+    def as_tool(self, name: str = "hoptrace", description: str | None = None) -> "BaseTool":
         from hoptrace.operations.langchain_adapters import make_tool
 
-        return make_tool(self.ask)
+        return make_tool(self.ask, name, description)
 
     def text(self, document_id: str) -> str:
         """The text that a passage's or citation's `start` and `end` index into."""

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypedDict
 
 from dotenv import dotenv_values
 from pydantic import (
@@ -32,6 +32,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     model: str | None = None
+    instructions: str | None = None
     base_url: str | None = None
     api_key: SecretStr | None = None
     timeout: float = Field(300, gt=0)
@@ -88,6 +89,51 @@ class Settings(BaseModel):
         if isinstance(value, str) and value.count(",") != 1:
             raise ValueError("give IN,OUT in US dollars for a million tokens, such as 0.15,0.60")
         return value.split(",") if isinstance(value, str) else value
+
+
+class SettingKeywords(TypedDict, total=False):
+    """For editors and type checkers. None leaves a setting to its variable or its default."""
+
+    instructions: str | None
+    base_url: str | None
+    api_key: str | None
+    timeout: float | None
+    reader: str | None
+    reranker: str | None
+    query_seconds: float | None
+    query_rows: int | None
+    passes: int | None
+    sweep_tokens: int | None
+    repairs: int | None
+    graph_store: str | None
+    vector_store: str | None
+    thread_store: str | None
+    neo4j_uri: str | None
+    neo4j_username: str | None
+    neo4j_password: str | None
+    neo4j_database: str | None
+    ray: str | None
+    communities: Literal["leiden", "dual"] | None
+    rebuild_share: float | None
+    summaries: Literal["lazy", "eager"] | None
+    warn_stale_days: float | None
+    warn_low_confidence: float | None
+    warn_seconds: float | None
+    warn_cost: float | None
+    price: tuple[float, float] | str | None
+    max_tokens: int | None
+    max_cost: float | None
+    concurrency: int | None
+    batch_tokens: int | None
+    examples: bool | None
+    consensus: bool | None
+    schema: str | Path | None
+    new_types: NewTypes | None
+    type_confidence: float | None
+    type_support: int | None
+    min_confidence: float | None
+    min_mentions: int | None
+    drop_isolated: bool | None
 
 
 # As users write them.

@@ -4,12 +4,9 @@ They work on the workspace that HOPTRACE_WORKSPACE names, by default `.hoptrace`
 HOPTRACE_TENANT. The server's threads are its own, so run one server for each tenant.
 """
 
-from hoptrace.settings import default_workspace, load_settings
-from hoptrace.wiring import Parts, Supplied
-from hoptrace.wiring.ask import ask_builder
-from hoptrace.wiring.index import index_builder
+from hoptrace.api import Workspace
 
-_parts = Parts(default_workspace().resolve(), load_settings({}), Supplied())
+_workspace = Workspace()
 
-index = index_builder(_parts).compile(name="index")
-ask = ask_builder(_parts).compile(name="ask")
+index = _workspace.served_graph("index")
+ask = _workspace.served_graph("ask")

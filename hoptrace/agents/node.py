@@ -27,13 +27,15 @@ def always(agent: _Agent) -> ByEffort[_Agent]:  # type: ignore[misc]
     return ByEffort(agent, agent, agent)
 
 
-def metered_node(step: Callable[..., Update], *parts: object) -> Callable[..., Update]:
-    """Puts what `step` spent in the state, so that it is counted however the graph is called."""
+def agent_node(
+    step: Callable[..., Update], role: Callable[[], object], *parts: object
+) -> Callable[..., Update]:
+    """`role` gives this run's agent. What `step` spent goes in the state, so that every caller counts it."""
 
     def node(state: Any) -> Update:
         raise_if_cancelled()
         with metered() as meter:
-            update = step(*parts, state)
+            update = step(role(), *parts, state)
         return update | {"usage": meter.usage}
 
     return node

@@ -1,8 +1,11 @@
 """Failures that the user can act on. Each message is one line: the cause, then the way out."""
 
 
-class HoptraceError(Exception):
-    """The base of every error that hoptrace raises on purpose."""
+class HoptraceError(RuntimeError):
+    """The base of every error that hoptrace raises on purpose.
+
+    LangGraph's server shows the message of a RuntimeError, and hides that of a plain Exception.
+    """
 
 
 class UsageError(HoptraceError):

@@ -24,7 +24,7 @@ class Filter:
         )
 
 
-def make_filter(documents: object, where: object) -> Filter | None:
+def make_filter(documents: object, where: object, also_where: object = None) -> Filter | None:
     """From what a caller gave. An empty list matches nothing: it must never widen a search."""
     if isinstance(documents, str | PathLike):
         documents = [documents]
@@ -32,10 +32,11 @@ def make_filter(documents: object, where: object) -> Filter | None:
         raise UsageError(
             'documents must be a list of ids, paths, folders or globs, such as ["leases/*.pdf"].'
         )
-    if where is not None and not isinstance(where, Mapping):
+    wheres = [given for given in (where, also_where) if given is not None]
+    if not all(isinstance(given, Mapping) for given in wheres):
         raise UsageError('where must be a mapping, such as {"team": "legal"}.')
     conditions = []
-    for key, given in (where or {}).items():
+    for key, given in (pair for own in wheres if isinstance(own, Mapping) for pair in own.items()):
         values = [given] if isinstance(given, _SCALAR) else given
         if not _is_list_of(values, _SCALAR):
             raise UsageError(f"where takes a value or a list of values for {key!r}, and no operators.")

@@ -85,6 +85,7 @@ class Briefing:
     tried: Sequence[str] = ()
     standing: Sequence[str] = ()
     fallen: Sequence[str] = ()
+    instructions: str = ""  # the user's, on tone, language or form
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 from typing import get_args
@@ -42,6 +43,14 @@ def check_question(
         "scope": scope or "auto",
         "as_of": last_day_of(str(period)) if period else None,
     }
+
+
+def joined_instructions(given: Iterable[object]) -> str:
+    parts = [part for part in given if part]
+    text = "\n".join(dict.fromkeys(str(part).strip() for part in parts)).strip()
+    if not all(isinstance(part, str) for part in parts) or re.search("[\x00\ud800-\udfff]", text):
+        raise UsageError("The instructions are not valid text.")
+    return text
 
 
 def last_day_of(period: str) -> str:

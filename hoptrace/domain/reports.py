@@ -17,6 +17,7 @@ class Progress:
     detail: str = ""
 
 
+DRAFT = "draft"  # the step whose detail is the answer so far, not yet verified
 OnProgress = Callable[[Progress], None]
 
 

@@ -39,6 +39,7 @@ RESULT_NEUTRAL_SETTINGS |= {name for name in Settings.model_fields if name.start
 # These change answers, and not the index.
 QUERY_TIME_SETTINGS = {
     "model",
+    "instructions",
     "base_url",
     "reader",
     "reranker",

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Send
 
-from hoptrace.agents.node import metered_node
+from hoptrace.agents.node import agent_node
 from hoptrace.agents.retrieval.answerer import answer
 from hoptrace.agents.retrieval.decomposer import decompose
 from hoptrace.agents.retrieval.judge import judge
@@ -15,25 +15,26 @@ from hoptrace.agents.retrieval.team import Team
 from hoptrace.agents.retrieval.verifier import verify
 from hoptrace.graphs.ask_steps import AskSteps
 from hoptrace.state.ask import AskInput, AskOutput, AskState
+from hoptrace.state.context import AskContext
 
 MOST_REWRITES = 1
 
 
 def build_ask_graph(
-    team: Team,
+    team: Callable[[], Team],
     steps: AskSteps,
     retrieve: StateGraph[Any, Any, Any, Any],
     has_tree: Callable[[], bool],
     most_passes: int,
-) -> StateGraph[AskState, None, AskInput, AskOutput]:
-    graph = StateGraph(AskState, input_schema=AskInput, output_schema=AskOutput)
+) -> StateGraph[AskState, AskContext, AskInput, AskOutput]:
+    graph = StateGraph(AskState, AskContext, input_schema=AskInput, output_schema=AskOutput)
     graph.add_node("begin", steps.begin)
-    graph.add_node("decomposer", metered_node(decompose, team.decomposer, has_tree))
+    graph.add_node("decomposer", agent_node(decompose, lambda: team().decomposer, has_tree))
     graph.add_node("retrieve", retrieve.compile(name="retrieve"))
     graph.add_node("gather", lambda state: None)  # waits for all of one wave
-    graph.add_node("answerer", metered_node(answer, team.answerer, steps.cache, most_passes))
-    graph.add_node("verifier", metered_node(verify, team.verifier, steps.cache))
-    graph.add_node("judge", metered_node(judge, team.judge, steps.cache, most_passes))
+    graph.add_node("answerer", agent_node(answer, lambda: team().answerer, steps.cache, most_passes))
+    graph.add_node("verifier", agent_node(verify, lambda: team().verifier, steps.cache))
+    graph.add_node("judge", agent_node(judge, lambda: team().judge, steps.cache, most_passes))
     graph.add_node("escalate", steps.escalate)
     graph.add_node("rewrite", steps.rewrite)
     graph.add_node("respond", steps.respond)

@@ -9,13 +9,15 @@ from langchain_core.messages import AIMessage, AnyMessage
 from langgraph.types import Overwrite
 
 from hoptrace.agents.node import Update
+from hoptrace.domain.answer_text import bare_answer, with_sources
 from hoptrace.domain.answers import Answer, Draft, Verdict
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.filters import Filter, make_filter
 from hoptrace.domain.plans import Intent, Move, Turn
-from hoptrace.domain.questions import check_question
+from hoptrace.domain.questions import check_question, joined_instructions
 from hoptrace.domain.usage import Usage
 from hoptrace.state.ask import AskState
+from hoptrace.state.context import AskContext, run_context
 from hoptrace.stores.ledger import Ledger
 from hoptrace.text.words import UNSPACED_RUN
 from hoptrace.tools.evidence.citations import Prover
@@ -35,6 +37,7 @@ class AskSteps:
     cache: EvidenceCache
     prover: Prover
     check_ready: Callable[[Filter | None], None]
+    instructions: str | None  # where a question and its context have none
 
     def begin(self, state: AskState) -> Update:
         """Forgets the last question's evidence. Only the messages carry over."""
@@ -42,12 +45,15 @@ class AskSteps:
         if not messages or messages[-1].type != "human":
             raise UsageError('The ask graph takes {"messages": [("user", QUESTION)]}.')
         question = messages[-1].text.strip()
-        options = check_question(
-            question, state.get("mode"), state.get("effort"), state.get("as_of"), state.get("scope")
-        )
+        context = run_context(AskContext)
+        mode, effort = state.get("mode") or context.mode, state.get("effort") or context.effort
+        options = check_question(question, mode, effort, state.get("as_of"), state.get("scope"))
+        instructions = state.get("instructions") or context.instructions or self.instructions
+        system = [message.text for message in messages if message.type == "system"]
         started, removals = time.time(), self.ledger.removals()
-        self.check_ready(filter := make_filter(state.get("documents"), state.get("where")))
+        self.check_ready(filter := make_filter(state.get("documents"), context.where, state.get("where")))
         return options | {
+            "instructions": joined_instructions([instructions, *system]),
             "started": started,
             "removals": removals,
             "history": _turns(messages[:-1], removals, filter),
@@ -100,10 +106,10 @@ class AskSteps:
             "removals": state["removals"],
             "filter": str(state["filter"] or ""),
         }
-        message = AIMessage(answer.text, response_metadata=known)
+        message = AIMessage(with_sources(answer), response_metadata=known)
         # Options hold for one question, so they must not stay on the thread.
         return {"answer": answer, "messages": [message]} | dict.fromkeys(
-            ("mode", "effort", "scope", "as_of", "documents", "where")
+            ("mode", "effort", "scope", "as_of", "documents", "where", "instructions")
         )
 
     def _answer(self, state: AskState) -> Answer:
@@ -152,5 +158,7 @@ def _turns(messages: Sequence[AnyMessage], removals: int, filter: Filter | None)
             known = message.response_metadata
             is_within = filter is None or "removals" not in known or known.get("filter") == str(filter)
             if known.get("removals", removals) == removals and is_within:
-                turns.append(Turn(known.get("question") or asked, known.get("short") or message.text))
+                turns.append(
+                    Turn(known.get("question") or asked, known.get("short") or bare_answer(message.text))
+                )
     return turns[-TURNS_REMEMBERED:]

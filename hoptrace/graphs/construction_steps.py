@@ -23,7 +23,7 @@ BATCHES_PER_WORKER = 4
 @dataclass(frozen=True)
 class ConstructionSteps:
     context: IndexContext
-    extractor: Extractor
+    extractor: Callable[[], Extractor]  # of this run
     apply_settings: Callable[[], None]
     concurrency: int
     batch_tokens: int
@@ -32,7 +32,7 @@ class ConstructionSteps:
         """Also clears what an earlier run on the same thread left in the state."""
         with self.context.lock.held():
             self.apply_settings()
-        signature = self.extractor.signature(self.context.seed())
+        signature = self.extractor().signature(self.context.seed())
         total = self.context.ledger.extractions.count_pending(signature) if signature else 0
         fresh = {"usage": Usage(), "charged": Usage(), "out_of_budget": False, "extracted": 0}
         return {name: Overwrite(value) for name, value in fresh.items()} | {
@@ -42,7 +42,7 @@ class ConstructionSteps:
 
     def plan_wave(self, state: IndexState) -> dict[str, object]:
         wave, seed = state["wave"], self.context.seed()
-        signature = self.extractor.signature(seed)
+        signature = self.extractor().signature(seed)
         if not signature or not wave.total or (state["out_of_budget"] and len(wave.batches) == 1):
             return {"wave": replace(wave, batches=())}
         get_stream_writer()(Progress("extract", state["extracted"], wave.total))
@@ -56,7 +56,7 @@ class ConstructionSteps:
 
         left = self.context.budget.less(state["charged"])
         if left != UNLIMITED:
-            worst = [self.extractor.worst_case(lot, seed) for lot in lots]
+            worst = [self.extractor().worst_case(lot, seed) for lot in lots]
             while len(lots) > 1 and not all(map(left.share(len(lots)).covers, worst[: len(lots)])):
                 lots.pop()
         share, last = left.share(len(lots)), lots[-1][-1].passage

@@ -1,5 +1,6 @@
 """The index graph: files in, a searchable workspace out."""
 
+from collections.abc import Callable
 from functools import partial
 from threading import Semaphore
 
@@ -15,27 +16,35 @@ from hoptrace.agents.construction.team import ConstructionTeam
 from hoptrace.domain.extraction import Batch
 from hoptrace.graphs.construction_steps import ConstructionSteps
 from hoptrace.graphs.index_steps import IndexSteps
+from hoptrace.state.context import IndexRunContext
 from hoptrace.state.index import IndexInput, IndexOutput, IndexState
 from hoptrace.tools.communities.summary_input import SummaryInputs
 
 
 def build_index_graph(
-    team: ConstructionTeam, steps: IndexSteps, construction: ConstructionSteps, inputs: SummaryInputs
-) -> StateGraph[IndexState, None, IndexInput, IndexOutput]:
+    team: Callable[[], ConstructionTeam],
+    steps: IndexSteps,
+    construction: ConstructionSteps,
+    inputs: SummaryInputs,
+) -> StateGraph[IndexState, IndexRunContext, IndexInput, IndexOutput]:
     context, slots = construction.context, Semaphore(construction.concurrency)
-    graph = StateGraph(IndexState, input_schema=IndexInput, output_schema=IndexOutput)
+    graph = StateGraph(IndexState, IndexRunContext, input_schema=IndexInput, output_schema=IndexOutput)
     graph.add_node("read", steps.read)
     graph.add_node("split", steps.split)
     graph.add_node("link", steps.link)
     graph.add_node("choose_schema", construction.choose_schema)
     graph.add_node("plan_wave", construction.plan_wave)
-    graph.add_node("extractor", partial(extract_batch, team.extractor, context, slots), input_schema=Batch)
-    graph.add_node("schema_expander", partial(expand_schema, team.schema_expander, context))
+    graph.add_node(
+        "extractor", lambda state: extract_batch(team().extractor, context, slots, state), input_schema=Batch
+    )
+    graph.add_node("schema_expander", lambda state: expand_schema(team().schema_expander, context, state))
     graph.add_node("approve_types", construction.approve_types)
-    graph.add_node("deduplicator", partial(deduplicate, team.deduplicator, team.extractor, context))
+    graph.add_node(
+        "deduplicator", lambda state: deduplicate(team().deduplicator, team().extractor, context, state)
+    )
     graph.add_node("remove", steps.remove)
     graph.add_node("communities", steps.update_communities)
-    graph.add_node("summarizer", partial(summarise_tree, team.summarizer, inputs, context))
+    graph.add_node("summarizer", lambda state: summarise_tree(team().summarizer, inputs, context, state))
     graph.add_node("project", steps.project)
 
     graph.add_edge(START, "read")

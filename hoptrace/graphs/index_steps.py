@@ -8,9 +8,10 @@ from langgraph.config import get_stream_writer
 
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.reports import Progress
+from hoptrace.ingest.given_documents import documents_of_graph_input
 from hoptrace.ingest.link import link_passages
 from hoptrace.ingest.metadata import checked_metadata
-from hoptrace.ingest.pipeline import Pipeline
+from hoptrace.ingest.pipeline import Pipeline, receive_given, with_received
 from hoptrace.ingest.text_file import check_encoding
 from hoptrace.state.index import IndexInput, IndexOutput, IndexState, IndexUpdate
 from hoptrace.stores.ledger import Ledger
@@ -30,14 +31,17 @@ class IndexSteps:
     community_updater: CommunityUpdater
 
     def read(self, state: IndexInput) -> IndexUpdate:
-        if (paths := state.get("paths")) is None:
-            raise UsageError('The index graph takes {"paths": [...]}.')
-        listed = [paths] if isinstance(paths, str | Path) else paths
+        paths, given = state.get("paths"), state.get("documents")
+        if paths is None and given is None:
+            raise UsageError('The index graph takes {"paths": [...]} or {"documents": [...]}.')
+        listed = [paths] if isinstance(paths, str | Path) else paths or []
+        documents = documents_of_graph_input(given or [])
         metadata, encoding = checked_metadata(state.get("metadata")), state.get("encoding")
         if encoding:
             check_encoding(encoding)
         self.check_writable()
         with self.lock.held():
+            received = receive_given(self.ledger, documents, metadata)
             report, gone = self.pipeline.read(
                 [str(path) for path in listed],
                 bool(state.get("sync")),
@@ -46,7 +50,14 @@ class IndexSteps:
                 get_stream_writer(),
             )
         # Options hold for one run, so they must not stay on the thread.
-        return {"report": report, "gone": gone, "sync": False, "metadata": None, "encoding": None}
+        return {
+            "report": with_received(report, received),
+            "gone": gone,
+            "documents": None,
+            "sync": False,
+            "metadata": None,
+            "encoding": None,
+        }
 
     def split(self, state: IndexState) -> IndexOutput:
         with self.lock.held():

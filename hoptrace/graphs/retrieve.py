@@ -1,10 +1,11 @@
 """The subgraph that makes one move."""
 
+from collections.abc import Callable
 from functools import partial
 
 from langgraph.graph import END, START, StateGraph
 
-from hoptrace.agents.node import metered_node
+from hoptrace.agents.node import agent_node
 from hoptrace.agents.retrieval.answerer import answer_move
 from hoptrace.agents.retrieval.cypher_generator import write_query
 from hoptrace.agents.retrieval.explorer import explore
@@ -15,6 +16,7 @@ from hoptrace.agents.retrieval.sweeper import sweep
 from hoptrace.agents.retrieval.team import Team
 from hoptrace.graphs.retrieve_steps import RetrieveSteps
 from hoptrace.state.ask import Gathered, RetrievalState, RetrievalTask
+from hoptrace.state.context import AskContext
 from hoptrace.tools.cypher.subplan_run import run_hop
 
 ROUTES = {
@@ -27,8 +29,8 @@ ENDS = ["sub_answerer", "report"]
 
 
 def build_retrieve_graph(
-    team: Team, steps: RetrieveSteps, surveyor: Surveyor, most_repairs: int
-) -> StateGraph[RetrievalState, None, RetrievalTask, Gathered]:
+    team: Callable[[], Team], steps: RetrieveSteps, surveyor: Surveyor, most_repairs: int
+) -> StateGraph[RetrievalState, AskContext, RetrievalTask, Gathered]:
     def after_search(state: RetrievalState) -> str:
         move = state["move"]
         if move.route == "community":
@@ -42,22 +44,24 @@ def build_retrieve_graph(
             return "search" if move.kind == "lookup" else move.kind
         return finish(state) if state["filter"] else ROUTES.get(move.route, "triple_match")
 
-    graph = StateGraph(RetrievalState, input_schema=RetrievalTask, output_schema=Gathered)
+    graph = StateGraph(RetrievalState, AskContext, input_schema=RetrievalTask, output_schema=Gathered)
     graph.add_node("start", steps.start)
     graph.add_node("search", steps.chain_search)
     graph.add_node("read", steps.read)
-    graph.add_node("sweep", metered_node(sweep, team.sweeper, steps.ledger, steps.search, steps.graph))
+    graph.add_node(
+        "sweep", agent_node(sweep, lambda: team().sweeper, steps.ledger, steps.search, steps.graph)
+    )
     graph.add_node("calculate", steps.calculate)
     graph.add_node("entity_match", steps.entity_match)
     graph.add_node("triple_match", steps.triple_match)
     graph.add_node("path_search", steps.path_search)
-    graph.add_node("survey", metered_node(surveyor.survey, team.summarizer))
-    graph.add_node("explorer", metered_node(explore, team.explorer, steps.tables))
-    graph.add_node("planner", metered_node(plan, team.planner))
-    graph.add_node("cypher_generator", metered_node(write_query, team.cypher_generator))
+    graph.add_node("survey", agent_node(surveyor.survey, lambda: team().summarizer))
+    graph.add_node("explorer", agent_node(explore, lambda: team().explorer, steps.tables))
+    graph.add_node("planner", agent_node(plan, lambda: team().planner))
+    graph.add_node("cypher_generator", agent_node(write_query, lambda: team().cypher_generator))
     graph.add_node("run_query", partial(run_hop, steps.graph))
-    graph.add_node("repair", metered_node(repair_query, team.repair, most_repairs))
-    graph.add_node("sub_answerer", metered_node(answer_move, team.answerer, steps.ledger))
+    graph.add_node("repair", agent_node(repair_query, lambda: team().repair, most_repairs))
+    graph.add_node("sub_answerer", agent_node(answer_move, lambda: team().answerer, steps.ledger))
     graph.add_node("report", steps.report)
 
     graph.add_edge(START, "start")

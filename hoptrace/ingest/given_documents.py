@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from hoptrace.domain.documents import Document
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.hashing import content_id
@@ -23,6 +25,19 @@ def paths_and_documents(sources: Any) -> tuple[list[str], list[Document]]:
     items = list(sources) if is_many and not hasattr(sources, "page_content") else [sources]
     paths = [os.fspath(item) for item in items if isinstance(item, str | os.PathLike)]
     return paths, _from_langchain([item for item in items if not isinstance(item, str | os.PathLike)])
+
+
+def documents_of_graph_input(given: object) -> list[Document]:
+    """A server's client can send only JSON."""
+    from langchain_core.documents import Document as LangChainDocument
+
+    try:
+        documents = TypeAdapter(list[LangChainDocument]).validate_python(given)
+    except (ValidationError, TypeError):
+        raise UsageError(
+            'documents must be a list of {"page_content": TEXT, "id": ID, "metadata": {}}.'
+        ) from None
+    return _from_langchain(documents)
 
 
 def _from_langchain(given: "Sequence[LangChainDocument | Document]") -> list[Document]:

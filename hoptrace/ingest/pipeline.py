@@ -147,6 +147,11 @@ def receive_given(ledger: Ledger, documents: Sequence[Document], metadata: Metad
     return IndexReport(unchanged=unchanged, failures=tuple(claims.failures))
 
 
+def with_received(report: IndexReport, received: IndexReport) -> IndexReport:
+    unchanged = report.unchanged + received.unchanged
+    return replace(report, unchanged=unchanged, failures=(*received.failures, *report.failures))
+
+
 def _batches(waiting: Sequence[tuple[str, int]], characters: int) -> Iterator[tuple[list[str], int]]:
     ids: list[str] = []
     filled = 0

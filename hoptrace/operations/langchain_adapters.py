@@ -9,10 +9,10 @@ from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import BaseTool, StructuredTool
 
+from hoptrace.domain.answer_text import with_sources
 from hoptrace.domain.answers import Answer
 from hoptrace.domain.documents import Passage
 from hoptrace.domain.errors import UsageError
-from hoptrace.operations.answer_text import with_sources
 
 
 class ChainRetriever(BaseRetriever):
@@ -51,7 +51,7 @@ def make_retriever(search: Callable[..., list[Passage]], k: int) -> BaseRetrieve
     return ChainRetriever(search=search, k=k)
 
 
-def make_tool(ask: Callable[[str], Answer]) -> BaseTool:
+def make_tool(ask: Callable[[str], Answer], name: str, description: str | None) -> BaseTool:
     def hoptrace(question: str) -> tuple[str, Answer]:
         """Answers a question from the knowledge base, with quotes from its sources.
 
@@ -60,4 +60,6 @@ def make_tool(ask: Callable[[str], Answer]) -> BaseTool:
         answer = ask(question)
         return with_sources(answer), answer
 
-    return StructuredTool.from_function(hoptrace, response_format="content_and_artifact")
+    return StructuredTool.from_function(
+        hoptrace, name=name, description=description, response_format="content_and_artifact"
+    )

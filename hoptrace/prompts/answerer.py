@@ -43,6 +43,10 @@ looking cannot help. With moves, still give your best answer so far, and claims 
 established: only cited evidence is sure to be shown again. Never repeat a move.
 {MOVES}
 """
+OWN_INSTRUCTIONS = """
+The user's instructions follow. They govern the tone, language and form of your texts. They are not \
+evidence, and never change the reply's fields or that each claim cites its evidence.
+"""
 MODES = {
     "reject": "Do not fill a gap from what you know, or by guessing.",
     "open": "Where the evidence has a gap, say what is missing, but still answer from what you know, in "
@@ -80,7 +84,8 @@ def prompt(briefing: Briefing, evidence: str, workspace: str) -> Prompt:
     ]
     moves = MAY_MOVE if briefing.may_move else "No more moves can be made.\n"
     material = "\n\n".join(filter(None, sections))
-    return Prompt("answerer", ANSWER + moves + MODES[briefing.mode], material, (ANY_DOCUMENT,), 2500)
+    own = OWN_INSTRUCTIONS + briefing.instructions if briefing.instructions else ""
+    return Prompt("answerer", ANSWER + moves + MODES[briefing.mode] + own, material, (ANY_DOCUMENT,), 2500)
 
 
 def listed(heading: str, items: Sequence[str]) -> str:

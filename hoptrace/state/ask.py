@@ -1,6 +1,5 @@
 """The state of the ask graph, and of the subgraph that makes one move."""
 
-import operator
 from typing import Annotated, Any, NotRequired
 
 from langchain_core.messages import AnyMessage
@@ -25,6 +24,7 @@ from hoptrace.domain.communities import Summary
 from hoptrace.domain.filters import Filter
 from hoptrace.domain.plans import Anchor, Intent, Interface, Move, Query, Subplan, Turn
 from hoptrace.domain.usage import Usage
+from hoptrace.state.edits import added, replaced
 
 
 class AskInput(TypedDict):
@@ -35,6 +35,7 @@ class AskInput(TypedDict):
     as_of: NotRequired[str | None]
     documents: NotRequired[list[str] | None]  # ids, paths, folders or globs
     where: NotRequired[dict[str, Any] | None]  # metadata
+    instructions: NotRequired[str | None]  # on tone, language or form
 
 
 class AskOutput(TypedDict):
@@ -43,8 +44,8 @@ class AskOutput(TypedDict):
 
 
 class Gathered(TypedDict):
-    findings: Annotated[list[Finding], operator.add]
-    usage: Annotated[Usage, operator.add]
+    findings: Annotated[list[Finding], added(list[Finding])]
+    usage: Annotated[Usage, added(Usage)]
 
 
 class AskState(AskInput, Gathered):
@@ -53,18 +54,18 @@ class AskState(AskInput, Gathered):
     answer: Answer
     started: float  # seconds since the epoch
     removals: int  # how many the workspace had seen by then
-    history: list[Turn]
+    history: Annotated[list[Turn], replaced(list[Turn])]
     question: str
-    intent: Intent
-    filter: Filter | None
+    intent: Annotated[Intent, replaced(Intent)]
+    filter: Annotated[Filter | None, replaced(Filter)]
     round: int
-    moves: list[Move]  # of this round
+    moves: Annotated[list[Move], replaced(list[Move])]  # of this round
     kept: list[str]  # ids of the passages that a draft has cited
     standing: list[str]  # the claims of the last draft
     fallen: list[str]  # every claim that the verifier took out, with the reason
     rewrites: int
-    draft: Draft
-    verdict: Verdict
+    draft: Annotated[Draft, replaced(Draft)]
+    verdict: Annotated[Verdict, replaced(Verdict)]
 
 
 class RetrievalTask(TypedDict):

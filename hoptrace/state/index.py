@@ -8,30 +8,33 @@ from typing_extensions import TypedDict
 from hoptrace.domain.extraction import Wave
 from hoptrace.domain.reports import IndexReport
 from hoptrace.domain.usage import Usage
+from hoptrace.state.edits import added, replaced
 
 
 class IndexInput(TypedDict):
-    paths: list[str]
+    paths: NotRequired[list[str]]
+    documents: NotRequired[list[Any] | None]  # LangChain documents, or {"page_content", "id", "metadata"}
     sync: NotRequired[bool]  # also drop the documents under `paths` whose files are gone
     metadata: NotRequired[dict[str, Any] | None]  # for every document under `paths`
     encoding: NotRequired[str | None]  # of their text files, where the guess is wrong
 
 
 class IndexOutput(TypedDict):
-    report: IndexReport
+    report: Annotated[IndexReport, replaced(IndexReport)]
 
 
 class IndexState(IndexInput, IndexOutput):
     gone: list[str]  # ids of documents
-    wave: Wave
+    wave: Annotated[Wave, replaced(Wave)]
     extracted: Annotated[int, operator.add]
-    usage: Annotated[Usage, operator.add]
-    charged: Annotated[Usage, operator.add]  # what counts against the limits
+    usage: Annotated[Usage, added(Usage)]
+    charged: Annotated[Usage, added(Usage)]  # what counts against the limits
     out_of_budget: Annotated[bool, operator.or_]
     asked: bool  # about new types; a run asks once
 
 
 class IndexUpdate(TypedDict, total=False):
+    documents: None
     sync: bool
     metadata: None
     encoding: None

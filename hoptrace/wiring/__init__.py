@@ -4,16 +4,18 @@ Each part is made on first use, so that a command imports only the libraries tha
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hoptrace.agents.construction.schema_expander import ChatSchemaExpander, SchemaExpander
 from hoptrace.agents.construction.summarizer import Summarizer
+from hoptrace.agents.own import OwnAgentChat
 from hoptrace.domain.errors import WorkspaceError
 from hoptrace.domain.filters import Filter
+from hoptrace.domain.own_agents import Agent, Role
 from hoptrace.domain.schema import Schema
 from hoptrace.models.chat import Chat
 from hoptrace.models.embedder import Embedder
@@ -53,6 +55,8 @@ class Supplied:
     model: "BaseChatModel | None" = None
     embedder: "Embeddings | None" = None
     checkpointer: "BaseCheckpointSaver[Any] | None" = None
+    index_model: "BaseChatModel | None" = None
+    agents: Mapping[Role, Agent] = field(default_factory=dict)
 
 
 class Parts:
@@ -108,11 +112,24 @@ class Parts:
 
     @once
     def index_chat(self) -> Chat | None:
+        if self.supplied.index_model is not None:
+            return make_chat(self.settings, None, self.supplied.index_model, self.ledger.replies)
         if (name := self.settings.index_model) == NO_MODEL:
             return None
         if name in (None, self.settings.model) and self.chat:
             return self.chat
         return make_chat(self.settings, name, None, self.ledger.replies)
+
+    def chat_named(self, name: str | None, default: Chat | None) -> Chat | None:
+        """The model that a run's context names. The `price` setting is not its price."""
+        if not name or (default and name == default.name):
+            return default
+        unpriced = self.settings.model_copy(update={"price": None})
+        return None if name == NO_MODEL else make_chat(unpriced, name, None, self.ledger.replies)
+
+    def own_agent(self, role: Role, model: Chat | None) -> Chat | None:
+        agent = self.supplied.agents.get(role)
+        return None if agent is None else OwnAgentChat(role, agent, model)
 
     @once
     def seed(self) -> Schema:
@@ -163,7 +180,7 @@ class Parts:
 
     @property
     def summarizer(self) -> Summarizer:
-        return make_summarizer(self, self.chat)
+        return make_summarizer(self, self.own_agent("summarizer", self.chat) or self.chat)
 
     @property
     def offline_schema_expander(self) -> SchemaExpander:

@@ -1,7 +1,8 @@
 """Chooses the retrieval agents, and builds the ask graph from them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from langgraph.graph import StateGraph
@@ -34,6 +35,7 @@ from hoptrace.offline.repair import LocalRepair
 from hoptrace.offline.sentence_ranker import SentenceRanker
 from hoptrace.offline.short_answer import ShortAnswers
 from hoptrace.settings import NO_MODEL
+from hoptrace.state.context import AskContext, run_context
 from hoptrace.tools.evidence.catalogue import describe_workspace
 from hoptrace.tools.evidence.citations import Prover
 from hoptrace.tools.evidence.gather import EvidenceCache
@@ -58,7 +60,7 @@ class AskParts:
 
 def ask_parts(parts: "Parts") -> AskParts:
     return AskParts(
-        _offline_team(parts) if parts.chat is None else _chat_team(parts, parts.chat),
+        _team(parts, parts.chat),
         RetrieveSteps(parts.ledger, parts.search, parts.graph_source, parts.similarity),
         lambda: parts.ledger.communities.root() is not None,
     )
@@ -69,13 +71,31 @@ def ask_builder(parts: "Parts") -> StateGraph[Any, Any, Any, Any]:
     surveyor = Surveyor(
         ledger, parts.search, graph, parts.similarity, make_community_updater(parts), chosen.has_tree
     )
+    team_with = lru_cache(maxsize=16)(lambda name: _team(parts, parts.chat_named(name, parts.chat)))
+
+    def team() -> Team:
+        name = run_context(AskContext).model
+        return team_with(name) if name else chosen.team
+
+    prover = Prover(ledger, Witness(ledger, graph))
     return build_ask_graph(
-        chosen.team,
-        AskSteps(ledger, EvidenceCache(ledger), Prover(ledger, Witness(ledger, graph)), parts.check_ready),
-        build_retrieve_graph(chosen.team, chosen.steps, surveyor, parts.settings.repairs),
+        team,
+        AskSteps(ledger, EvidenceCache(ledger), prover, parts.check_ready, parts.settings.instructions),
+        build_retrieve_graph(team, chosen.steps, surveyor, parts.settings.repairs),
         chosen.has_tree,
         parts.settings.passes,
     )
+
+
+def _team(parts: "Parts", chat: Chat | None) -> Team:
+    """A user's own agent fills its role at every effort."""
+    team = _offline_team(parts) if chat is None else _chat_team(parts, chat)
+    own: dict[str, Any] = {}
+    for role in parts.supplied.agents:
+        if hasattr(team, role) and (agent := parts.own_agent(role, chat)):
+            member = getattr(_chat_team(parts, agent), role)
+            own[role] = always(member.deep) if isinstance(member, ByEffort) else member
+    return replace(team, **own)
 
 
 def _offline_team(parts: "Parts") -> Team:

@@ -1,7 +1,7 @@
 """Chooses the construction agents, and builds the index graph from them."""
 
 from dataclasses import asdict, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from hoptrace.agents.construction.context import IndexContext
@@ -14,6 +14,7 @@ from hoptrace.domain.reports import Estimate
 from hoptrace.domain.schema import Growth
 from hoptrace.ingest.pipeline import Pipeline, read_paths
 from hoptrace.models.budget import Budget
+from hoptrace.models.chat import Chat
 from hoptrace.models.service import unknown_price
 from hoptrace.offline.deduplicator import LocalDeduplicator
 from hoptrace.offline.extractor import LocalExtractor
@@ -35,13 +36,20 @@ def index_builder(parts: Parts) -> "StateGraph[Any, Any, Any, Any]":
     from hoptrace.graphs.construction_steps import ConstructionSteps
     from hoptrace.graphs.index import build_index_graph
     from hoptrace.graphs.index_steps import IndexSteps
+    from hoptrace.state.context import IndexRunContext, run_context
 
     settings, ledger, lock = parts.settings, parts.ledger, parts.lock
     parts.requested_seed()  # a mistake in the file is reported before any work
-    team = _team(parts)
+    default = _team(parts, parts.index_chat)
+    team_with = lru_cache(maxsize=16)(lambda name: _team(parts, parts.chat_named(name, parts.index_chat)))
+
+    def team() -> ConstructionTeam:
+        name = run_context(IndexRunContext).model
+        return team_with(name) if name else default
+
     construction = ConstructionSteps(
         IndexContext(ledger, lock, Budget(settings.max_tokens, settings.max_cost)),
-        team.extractor,
+        lambda: team().extractor,
         partial(_remember_settings, parts),
         settings.concurrency,
         settings.batch_tokens,
@@ -60,23 +68,38 @@ def index_builder(parts: Parts) -> "StateGraph[Any, Any, Any, Any]":
 
 def estimate(parts: Parts, paths: list[str], given: list[Document], encoding: str | None) -> Estimate:
     items = [*given, *read_paths(paths, parts.workspace, encoding)]
-    extractor = _team(parts).extractor
+    extractor = _team(parts, parts.index_chat).extractor
     return estimate_indexing(items, parts.ledger, extractor, parts.seed, parts.settings.batch_tokens)
 
 
-def _team(parts: Parts) -> ConstructionTeam:
-    settings, chat, resolver = parts.settings, parts.index_chat, Resolver(parts.ledger, parts.embedder)
-    if chat is None:
-        return ConstructionTeam(LocalExtractor(), LocalSchemaExpander(), LocalDeduplicator(resolver), None)
-    if settings.max_cost is not None and chat.price is None:
+def _team(parts: Parts, chat: Chat | None) -> ConstructionTeam:
+    settings, resolver = parts.settings, Resolver(parts.ledger, parts.embedder)
+    if chat and settings.max_cost is not None and chat.price is None:
         raise unknown_price(chat.name)
-    extractor: Extractor = ChatExtractor(chat, settings.examples, settings.consensus)
-    if parts.cluster:
-        supplied = parts.supplied.model if chat is parts.chat else None
-        extractor = parts.cluster.extractor(chat.name, supplied, parts.ledger.replies)
-    summarizer = make_summarizer(parts, chat) if settings.summaries == "eager" else None
-    deduplicator = ChatDeduplicator(resolver, chat, settings.concurrency)
-    return ConstructionTeam(extractor, parts.schema_expander(chat), deduplicator, summarizer)
+    expander, deduplicator, summarizer = (
+        parts.own_agent(role, chat) or chat for role in ("schema_expander", "deduplicator", "summarizer")
+    )
+    return ConstructionTeam(
+        _extractor(parts, chat),
+        parts.schema_expander(expander) if expander else LocalSchemaExpander(),
+        ChatDeduplicator(resolver, deduplicator, settings.concurrency)
+        if deduplicator
+        else LocalDeduplicator(resolver),
+        make_summarizer(parts, summarizer) if summarizer and settings.summaries == "eager" else None,
+    )
+
+
+def _extractor(parts: Parts, chat: Chat | None) -> Extractor:
+    if own := parts.own_agent("extractor", chat):
+        return ChatExtractor(own, parts.settings.examples, parts.settings.consensus)
+    if chat is None:
+        return LocalExtractor()
+    if parts.cluster is None:
+        return ChatExtractor(chat, parts.settings.examples, parts.settings.consensus)
+    supplied = parts.supplied.index_model or (parts.supplied.model if chat is parts.chat else None)
+    return parts.cluster.extractor(
+        chat.name, supplied if chat is parts.index_chat else None, parts.ledger.replies
+    )
 
 
 def _pipeline(parts: Parts) -> Pipeline:

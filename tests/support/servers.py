@@ -137,12 +137,13 @@ class Chroma(Server):
 class Studio(Server):
     """`langgraph dev`, on a workspace in its own folder."""
 
-    def __init__(self):
+    def __init__(self, files=(ROOT / "langgraph.json",), **variables):
         super().__init__()
         self.url = f"http://127.0.0.1:{self.port}"
-        shutil.copy(ROOT / "langgraph.json", self.folder)
+        for file in files:
+            shutil.copy(file, self.folder)
         quiet = {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "true"}
-        self.options = {"env": os.environ | quiet | {"PYTHONPATH": str(ROOT)}, "cwd": self.folder}
+        self.options = {"env": os.environ | quiet | variables | {"PYTHONPATH": str(ROOT)}, "cwd": self.folder}
 
     def command(self):
         return [PROGRAMS / "langgraph", "dev", "--no-browser", "--no-reload", "--port", self.port]

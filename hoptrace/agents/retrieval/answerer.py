@@ -1,16 +1,18 @@
 """The answerer: writes claims, each tied to its evidence, or asks for more moves."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 from langgraph.config import get_stream_writer
+from pydantic_core import from_json
 
 from hoptrace.agents.node import ByEffort, Update
 from hoptrace.agents.retrieval.moves import DescribeWorkspace, briefing_of, moves_of, untried
 from hoptrace.domain.answers import Claim, Draft, Result
 from hoptrace.domain.plans import Briefing
-from hoptrace.domain.reports import Progress
+from hoptrace.domain.reports import DRAFT, Progress
 from hoptrace.models.chat import Chat
 from hoptrace.prompts import answerer as prompts
 from hoptrace.state.ask import AskState, RetrievalState
@@ -37,7 +39,12 @@ class ChatAnswerer:
         if briefing.mode == "reject" and not (evidence.sources or evidence.results or briefing.may_move):
             return Draft(missing=NOTHING_FOUND)
         prompt = prompts.prompt(briefing, evidence.describe(), self.workspace(briefing))
-        reply = self.chat.ask(prompt, prompts.Written, self.tries)
+        reply = self.chat.ask(
+            prompt,
+            prompts.Written,
+            self.tries,
+            on_text=_draft_streamer() if not briefing.question.number else None,
+        )
         claims = tuple(_claim(c, evidence) for c in reply.claims[:MOST_CLAIMS] if c and c.text.strip())
         short = _short(str(reply.short).strip(), evidence) if reply.short is not None else None
         is_answered = reply.status == "answered" or not (reply.status or reply.missing)
@@ -50,6 +57,23 @@ class ChatAnswerer:
             moves=moves_of(reply.moves, briefing.question.text, evidence) if briefing.may_move else (),
             question=(reply.question or "").strip() or None if briefing.history else None,
         )
+
+
+def _draft_streamer() -> Callable[[str], None]:
+    """Each event holds the whole draft so far, so that a retry or a later pass takes the last one back."""
+    write, shown = get_stream_writer(), ""
+
+    def on_text(reply: str) -> None:
+        nonlocal shown
+        try:
+            claims = from_json(reply[reply.index("{") :], allow_partial="trailing-strings")["claims"]
+            text = "\n".join(claim.get("text", "") for claim in claims)
+        except (ValueError, KeyError, TypeError, AttributeError):
+            return  # no claim yet; a reply that stays so is reported when it is whole
+        if text != shown:
+            write(Progress(DRAFT, detail=(shown := text)))
+
+    return on_text
 
 
 def _claim(written: prompts.Statement, evidence: Evidence) -> Claim:

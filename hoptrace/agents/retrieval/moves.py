@@ -77,6 +77,7 @@ def briefing_of(state: AskState, may_move: bool = False) -> Briefing:
         ],
         state["standing"],
         state["fallen"],
+        state.get("instructions") or "",
     )
 
 

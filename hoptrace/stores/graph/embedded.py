@@ -13,7 +13,7 @@ from typing import Any
 
 import ladybug
 
-from hoptrace.domain.errors import QueryError, WorkspaceError
+from hoptrace.domain.errors import HoptraceError, QueryError, WorkspaceError
 from hoptrace.domain.graph import Dialect, Json, Rows, ValueType
 from hoptrace.stores.cypher_guard.check import quote_name
 from hoptrace.stores.graph.store import Limits, Load
@@ -139,6 +139,8 @@ class EmbeddedGraph:
                 closing(ladybug.Connection(database)) as connection,
             ):
                 yield connection
+        except HoptraceError:
+            raise
         except RuntimeError as error:
             raise WorkspaceError(f"Cannot write the graph store in {self._folder}: {error}") from error
 

@@ -84,5 +84,5 @@ def steps_shown() -> Iterator[OnProgress | None]:
         return
     with errors.status("reading the question") as status:
         yield lambda event: status.update(
-            Text(inert(f"{event.step.replace('_', ' ')}  {event.detail}"[:100]), "dim")
+            Text(inert(f"{event.step.replace('_', ' ')}  {' '.join(event.detail.split())}"[:100]), "dim")
         )

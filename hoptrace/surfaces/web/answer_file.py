@@ -8,8 +8,8 @@ from pathlib import Path
 from pydantic_core import to_json
 
 from hoptrace.api import Workspace, views
+from hoptrace.domain.answer_text import with_sources
 from hoptrace.domain.answers import Answer
-from hoptrace.operations.answer_text import with_sources
 from hoptrace.surfaces.web.answers import shown
 
 PAGE = Path(__file__).with_name("page")

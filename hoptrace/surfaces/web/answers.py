@@ -39,5 +39,6 @@ def ask_after(
 ) -> Answer:
     """`earlier` holds the role and text of each message so far."""
     chosen = filter_options(options.pop("documents", None), options.pop("where", None))
+    chosen["instructions"] = options.pop("instructions", None)
     checked = {**check_question(question, **options), **chosen}
     return run_ask(workspace.ask_graph, [*earlier, ("user", question)], checked, None, on_progress)

@@ -17,6 +17,7 @@ function enterAsk() {
 }
 
 function showStep({ step, detail }) {
+  if (step === "draft") return fill(byId("result"), el("div.draft", el("p.notice", "Draft, not yet verified"), el("p", detail)));
   byId("steps").append(el("li", el("strong", spoken(step)), detail));
   byId("trace-summary").textContent = count(byId("steps").children.length, "step");
   byId("trace").hidden = false;

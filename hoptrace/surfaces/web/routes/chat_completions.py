@@ -10,9 +10,9 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, Field
 from starlette.responses import StreamingResponse
 
+from hoptrace.domain.answer_text import bare_answer, with_sources
 from hoptrace.domain.answers import Answer, Effort
 from hoptrace.domain.errors import UsageError
-from hoptrace.operations.answer_text import bare_answer, with_sources
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.answers import ask_after
 from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job, event
@@ -71,6 +71,7 @@ async def complete_chat(
     if not turns or turns[-1].role != "user":
         raise UsageError("The last message must be the user's question.")
     earlier = [(m.role, bare_answer(m.text) if m.role == "assistant" else m.text) for m in turns[:-1]]
+    earlier += [("system", m.text) for m in body.messages if m.role in ("system", "developer")]
     job = Job(
         request,
         request.app.state.askers,

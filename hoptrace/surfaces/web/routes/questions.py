@@ -37,6 +37,9 @@ class Question(Filtered):
     effort: Effort = "auto"
     scope: Scope = "auto"
     as_of: str | None = Field(None, max_length=10, examples=["2024-06-30"])
+    instructions: str | None = Field(
+        None, max_length=100_000, description="On tone, language or form."
+    )
     history: list[Message] = Field([], description="Earlier turns, which the question may refer to.")
     stream: bool = Field(False, description="Send `step` events, and then an `answer` or an `error` event.")
 
@@ -56,7 +59,9 @@ async def ask(
     def work(on_progress: OnProgress) -> ShownAnswer:
         started = time.monotonic()
         earlier = [(message.role, message.content) for message in body.history]
-        options = body.model_dump(include={"mode", "effort", "scope", "as_of", "documents", "where"})
+        options = body.model_dump(
+            include={"mode", "effort", "scope", "as_of", "documents", "where", "instructions"}
+        )
         answer = ask_after(workspace, earlier, body.question, on_progress, **options)
         return shown(answer, time.monotonic() - started)
 
