@@ -10,8 +10,10 @@ from langchain_openai import ChatOpenAI
 from hoptrace import Workspace
 from hoptrace.settings import NAMES, SettingKeywords
 from tests.support.chat_server import ChatServer
+from tests.support.commands import in_process
 from tests.support.scripted_asker import Script, quote_everything
 from tests.support.scripted_builder import scripted_builder
+from tests.support.serving import serving
 
 LEASE = Document("The Harbour lease ends in 2031.", id="lease")
 QUESTION = "When does the Harbour lease end?"
@@ -74,20 +76,22 @@ def test_instructions_come_from_the_command_line(instructed, capsys, monkeypatch
     kb, server, heard = instructed
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
 
-    in_process(capsys, "ask", QUESTION, "--workspace", kb.path, "--model", "m", "--instructions", "In French.")
+    in_process(
+        capsys, "ask", QUESTION, "--workspace", kb.path, "--model", "m", "--instructions", "In French."
+    )
 
     assert "In French." in heard()
 
 
 def test_instructions_and_system_messages_come_over_http_and_v1_sends_no_draft(instructed):
     kb, _, heard = instructed
-    with SERVE as url:
+    with serving(kb) as client:
         body = {"question": QUESTION, "instructions": "In German.", "stream": True}
-        events = httpx.post(f"{url}/api/ask", json=body, trust_env=False, timeout=60).text
+        events = client.post("/api/ask", json=body).text
         assert "In German." in heard() and events.index('"step":"draft"') < events.index("event: answer")
 
         messages = [{"role": "system", "content": "In Dutch."}, {"role": "user", "content": QUESTION}]
-        chat = openai.OpenAI(base_url=f"{url}/v1", api_key="none").chat.completions
+        chat = openai.OpenAI(base_url=str(client.base_url.join("/v1")), api_key="none").chat.completions
         chunks = chat.create(model="hoptrace", messages=messages, stream=True)
         text = "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
 

@@ -1,6 +1,5 @@
 """A user's agent in any role."""
 
-from tests.support.scripted_builder import scripted_builder
 from typing import get_args
 
 import pytest
@@ -10,13 +9,16 @@ from hoptrace import HoptraceError, Workspace
 from hoptrace.domain.own_agents import Role
 from tests.support.chat_server import ChatServer
 from tests.support.scripted_asker import Script, quote_everything, written
+from tests.support.scripted_builder import scripted_builder
 
 LEASE = Document("The Harbour lease ends in 2031. Mara Holt signed it.", id="lease")
 QUESTION = "When does the Harbour lease end?"
 
 
 def test_an_answerer_needs_no_model_and_its_citations_are_still_checked():
-    replies = iter([written("It ends in 2031.", ["P1.1"], "2031"), *[written("Never.", ["P9.9"], "never")] * 2])
+    replies = iter(
+        [written("It ends in 2031.", ["P1.1"], "2031"), *[written("Never.", ["P9.9"], "never")] * 2]
+    )
     with Workspace("kb", agents={"answerer": lambda request: next(replies)}) as kb:
         kb.index(LEASE)
         proven, unproven = kb.ask(QUESTION), kb.ask(QUESTION)
@@ -32,7 +34,9 @@ def test_an_agent_can_ask_the_model_and_change_its_reply():
 
     with (
         ChatServer(Script(Written=quote_everything)) as server,
-        Workspace("kb", model="m", index_model="none", base_url=server.url, agents={"answerer": answerer}) as kb,
+        Workspace(
+            "kb", model="m", index_model="none", base_url=server.url, agents={"answerer": answerer}
+        ) as kb,
     ):
         kb.index(LEASE)
         answer = kb.ask(QUESTION)

@@ -1,15 +1,15 @@
 """Both graphs, served by a real `langgraph dev`."""
 
-from hoptrace import Workspace
-from tests.support.scripted_builder import scripted_builder
 import json
 
 import pytest
 from langgraph_sdk import get_sync_client
 
+from hoptrace import Workspace
 from tests.support.chat_server import ChatServer
 from tests.support.needs import EXAMPLE, ROOT
 from tests.support.scripted_asker import Script, cite, written
+from tests.support.scripted_builder import scripted_builder
 from tests.support.servers import Studio
 
 NOTES = [
@@ -61,7 +61,10 @@ def test_ask_offers_chat_mode_and_shows_each_agent_as_a_node(studio):
         node["id"].rpartition(":")[2] for node in studio.assistants.get_graph(ids["ask"], xray=True)["nodes"]
     }
 
-    assert studio.assistants.get_schemas(ids["index"])["input_schema"]["properties"].keys() >= {"paths", "documents"}
+    assert studio.assistants.get_schemas(ids["index"])["input_schema"]["properties"].keys() >= {
+        "paths",
+        "documents",
+    }
     assert set(ids) == {"index", "ask"}
     assert schema["required"] == ["messages"] and "HumanMessage" in json.dumps(schema)
     assert {
@@ -88,7 +91,10 @@ def test_an_assistant_chooses_the_model_the_instructions_the_effort_and_the_mode
     assert "still answer from what you know" in request.system
     assert "It ends in 2031. [1]" in state["messages"][-1]["content"]
     assert "[1] lease" in state["messages"][-1]["content"]
-    assert notes.assistants.get_schemas(assistant)["context_schema"]["properties"].keys() == {*context, "where"}
+    assert notes.assistants.get_schemas(assistant)["context_schema"]["properties"].keys() == {
+        *context,
+        "where",
+    }
 
 
 def test_a_question_cannot_widen_its_assistants_filter(notes):

@@ -1,5 +1,6 @@
 """The index graph: files in, a searchable workspace out."""
 
+from langgraph.config import get_stream_writer
 from collections.abc import Callable
 from functools import partial
 from threading import Semaphore
@@ -40,11 +41,11 @@ def build_index_graph(
     graph.add_node("schema_expander", lambda state: expand_schema(team().schema_expander, context, state))
     graph.add_node("approve_types", construction.approve_types)
     graph.add_node(
-        "deduplicator", lambda state: deduplicate(team().deduplicator, team().extractor, context, state)
+        "deduplicator", lambda state: deduplicate(team().deduplicator, team().extractor, context, state, get_stream_writer())
     )
     graph.add_node("remove", steps.remove)
     graph.add_node("communities", steps.update_communities)
-    graph.add_node("summarizer", lambda state: summarise_tree(team().summarizer, inputs, context, state))
+    graph.add_node("summarizer", lambda state: summarise_tree(team().summarizer, inputs, context, state, get_stream_writer()))
     graph.add_node("project", steps.project)
 
     graph.add_edge(START, "read")

@@ -53,6 +53,7 @@ class IndexSteps:
         return {
             "report": with_received(report, received),
             "gone": gone,
+            "paths": [],
             "documents": None,
             "sync": False,
             "metadata": None,

@@ -34,6 +34,7 @@ class IndexState(IndexInput, IndexOutput):
 
 
 class IndexUpdate(TypedDict, total=False):
+    paths: list[str]
     documents: None
     sync: bool
     metadata: None

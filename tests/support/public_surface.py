@@ -17,8 +17,10 @@ from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langchain_core.retrievers import BaseRetriever
+from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph.state import CompiledStateGraph
 
 import hoptrace
 from hoptrace import Workspace
@@ -36,14 +38,27 @@ SNAPSHOT = ROOT / "tests" / "public_surface.txt"
 COMMAND = f"python -m {__spec__.name}"
 # The API names these in annotations, and imports them only for the type checker.
 NAMED = [BaseChatModel, BaseCheckpointSaver, BaseRetriever, BaseTool, Document, Embeddings, Graph]
+NAMED += [CompiledStateGraph, Runnable]
 # What `--json` prints for the verbs that have no method.
 PRINTED = {"eval": Summary, "export": ExportReport}
+# Entries that now take more than they did. Each still keeps the narrower promise beside it.
+WIDENED = {
+    "python Workspace.__init__(keyword-only) model: None | Runnable[Any, Any] | str = None": (
+        "python Workspace.__init__(keyword-only) model: BaseChatModel | None | str = None"
+    ),
+    "graph index input paths: list[str]": "graph index input paths: list[str] (required)",
+}
+# Its annotation now names the settings; what it accepts is the same.
+WIDENED["python Workspace.__init__(variadic keyword) settings: Unpack[SettingKeywords]"] = (
+    "python Workspace.__init__(variadic keyword) settings: object"
+)
 
 
 def public_surface():
     with TemporaryDirectory() as folder, Workspace(folder) as kb:
         sections = (python(kb), graphs(kb), settings(), command_line(), http(kb), mcp(kb), cypher(kb))
-        return [entry for section in sections for entry in section]
+        entries = [entry for section in sections for entry in section]
+    return [line for entry in entries for line in (WIDENED.get(entry), entry) if line]
 
 
 def spelt(kind):
@@ -58,7 +73,7 @@ def spelt(kind):
     if origin in (typing.Union, types.UnionType):
         return " | ".join(sorted(map(spelt, arguments)))
     if origin:
-        return f"{origin.__name__}[{', '.join(map(spelt, arguments))}]"
+        return f"{getattr(origin, '__name__', None) or origin._name}[{', '.join(map(spelt, arguments))}]"
     return {None: "None", types.NoneType: "None", ...: "..."}.get(kind) or kind.__name__
 
 
@@ -97,7 +112,7 @@ def python(kb):
             how = place if parameter.kind is parameter.POSITIONAL_OR_KEYWORD else parameter.kind.description
             default = "" if parameter.default is parameter.empty else f" = {parameter.default!r}"
             yield f"python Workspace.{name}({how}) {parameter.name}: {spelt(hints[parameter.name])}{default}"
-    yield from fields_of(used, "field")
+    yield from fields_of([*used, hoptrace.AgentRequest], "field")
     yield from (f"status {key}" for key in sorted(kb.status(check=True)))
 
 

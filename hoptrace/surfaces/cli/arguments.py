@@ -183,7 +183,7 @@ def _add_question_flags(command: ArgumentParser) -> None:
         "--scope", choices=SCOPES, default="auto", help="global: by communities; local: by passages and facts"
     )
     flag("--as-of", metavar="DATE", help="answer as things stood on this date")
-    flag("--instructions", metavar="TEXT", help="for the chat model, on tone, language or form")
+    flag("--instructions", metavar="TEXT", help="for the chat model: tone, language or form")
 
 
 def _add_evaluation_flags(command: ArgumentParser) -> None:

@@ -37,9 +37,7 @@ class Question(Filtered):
     effort: Effort = "auto"
     scope: Scope = "auto"
     as_of: str | None = Field(None, max_length=10, examples=["2024-06-30"])
-    instructions: str | None = Field(
-        None, max_length=100_000, description="On tone, language or form."
-    )
+    instructions: str | None = Field(None, max_length=100_000, description="On tone, language or form.")
     history: list[Message] = Field([], description="Earlier turns, which the question may refer to.")
     stream: bool = Field(False, description="Send `step` events, and then an `answer` or an `error` event.")
 
