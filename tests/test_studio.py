@@ -151,6 +151,13 @@ def test_state_can_be_read_edited_and_written_back(notes):
     assert answer["citations"][0]["quote"] == NOTES[0]["page_content"]
 
 
+def test_a_run_resumes_inside_a_move(notes):
+    thread = notes.threads.create()["thread_id"]
+    notes.runs.wait(thread, "ask", input=LEASE, interrupt_before=["retrieve"])
+
+    assert notes.runs.wait(thread, "ask", input=None)["answer"]["short"] == "2031"
+
+
 def test_a_langgraph_json_of_ones_own_serves_a_workspace_with_ones_own_judge():
     draft = {"page_content": "DRAFT: the Harbour lease ends in 2031.", "id": "lease"}
     with Studio([path for path in (ROOT / "examples" / "studio").iterdir() if path.is_file()]) as server:

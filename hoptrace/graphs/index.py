@@ -1,10 +1,10 @@
 """The index graph: files in, a searchable workspace out."""
 
-from langgraph.config import get_stream_writer
 from collections.abc import Callable
 from functools import partial
 from threading import Semaphore
 
+from langgraph.config import get_stream_writer
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Send
 
@@ -17,6 +17,7 @@ from hoptrace.agents.construction.team import ConstructionTeam
 from hoptrace.domain.extraction import Batch
 from hoptrace.graphs.construction_steps import ConstructionSteps
 from hoptrace.graphs.index_steps import IndexSteps
+from hoptrace.state.channels import typed
 from hoptrace.state.context import IndexRunContext
 from hoptrace.state.index import IndexInput, IndexOutput, IndexState
 from hoptrace.tools.communities.summary_input import SummaryInputs
@@ -36,16 +37,22 @@ def build_index_graph(
     graph.add_node("choose_schema", construction.choose_schema)
     graph.add_node("plan_wave", construction.plan_wave)
     graph.add_node(
-        "extractor", lambda state: extract_batch(team().extractor, context, slots, state), input_schema=Batch
+        "extractor",
+        lambda state: extract_batch(team().extractor, context, slots, typed(Batch, state)),
+        input_schema=Batch,
     )
     graph.add_node("schema_expander", lambda state: expand_schema(team().schema_expander, context, state))
     graph.add_node("approve_types", construction.approve_types)
     graph.add_node(
-        "deduplicator", lambda state: deduplicate(team().deduplicator, team().extractor, context, state, get_stream_writer())
+        "deduplicator",
+        lambda state: deduplicate(team().deduplicator, team().extractor, context, state, get_stream_writer()),
     )
     graph.add_node("remove", steps.remove)
     graph.add_node("communities", steps.update_communities)
-    graph.add_node("summarizer", lambda state: summarise_tree(team().summarizer, inputs, context, state, get_stream_writer()))
+    graph.add_node(
+        "summarizer",
+        lambda state: summarise_tree(team().summarizer, inputs, context, state, get_stream_writer()),
+    )
     graph.add_node("project", steps.project)
 
     graph.add_edge(START, "read")

@@ -24,7 +24,7 @@ from hoptrace.domain.communities import Summary
 from hoptrace.domain.filters import Filter
 from hoptrace.domain.plans import Anchor, Intent, Interface, Move, Query, Subplan, Turn
 from hoptrace.domain.usage import Usage
-from hoptrace.state.edits import added, replaced
+from hoptrace.state.channels import Last, Sum
 
 
 class AskInput(TypedDict):
@@ -40,60 +40,60 @@ class AskInput(TypedDict):
 
 class AskOutput(TypedDict):
     messages: Annotated[list[AnyMessage], add_messages]
-    answer: Answer
+    answer: Annotated[Answer, Last]
 
 
 class Gathered(TypedDict):
-    findings: Annotated[list[Finding], added(list[Finding])]
-    usage: Annotated[Usage, added(Usage)]
+    findings: Annotated[list[Finding], Sum]
+    usage: Annotated[Usage, Sum]
 
 
 class AskState(AskInput, Gathered):
     """All but `messages` is set afresh for each question."""
 
-    answer: Answer
+    answer: Annotated[Answer, Last]
     started: float  # seconds since the epoch
     removals: int  # how many the workspace had seen by then
-    history: Annotated[list[Turn], replaced(list[Turn])]
+    history: Annotated[list[Turn], Last]
     question: str
-    intent: Annotated[Intent, replaced(Intent)]
-    filter: Annotated[Filter | None, replaced(Filter)]
+    intent: Annotated[Intent, Last]
+    filter: Annotated[Filter | None, Last]
     round: int
-    moves: Annotated[list[Move], replaced(list[Move])]  # of this round
+    moves: Annotated[list[Move], Last]  # of this round
     kept: list[str]  # ids of the passages that a draft has cited
     standing: list[str]  # the claims of the last draft
     fallen: list[str]  # every claim that the verifier took out, with the reason
     rewrites: int
-    draft: Annotated[Draft, replaced(Draft)]
-    verdict: Annotated[Verdict, replaced(Verdict)]
+    draft: Annotated[Draft, Last]
+    verdict: Annotated[Verdict, Last]
 
 
 class RetrievalTask(TypedDict):
-    move: Move
+    move: Annotated[Move, Last]
     is_needed: bool  # another move waits for its answer
     effort: Effort | None
     scope: Scope | None
     round: int
     as_of: str | None
-    filter: Filter | None
+    filter: Annotated[Filter | None, Last]
 
 
 class RetrievalState(RetrievalTask, Gathered):
     passage_ids: list[str]
-    chain: Chain | None
-    steps: list[Step]
-    sweep: Sweep | None
+    chain: Annotated[Chain | None, Last]
+    steps: Annotated[list[Step], Last]
+    sweep: Annotated[Sweep | None, Last]
     note: str
     focus: str
-    draft: Draft | None
-    summaries: list[Summary]
-    anchors: list[Anchor]
-    results: list[Result]
-    interface: Interface
-    plans: list[Subplan]  # those still to run; the first is running
+    draft: Annotated[Draft | None, Last]
+    summaries: Annotated[list[Summary], Last]
+    anchors: Annotated[list[Anchor], Last]
+    results: Annotated[list[Result], Last]
+    interface: Annotated[Interface, Last]
+    plans: Annotated[list[Subplan], Last]  # those still to run; the first is running
     plannings: int
     failures: list[str]
-    hops: list[Hop]
-    query: Query | None
-    attempts: list[Attempt]
-    last_try: Hop | None  # the rows of a query that ran, but found none or too many
+    hops: Annotated[list[Hop], Last]
+    query: Annotated[Query | None, Last]
+    attempts: Annotated[list[Attempt], Last]
+    last_try: Annotated[Hop | None, Last]  # the rows of a query that ran, but found none or too many

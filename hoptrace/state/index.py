@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from hoptrace.domain.extraction import Wave
 from hoptrace.domain.reports import IndexReport
 from hoptrace.domain.usage import Usage
-from hoptrace.state.edits import added, replaced
+from hoptrace.state.channels import Last, Sum
 
 
 class IndexInput(TypedDict):
@@ -20,15 +20,15 @@ class IndexInput(TypedDict):
 
 
 class IndexOutput(TypedDict):
-    report: Annotated[IndexReport, replaced(IndexReport)]
+    report: Annotated[IndexReport, Last]
 
 
 class IndexState(IndexInput, IndexOutput):
     gone: list[str]  # ids of documents
-    wave: Annotated[Wave, replaced(Wave)]
+    wave: Annotated[Wave, Last]
     extracted: Annotated[int, operator.add]
-    usage: Annotated[Usage, added(Usage)]
-    charged: Annotated[Usage, added(Usage)]  # what counts against the limits
+    usage: Annotated[Usage, Sum]
+    charged: Annotated[Usage, Sum]  # what counts against the limits
     out_of_budget: Annotated[bool, operator.or_]
     asked: bool  # about new types; a run asks once
 
