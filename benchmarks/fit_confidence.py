@@ -23,8 +23,8 @@ from hoptrace.offline.confidence import WEIGHTS_FILE, Confidence, Logistic, high
 QUOTE = ("reranker", "rank", "words", "length", "unread", "unread_words")
 FOUND = ("reranker", "unread", "unread_words")
 SHORT = ("sureness", "missed_words", "answer_length", "steps")
-PRECISION = 0.92  # aimed at, to leave room for chance
-REFUSED = 0.01  # the share of questions whose best quotes hold evidence that may get an abstention
+PRECISION = 0.89  # by matching words, which fails some right answers, such as a full date for a year
+REFUSED = 0.02  # in any one set, the share of questions with evidence quoted that may get an abstention
 FOLDS = 5
 
 
@@ -130,15 +130,21 @@ def given(cases, least):
     return [case["short"][-1] for case in cases if case["sure"] >= least]
 
 
+def floor(sets, unread):
+    held = [
+        [case["found"] for case in own if case["is_held"] and is_unread(signals_of(case)) == unread]
+        for own in sets.values()
+    ]
+    return round(float(min(np.quantile(chances, REFUSED) for chances in held if chances)), 3)
+
+
 def main(work, count, folders, write):
     sets = {folder.name: observed(folder, work, count) for folder in folders}
     cases = [case for own in sets.values() for case in own]
     cross_validate(cases)
     levels = np.arange(0.5, 0.99, 0.01).round(2)
     least = next((level for level in levels if np.mean(given(cases, level) or [1]) >= PRECISION), levels[-1])
-    held = [(case["found"], is_unread(signals_of(case))) for case in cases if case["is_held"]]
-    floors = (np.quantile([chance for chance, own in held if own == unread], REFUSED) for unread in (0, 1))
-    confidence = Confidence(*fit(cases), *(round(float(floor), 3) for floor in floors), float(least))
+    confidence = Confidence(*fit(cases), floor(sets, False), floor(sets, True), float(least))
     print(confidence, "\nShort answers, right of given, from each confidence; and abstentions")
     shown = sorted({0.5, 0.6, 0.7, 0.8, 0.9, float(least)})
     print(f"{'':14}{'n':>5}" + "".join(f"{level:>10}" for level in shown))

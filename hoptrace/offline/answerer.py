@@ -121,7 +121,9 @@ class LocalAnswerer:
             return Draft(missing=NOT_FOUND)
         short, options = drafts[-1].short, question.intent.options
         if options and _compares(question):
-            short = chosen_option(options, [draft.short or "" for draft in drafts])
+            # A text seldom states the count that is asked for, and the reader then takes another number.
+            is_counted = options.asked.startswith("How many")
+            short = None if is_counted else chosen_option(options, [draft.short or "" for draft in drafts])
         claims = dict.fromkeys(Claim(c.text, tuple(c.spans)) for draft in drafts for c in draft.claims)
         weakest = min((draft.signals for draft in drafts), key=fitted().short.odds)
         return Draft(tuple(claims), short, quoted=True, signals=weakest | {"steps": 1.0})

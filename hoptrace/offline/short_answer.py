@@ -22,6 +22,7 @@ PASSAGES_READ = 3
 SUREST = 12  # log odds of a span over no answer, past which more says nothing
 WORDS_OF_TWO_STEPS = 2  # besides names
 SAME_WORD = 0.6  # cosine, before "it", which makes "led" a verb
+WORDS_OF_A_NAME = 3  # a longer answer is likelier to be wrong
 NAME_MATCH = 85  # of 100; texts add middle names, and questions drop or misspell them
 # The reader is asked these of the answer's sentence, to tell what kind of thing the answer is.
 KINDS = {"person": "Who?", "place": "Where?", "date": "When?"}
@@ -60,7 +61,7 @@ class ShortAnswers:
                     missed_words=math.log1p((1 - covered) * len(terms(move.text))),
                     quote=next(own, quotes[-1]).score,
                     rank=math.log(1 + finding.passage_ids.index(source.passage.id)),
-                    answer_length=math.log(len(words(candidate.text))),
+                    answer_length=math.log(max(1, len(words(candidate.text)) / WORDS_OF_A_NAME)),
                 )
                 found.append(candidate)
         return sorted(
