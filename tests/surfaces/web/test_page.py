@@ -1,5 +1,7 @@
 """The page in headless Chromium."""
 
+import threading
+
 import pytest
 from langchain_core.documents import Document
 from playwright.sync_api import expect
@@ -220,3 +222,26 @@ def test_the_page_asks_for_a_token_until_it_gets_the_right_one(page, example):
             page.keyboard.press("Enter")
 
         expect(page.locator("#document-list")).to_contain_text("Colossus")
+
+
+def test_a_draft_is_shown_as_one_until_it_is_verified(page):
+    verified = threading.Event()
+
+    def check(request):
+        verified.wait(PATIENCE_SECONDS)
+        return {"checks": [{"claim": 1, "verdict": "supported"}]}
+
+    reply = Script(Written=written(f"In Tromsø. {MARKUP}", ["P1.1"], "Tromsø"), Checks=check)
+    with (
+        ChatServer(reply) as server,
+        Workspace("kb", model="m", index_model="none", base_url=server.url) as kb,
+        serving(kb) as client,
+    ):
+        kb.index(Document("Mira Holt was born in Tromsø.", id="mira"))
+        page.goto(str(client.base_url))
+        ask(page, "Where was Mira Holt born?")
+        expect(page.locator(".draft")).to_contain_text(f"not yet verifiedIn Tromsø. {MARKUP}")
+
+        verified.set()
+        expect(page.locator(".short")).to_have_text("Tromsø")
+        expect(page.locator(".draft")).to_have_count(0)
