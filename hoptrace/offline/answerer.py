@@ -11,7 +11,15 @@ from hoptrace.offline.overview import overview
 from hoptrace.offline.quantities import chosen_option
 from hoptrace.offline.row_answer import draft_from_rows
 from hoptrace.offline.sentence_ranker import Quote, SentenceRanker, full_text, with_antecedent
-from hoptrace.offline.short_answer import KINDS, Candidate, ShortAnswers, agree, chain_of, holds_name
+from hoptrace.offline.short_answer import (
+    KINDS,
+    Candidate,
+    ShortAnswers,
+    agree,
+    chain_of,
+    holds_name,
+    numbers_in,
+)
 from hoptrace.stores.ledger import Ledger
 from hoptrace.text.words import size
 from hoptrace.tools.evidence.evidence import Evidence
@@ -161,9 +169,12 @@ class LocalAnswerer:
         spans = _within(QUOTED, [first, *own, *close])
         draft = Draft(disputed.claims or _claims(spans, evidence), quoted=True)
         is_partial = not disputed.claims and len(spans) > 2 and (len(close) > len(spans) or close == quotes)
+        dated = f"{everything} {' '.join(source.date or '' for source in evidence.sources.values())}"
+        unmet = [number for number in numbers_in(finding.move.text) if number not in dated]
+        lacking = (f"No passage that was found mentions {unmet[0]}.",) if unmet else ()
         return replace(
             draft,
-            notes=disputed.notes or ((PARTIAL,) if is_partial else ()),
+            notes=(disputed.notes or ((PARTIAL,) if is_partial else ())) + lacking,
             related=_within(SHOWN - QUOTED, quotes, besides=draft),
         )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from hoptrace.domain.answers import Claim, Draft, Finding
 from hoptrace.domain.documents import Span
+from hoptrace.ingest.formats.front_matter import front_matter
 from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.evidence.evidence import Evidence, Source
 
@@ -34,12 +35,7 @@ def overview(finding: Finding, evidence: Evidence, ledger: Ledger) -> Draft:
 
 def _described(source: Source, ledger: Ledger) -> list[Claim]:
     """Its opening words, and the headings that have the most text under them."""
-    document, first = (
-        source.passage.document_id,
-        next((s for s in source.sentences if not source.text_of(s).startswith("#")), source.sentences[0]),
-    )
-    end = max([first.end, *(span.end for span in source.sentences if span.end - first.start <= OPENING)])
-    opening = Span(document, first.start, end)
+    document = source.passage.document_id
     passages = ledger.passages.by_number(ledger.passages.numbers_in([document])).values()
     paths = Counter(
         passage.heading
@@ -51,9 +47,20 @@ def _described(source: Source, ledger: Ledger) -> list[Claim]:
         headings[path.rpartition(" > ")[2][:80]] += count
     topics = [heading for heading, _ in headings.most_common(TOPICS) if heading]
     return [
-        Claim(source.text_of(opening), (opening,)),
+        _opening(source),
         *([Claim(f"Its topics: {'; '.join(topics)}")] if topics[1:] else []),
     ]
+
+
+def _opening(source: Source) -> Claim:
+    """Its first words after any front matter and heading, or else its name."""
+    body = source.passage.start + front_matter(source.passage.text)[1]
+    said = [s for s in source.sentences if s.start >= body and not source.text_of(s).startswith("#")]
+    if not said:
+        return Claim(f"{source.name} (dated {source.date})" if source.date else source.name)
+    end = max([said[0].end, *(span.end for span in said if span.end - said[0].start <= OPENING)])
+    opening = Span(source.passage.document_id, said[0].start, end)
+    return Claim(source.text_of(opening), (opening,))
 
 
 def _by_community(finding: Finding, evidence: Evidence) -> Iterator[Claim]:

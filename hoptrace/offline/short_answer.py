@@ -108,6 +108,10 @@ def agree(first: str, second: str) -> bool:
     return padded(first) in padded(second) or padded(second) in padded(first)
 
 
+def numbers_in(question: str) -> list[str]:
+    return re.findall(r"\b\d{2,}\b", question)
+
+
 def holds_name(text: str, name: str) -> bool:
     held, wanted = padded(text), padded(name)
     is_near = len(wanted) > 8 and len(held) >= len(wanted) and fuzz.partial_ratio(wanted, held) >= NAME_MATCH
@@ -117,7 +121,7 @@ def holds_name(text: str, name: str) -> bool:
 def _groups(finding: Finding, evidence: Evidence, quotes: Sequence[Quote]) -> Iterator[Sequence[Source]]:
     """What holds every name and number of the question: single passages, and the best chain."""
     move = finding.move
-    numbers = set(re.findall(r"\b\d{2,}\b", move.text))
+    numbers = numbers_in(move.text)
 
     def is_about_it(group: Sequence[Source]) -> bool:
         text = " ".join(map(full_text, group))

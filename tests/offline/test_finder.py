@@ -97,3 +97,13 @@ def test_an_overview_says_what_each_document_is(kb):
     text = kb.ask("What are these documents about?").text
 
     assert text.startswith("The workspace holds 10 documents") and "fees.md (dated 2019-01-01)" in text
+
+
+def test_an_overview_does_not_quote_front_matter(kb):
+    assert "date:" not in kb.ask("What are these documents about?").text
+
+
+def test_quotes_say_when_they_lack_the_year_that_was_asked(kb):
+    answer = kb.ask("How many people did the Orford mill employ in 1987?")
+
+    assert answer.short is None and "310" in answer.text and "mentions 1987" in answer.text
