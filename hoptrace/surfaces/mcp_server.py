@@ -38,17 +38,25 @@ def build_server(workspace: Workspace) -> MCPServer[Any]:
         as_of: str | None = None,
         documents: list[str] | None = None,
         where: dict[str, Any] | None = None,
+        instructions: str | None = None,
     ) -> dict[str, Any]:
         """Answers a question, also one of several steps, with exact quotes and the queries that found them.
 
         Where the sources do not settle it, `abstained` is true and `missing` says what they lack;
         the mode `open` answers anyway. `as_of` is a date, such as 2024-06.
         Only `documents` (ids, paths, folders or globs) whose metadata has the values in `where` are used.
+        `instructions` set the tone, language or form of the answer, where a chat model writes it.
         """
         return asdict(
             await _in_thread(
                 lambda: workspace.ask(
-                    question, mode=mode, effort=effort, as_of=as_of, documents=documents, where=where
+                    question,
+                    mode=mode,
+                    effort=effort,
+                    as_of=as_of,
+                    documents=documents,
+                    where=where,
+                    instructions=instructions,
                 )
             )
         )

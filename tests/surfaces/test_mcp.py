@@ -6,8 +6,10 @@ import sys
 
 from mcp import Client, StdioServerParameters
 
+from tests.support.chat_server import ChatServer
 from tests.support.leases import FILTERS, QUESTION, TEXTS, index_leases
 from tests.support.needs import ROOT
+from tests.support.scripted_asker import Script, cite, written
 from tests.support.serving import THREE_HOPS
 
 
@@ -90,3 +92,17 @@ def test_an_agent_lists_and_reads_documents_a_page_at_a_time(tmp_path):
     assert start["text"] + rest["text"] == TEXTS["east"]
     for cause, result in zip(mistakes, results[4:], strict=True):
         assert result.is_error and cause in result.content[0].text
+
+
+def test_an_agents_instructions_reach_the_model_that_writes(example_copy):
+    given = {"question": "Where was Tommy Flowers born?", "instructions": "Answer in Welsh."}
+    reply = Script(Written=lambda request: written("Yn Poplar.", [cite(request, "Poplar")], "Poplar"))
+
+    with ChatServer(reply) as server:
+        _, [answer] = converse(
+            example_copy, [("ask", given)], HOPTRACE_MODEL="scripted", OPENAI_BASE_URL=server.url
+        )
+
+    [writing] = [request for request in server.requests if request.form == "Written"]
+    assert "Answer in Welsh." in writing.system + writing.user
+    assert answer.structured_content["citations"]
