@@ -23,7 +23,7 @@ from hoptrace.stores.ledger import Ledger
 from hoptrace.text.passages import split_document
 
 CHARACTERS_PER_BATCH = 100_000
-PASSAGES_PER_EMBEDDING = 128
+PASSAGES_PER_EMBEDDING = 100  # one request to a hosted embedder
 
 _Batch = list[tuple[Document, list[SplitPassage]]]
 

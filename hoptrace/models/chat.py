@@ -12,9 +12,10 @@ from hoptrace.domain.usage import Usage
 from hoptrace.models import budget
 from hoptrace.models.prices import Price
 from hoptrace.models.replies import BadReply, CutOff, PromptTooLong, R, outline, parse_reply
-from hoptrace.models.request import OnText
+from hoptrace.models.request import Completion, OnText
 from hoptrace.models.runnables import ChatRunnable
 from hoptrace.models.service import Service
+from hoptrace.models.tokens import max_token_estimate
 from hoptrace.prompts.prompt import Prompt
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 __all__ = ["BadReply", "Chat", "ReplyCache", "connect"]
 
-# Added to every cap once a model has spent a whole reply on reasoning, which counts against it.
+# Added to every cap once a model has spent most of a cut reply on reasoning, which counts against it.
 THINKING_TOKENS = 8000
 
 
@@ -132,7 +133,7 @@ class Chat:
         completion = self._service.complete(
             replace(prompt, reply_tokens=prompt.reply_tokens + room), reply_model, on_text
         )
-        if completion.cut_off and (not completion.text.strip() or "<think>" in completion.text):
+        if completion.cut_off and _went_on_thinking(completion):
             self._reasoning_tokens = THINKING_TOKENS
         if completion.refused:
             raise BadReply("the model refused, or a content filter stopped it")
@@ -143,3 +144,8 @@ class Chat:
     def _key(self, prompt: Prompt, reply_model: type[BaseModel]) -> str:
         parts = [self.name, prompt.instructions, prompt.material, outline(reply_model)]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def _went_on_thinking(completion: Completion) -> bool:
+    text = completion.text.strip()
+    return not text or "<think>" in text or completion.output_tokens > 2 * max_token_estimate(text)

@@ -15,6 +15,7 @@ from hoptrace.models.encoder import Encoder
 from hoptrace.models.hub import model_file, model_files, open_onnx
 from hoptrace.models.legibility import legibility
 from hoptrace.models.recipe import POOLINGS, Recipe, read_recipe
+from hoptrace.models.service_errors import Kind, diagnose
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -24,6 +25,7 @@ Vectors = NDArray[np.float32]
 
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx")
+TEXTS_PER_REQUEST = 100  # the most that Gemini takes
 
 
 class Embedder(Protocol):
@@ -50,13 +52,13 @@ def unit_rows(vectors: Vectors) -> Vectors:
 class _Exported:
     """A model that is published as an ONNX graph."""
 
-    def __init__(self, name: str, most_tokens: int) -> None:
+    def __init__(self, name: str, most_tokens: int, graphs: Sequence[str] = ONNX_FILES) -> None:
         from tokenizers import Tokenizer
 
         self.tokenizer = Tokenizer.from_file(str(model_file(name, "tokenizer.json")))
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(most_tokens)
-        self._session = open_onnx(model_file(name, *ONNX_FILES), threads=1)
+        self._session = open_onnx(model_file(name, *graphs), threads=1)
         self._inputs = [node.name for node in self._session.get_inputs()]
 
     def run(self, encoded: "Encoding") -> Vectors:
@@ -106,7 +108,12 @@ class OnnxEmbedder:
         files, recipe = model_files(self.name), read_recipe(self.name)
         if files.isdisjoint(ONNX_FILES) and "model.safetensors" in files:
             return Encoder(self.name, "embedding", recipe.most_tokens, threads=1), recipe
-        return _Exported(self.name, recipe.most_tokens), recipe
+        # A large graph keeps its weights in files beside it, such as model.onnx_data.
+        graph = next((name for name in ONNX_FILES if name in files), None)
+        for name in files:
+            if graph and name.startswith((f"{graph}_data", f"{graph}.data")):
+                model_file(self.name, name)
+        return _Exported(self.name, recipe.most_tokens, [graph] if graph else ONNX_FILES), recipe
 
 
 @dataclass(frozen=True)
@@ -120,7 +127,11 @@ class LangChainEmbedder:
         if not texts:
             return np.zeros((0, 0), dtype=np.float32)
         try:
-            return unit_rows(np.array(self.embeddings.embed_documents(list(texts)), dtype=np.float32))
+            batches = (
+                list(texts[at : at + TEXTS_PER_REQUEST]) for at in range(0, len(texts), TEXTS_PER_REQUEST)
+            )
+            rows = [row for batch in batches for row in self.embeddings.embed_documents(batch)]
+            return unit_rows(np.array(rows, dtype=np.float32))
         except Exception as error:  # each provider has errors of its own
             raise self._failure(error) from error
 
@@ -137,6 +148,9 @@ class LangChainEmbedder:
         return self
 
     def _failure(self, error: Exception) -> ModelError:
-        # A service's message can echo the key, so only the kind of failure is shown.
+        fault = diagnose(error, self.embeddings)
+        if fault.kind in (Kind.REJECTED, Kind.OVERFLOW):
+            return ModelError(f"The embedder {self.name} rejected the request ({fault.detail}).")
+        # Other messages can echo a key that is out of sight here, so only the kind of failure is shown.
         status = f" (HTTP {code})" if (code := getattr(error, "status_code", None)) else ""
         return ModelError(f"The embedder {self.name} failed: {type(error).__name__}{status}.")

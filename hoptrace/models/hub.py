@@ -13,6 +13,13 @@ from hoptrace.domain.hashing import content_id
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
+# A branch moves, and other weights would not match the stored vectors or the fitted scores.
+PINNED = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "deepset/tinyroberta-squad2": "12b287c9df677e28b07f0a023850dba68c997dbf",
+}
+
 
 def model_file(model: str, *names: str) -> Path:
     """The first of the files `names` that a model has. The network is used only when the cache has none."""
@@ -25,10 +32,11 @@ def model_file(model: str, *names: str) -> Path:
     with _hub(f"{' or '.join(names)} of {model}"):
         from huggingface_hub import try_to_load_from_cache
 
+        repository, revision = _source(model)
         for name in names:
-            if isinstance(cached := try_to_load_from_cache(model, name), str):
+            if isinstance(cached := try_to_load_from_cache(repository, name, revision=revision), str):
                 return Path(cached)
-        return _download(model, *names)
+        return _download(repository, revision, *names)
 
 
 def model_files(model: str) -> set[str]:
@@ -41,7 +49,8 @@ def model_files(model: str) -> set[str]:
         with _hub(f"the list of files of {model}"):
             from huggingface_hub import list_repo_files
 
-            names = list_repo_files(model)
+            repository, revision = _source(model)
+            names = list_repo_files(repository, revision=revision)
         listing.parent.mkdir(parents=True, exist_ok=True)
         draft = listing.with_name(uuid4().hex)
         draft.write_text("\n".join(names), "utf-8")
@@ -67,17 +76,28 @@ def _hub(wanted: str) -> Iterator[None]:
         ) from error
 
 
-def _download(model: str, name: str, *others: str) -> Path:
+def _source(model: str) -> tuple[str, str]:
+    """The repository and revision of NAME or NAME@REVISION. A branch stays at the commit that the cache
+    has for it, so that all of a model's files come from one commit."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    repository, _, revision = model.partition("@")
+    revision = revision or PINNED.get(repository, "main")
+    ref = Path(HF_HUB_CACHE, "--".join(["models", *repository.split("/")]), "refs", revision)
+    return repository, ref.read_text("utf-8").strip() if ref.is_file() else revision
+
+
+def _download(model: str, revision: str, name: str, *others: str) -> Path:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
     try:
-        return Path(hf_hub_download(model, name))
+        return Path(hf_hub_download(model, name, revision=revision))
     except EntryNotFoundError as error:
         # A bad connection must not decide which file is used.
         if isinstance(error, LocalEntryNotFoundError) or not others:
             raise
-    return _download(model, *others)
+    return _download(model, revision, *others)
 
 
 def open_onnx(path: Path, threads: int = 0) -> "InferenceSession":

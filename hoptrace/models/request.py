@@ -131,7 +131,7 @@ class Dialect:
 
 
 def _speaks_chat_completions(model: Any) -> bool:
-    return hasattr(model, "root_client") and not model._use_responses_api({})
+    return hasattr(model, "_use_responses_api") and not model._use_responses_api({})
 
 
 def _cap_field(model: object) -> str | None:

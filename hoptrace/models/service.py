@@ -20,7 +20,7 @@ from hoptrace.models import budget
 from hoptrace.models.prices import Price
 from hoptrace.models.replies import BadReply, PromptTooLong, json_schema, outline
 from hoptrace.models.request import Completion, Dialect, OnText
-from hoptrace.models.runnables import ChatRunnable
+from hoptrace.models.runnables import ChatRunnable, models_in
 from hoptrace.models.service_errors import Fault, Kind, diagnose, without_keys
 from hoptrace.models.tokens import estimate_tokens, max_token_estimate
 from hoptrace.prompts.prompt import Prompt
@@ -34,16 +34,22 @@ LONGEST_RETRY_AFTER = 300
 TEMPLATE_TOKENS = 12  # what a chat template puts around two messages
 
 _ERROR_MESSAGES = {
-    Kind.KEY: "refused the key ({}). Check OPENAI_API_KEY.",
-    Kind.NO_MODEL: "was not found ({}). Check its name, and that OPENAI_BASE_URL ends in /v1.",
-    Kind.NO_QUOTA: "has no quota left ({}). Add credit, then run again.",
+    Kind.KEY: "refused the key ({}). Check {key}.",
+    Kind.NO_MODEL: "was not found ({}). Check its name, and {path}.",
+    Kind.NO_QUOTA: "has no quota left ({}). Add credit or wait for it to renew, then run again.",
     Kind.RATE: "stays over its rate limit ({}). Lower --concurrency, or run again later.",
     Kind.REJECTED: "rejected the request ({}).",
     Kind.TIMEOUT: "did not answer in time ({}). Raise HOPTRACE_TIMEOUT, or lower --concurrency.",
-    Kind.UNREACHABLE: "cannot be reached ({}). Check OPENAI_BASE_URL, and that the server runs.",
+    Kind.UNREACHABLE: "cannot be reached ({}). Check {address}, and that the server runs.",
     Kind.FLOOD: "sent a reply without end ({}). Check its server.",
     Kind.SERVER: "keeps failing ({}). Run again later.",
 }
+_OPENAI_SETTINGS = {
+    "key": "OPENAI_API_KEY",
+    "address": "OPENAI_BASE_URL",
+    "path": "that OPENAI_BASE_URL ends in /v1",
+}
+_OTHER_SETTINGS = {"key": "its provider's key", "address": "its address", "path": "its address"}
 
 
 class Service:
@@ -75,6 +81,11 @@ class Service:
                 while (quiet := self._rate_limited_until - time.monotonic()) > 0:
                     budget.pause(quiet)
                 outcome = self._try(dialect, prompt, form, on_text)
+                if isinstance(outcome, Fault) and outcome.kind is Kind.CUT_OFF:
+                    # The whole cap went on thinking, which may be billed.
+                    outcome = Completion(
+                        "", True, False, self.estimated_input(prompt, form), prompt.reply_tokens
+                    )
                 if isinstance(outcome, Completion):
                     # Only a dialect that worked is remembered: a rejection may have had another cause.
                     self._dialect, self._has_answered = dialect, True
@@ -154,17 +165,23 @@ class Service:
         never_reached = fault.kind is Kind.UNREACHABLE and not self._has_answered
         tries = FIRST_CONNECTION_TRIES if never_reached else TRIES.get(fault.kind, 1)
         if failures >= tries or (fault.retry_after or 0) > LONGEST_RETRY_AFTER:
-            url = getattr(self._model, "openai_api_base", None)
-            place = f" at {without_keys(url)}" if url else ""
-            raise ModelError(
-                f"The model {self._name}{place} {_ERROR_MESSAGES[fault.kind].format(fault.detail)}"
-            )
+            raise self._failure(fault)
         backoff = min(self._backoff * 2 ** (failures - 1), LONGEST_BACKOFF) * random.uniform(0.75, 1.25)
         delay = backoff if fault.retry_after is None else fault.retry_after
         if fault.kind is Kind.RATE:
             self._rate_limited_until = max(self._rate_limited_until, time.monotonic() + delay)
         else:
             budget.pause(delay)
+
+    def _failure(self, fault: Fault) -> ModelError:
+        model = models_in(self._model)[0][0]
+        is_openai = hasattr(model, "openai_api_base") and not hasattr(model, "azure_endpoint")
+        url = getattr(model, "openai_api_base", None)
+        place = f" at {without_keys(url)}" if url else ""
+        what = _ERROR_MESSAGES[fault.kind].format(
+            fault.detail, **(_OPENAI_SETTINGS if is_openai else _OTHER_SETTINGS)
+        )
+        return ModelError(f"The model {self._name}{place} {what}")
 
     def _check_limits_can_hold(self, dialect: Dialect) -> None:
         budgets = budget.budgets()
