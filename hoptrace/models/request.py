@@ -148,7 +148,7 @@ def _unparsed(structured: Any) -> Any:
 def _message(output: Any) -> "AIMessage":
     from langchain_core.messages import AIMessageChunk
 
-    return AIMessageChunk(output) if isinstance(output, str) else output
+    return AIMessageChunk(content=output) if isinstance(output, str) else output
 
 
 def _gather(chunks: Iterator[Any], on_text: OnText) -> "AIMessage":
@@ -162,7 +162,9 @@ def _gather(chunks: Iterator[Any], on_text: OnText) -> "AIMessage":
         if added := arguments or piece.text:
             text += added
             on_text(text)
-    whole: AIMessage = pieces[0] + pieces[1:] if pieces[1:] else pieces[0] if pieces else AIMessageChunk("")
+    whole: AIMessage = (
+        pieces[0] + pieces[1:] if pieces[1:] else pieces[0] if pieces else AIMessageChunk(content="")
+    )
     # Adding chunks adds their usage, but some servers repeat the running total in each one.
     totals = [usage for piece in pieces if (usage := piece.usage_metadata) and usage["input_tokens"]]
     if len(totals) > 1 and totals[0]["input_tokens"] == totals[-1]["input_tokens"]:

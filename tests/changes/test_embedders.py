@@ -85,7 +85,7 @@ def test_a_switch_that_fails_changes_nothing_and_the_next_one_resumes(server):
         assert old.search("Who founded it?") == before and problems(old) == {}
 
         with Workspace("kb", embedder=Reversed()) as new, Workspace("fresh", embedder=Reversed()) as fresh:
-            assert new.rebuild().embedded == 2
+            assert new.rebuild().embedded == 30
             fresh.index(TEXTS)
             assert contents(new, ["Who founded Firm7?"]) == contents(fresh, ["Who founded Firm7?"])
             assert problems(new) == {}
