@@ -21,7 +21,7 @@ from hoptrace.offline.short_answer import (
     numbers_in,
 )
 from hoptrace.stores.ledger import Ledger
-from hoptrace.text.words import size
+from hoptrace.text.words import size, terms
 from hoptrace.tools.evidence.evidence import Evidence
 
 QUOTED, SHOWN = 900, 2200  # characters of quotes, and of those with the related ones
@@ -143,7 +143,7 @@ class LocalAnswerer:
         absent = [name for name in intent.names if not holds_name(everything, name)]
         best = highest([quote.signals for quote in quotes]) if quotes else None
         is_about_another = best and absent and len(absent) == len(intent.names) and best["reranker"] < 0
-        if not best or is_about_another or not fitted().has_found(best):
+        if not best or not terms(finding.move.text) or is_about_another or not fitted().has_found(best):
             missing = f"No passage that was found mentions {absent[0]}." if absent else NOT_FOUND
             return Draft(
                 _claims(_within(QUOTED, quotes[:2]), evidence),

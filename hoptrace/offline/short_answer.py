@@ -49,13 +49,16 @@ class ShortAnswers:
         if not self.reader.can_read(move.text):
             return []
         coverage = self.search.lexicon.coverage(finding.focus or move.text)
+        kinds = re.findall(
+            r"(?i)\b(?:what|which) (\w+)", move.text
+        )  # an answer need not say "year" to be one
         found = []
         for group in _groups(finding, evidence, quotes):
             if candidate := self._read(finding, group):
                 source, end = candidate.source, candidate.sentence.end
                 own = (q for q in quotes if q.source is source and q.span.start < end <= q.span.end)
                 text = " ".join(map(full_text, group))
-                covered = coverage(" ".join([text, *self._inflected_in(text, move.text)]))
+                covered = coverage(" ".join([text, *kinds, *self._inflected_in(text, move.text)]))
                 candidate.signals.update(
                     words=covered,
                     missed_words=math.log1p((1 - covered) * len(terms(move.text))),

@@ -117,7 +117,7 @@ def test_invoke_ainvoke_and_stream_agree_with_and_without_a_thread(example):
     updates = list(example.ask_graph.stream(given))
 
     assert set(plain) == {"messages", "answer"}
-    assert plain["messages"][-1].content == plain["answer"].text
+    assert plain["messages"][-1].content.startswith(plain["answer"].text + "\n\nSources:\n[1] ")
     assert plain["answer"] == awaited["answer"] == updates[-1]["respond"]["answer"]
     assert {"decomposer", "retrieve", "answerer", "verifier", "judge"} <= {
         name for u in updates for name in u
