@@ -10,6 +10,7 @@ import pytest
 from langchain_core.documents import Document
 
 from hoptrace import HoptraceError, Workspace
+from hoptrace.domain.answers import as_text
 from hoptrace.tools.cypher.source import GraphSource
 from tests.support.chat_server import ChatServer
 from tests.support.library import write_triples
@@ -109,3 +110,7 @@ def test_a_rebuild_spares_the_anchor_index_that_a_reader_is_building(tmp_path, m
             assert reader.ask("Who wrote Emma?").short == "Jane Austen"
         finally:
             rebuilds[0].join()
+
+
+def test_a_node_with_nothing_but_an_id_is_written_as_it():
+    assert as_text({"id": "Marie Curie", "_label": "Person"}) == "Marie Curie"

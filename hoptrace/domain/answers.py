@@ -179,5 +179,5 @@ def as_text(value: Json) -> str:
         return "yes" if value else "no"
     if isinstance(value, dict):
         shown = {key: item for key, item in value.items() if key not in ("id", "_label")}
-        return as_text(shown.get("name") or shown.get("title") or list(shown.values()))
+        return as_text(shown.get("name") or shown.get("title") or list(shown.values()) or value.get("id", ""))
     return ", ".join(map(as_text, value)) if isinstance(value, list) else str(value)
