@@ -24,3 +24,8 @@ def _name(model: Any, bound: Options) -> str:
     own: str = model.get_name() if hasattr(model, "get_name") else type(model).__name__
     inner = getattr(model, "steps", None) or getattr(model, "deps", None)  # of a chain, or of a function
     return f"{own}({', '.join(map(name_of, inner))})" if isinstance(inner, list) else own
+
+
+def format_1_name_of(supplied: object) -> str:
+    model = getattr(supplied, "model_name", None) or getattr(supplied, "model", None)
+    return model if isinstance(model, str) else type(supplied).__name__

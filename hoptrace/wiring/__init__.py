@@ -18,7 +18,8 @@ from hoptrace.domain.filters import Filter
 from hoptrace.domain.own_agents import Agent, Role
 from hoptrace.domain.schema import Schema
 from hoptrace.models.chat import Chat
-from hoptrace.models.embedder import Embedder
+from hoptrace.models.embedder import Embedder, LangChainEmbedder
+from hoptrace.models.names import format_1_name_of
 from hoptrace.models.reranker import Reranker
 from hoptrace.offline.schema_expander import LocalSchemaExpander
 from hoptrace.operations.status import Thresholds
@@ -26,6 +27,7 @@ from hoptrace.settings import NO_MODEL, Settings
 from hoptrace.stores.anchors import AnchorIndex
 from hoptrace.stores.embedder_guard import GuardedEmbedder
 from hoptrace.stores.ledger import Ledger
+from hoptrace.stores.ledger.migrations import PLAIN_EMBEDDER
 from hoptrace.stores.projection import Projections
 from hoptrace.stores.tenants import tenant_folder
 from hoptrace.stores.write_lock import WriteLock
@@ -41,10 +43,10 @@ from hoptrace.wiring.tree import make_community_updater, make_summarizer
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
-    from langchain_core.language_models import BaseChatModel
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
     from hoptrace.graphs.threads import Graph
+    from hoptrace.models.runnables import ChatRunnable
     from hoptrace.wiring.ask import AskParts
 
 
@@ -52,10 +54,10 @@ if TYPE_CHECKING:
 class Supplied:
     """Objects that a Python caller passes in place of names."""
 
-    model: "BaseChatModel | None" = None
+    model: "ChatRunnable | None" = None
     embedder: "Embeddings | None" = None
     checkpointer: "BaseCheckpointSaver[Any] | None" = None
-    index_model: "BaseChatModel | None" = None
+    index_model: "ChatRunnable | None" = None
     agents: Mapping[Role, Agent] = field(default_factory=dict)
 
 
@@ -99,7 +101,10 @@ class Parts:
     def chosen_embedder(self) -> Embedder:
         """The one that was asked for, else the one that the workspace was indexed with."""
         stored = self.ledger.recall("embedder")
-        asked = self.supplied.embedder is not None or "embedder" in self.settings.model_fields_set
+        own = self.supplied.embedder
+        if own is not None and stored == self.ledger.recall(PLAIN_EMBEDDER) == format_1_name_of(own):
+            return LangChainEmbedder(own, format_1_name_of(own))  # its vectors are kept under that name
+        asked = own is not None or "embedder" in self.settings.model_fields_set
         return self.embedder_named(self.settings.embedder if asked or not stored else stored)
 
     def embedder_named(self, name: str) -> Embedder:
@@ -108,7 +113,8 @@ class Parts:
     @once
     def chat(self) -> Chat | None:
         """The model that answers. None unless one is named."""
-        return make_chat(self.settings, self.settings.model, self.supplied.model, self.ledger.replies)
+        settings = self.settings if self.supplied.index_model is None else self._unpriced
+        return make_chat(settings, settings.model, self.supplied.model, self.ledger.replies)
 
     @once
     def index_chat(self) -> Chat | None:
@@ -121,11 +127,15 @@ class Parts:
         return make_chat(self.settings, name, None, self.ledger.replies)
 
     def chat_named(self, name: str | None, default: Chat | None) -> Chat | None:
-        """The model that a run's context names. The `price` setting is not its price."""
+        """The model that a run's context names."""
         if not name or (default and name == default.name):
             return default
-        unpriced = self.settings.model_copy(update={"price": None})
-        return None if name == NO_MODEL else make_chat(unpriced, name, None, self.ledger.replies)
+        return None if name == NO_MODEL else make_chat(self._unpriced, name, None, self.ledger.replies)
+
+    @property
+    def _unpriced(self) -> Settings:
+        """For a model other than the one that the `price` setting is for."""
+        return self.settings.model_copy(update={"price": None})
 
     def own_agent(self, role: Role, model: Chat | None) -> Chat | None:
         agent = self.supplied.agents.get(role)

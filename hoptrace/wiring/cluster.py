@@ -11,12 +11,12 @@ from hoptrace.domain.errors import UsageError
 from hoptrace.ingest.workers import PerWorker, Workers
 from hoptrace.models.chat import ReplyCache
 from hoptrace.models.embedder import Embedder, Vectors
+from hoptrace.models.runnables import ChatRunnable
 from hoptrace.settings import Settings
 from hoptrace.wiring.models import make_embedder, make_extractor
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
-    from langchain_core.language_models import BaseChatModel
 
 
 @dataclass(frozen=True)
@@ -54,5 +54,5 @@ class Cluster:
     def embedder(self, name: str, supplied: "Embeddings | None") -> Embedder:
         return _PortableEmbedder(name, PerWorker(partial(make_embedder, self._settings, name, supplied)))
 
-    def extractor(self, name: str, supplied: "BaseChatModel | None", cache: ReplyCache) -> RemoteExtractor:
+    def extractor(self, name: str, supplied: "ChatRunnable | None", cache: ReplyCache) -> RemoteExtractor:
         return RemoteExtractor(partial(make_extractor, self._settings, name, supplied), cache, self.workers)

@@ -8,6 +8,7 @@ import pytest
 from hoptrace import HoptraceError, Workspace
 from hoptrace.models.embedder import DEFAULT_EMBEDDER, ONNX_FILES
 from hoptrace.models.hub import model_file
+from hoptrace.stores.ledger.migrations import PLAIN_EMBEDDER
 from tests.support.commands import in_process
 from tests.support.contents import contents, problems
 from tests.support.typed_graph import WordEmbeddings, notes, workspace
@@ -103,3 +104,21 @@ def test_a_model_folder_may_hold_only_the_plain_onnx_file(tmp_path):
         kb.index([])
 
         assert kb.search("doctor", k=1)[0].document_id == "a"
+
+
+def test_an_azure_embedder_opens_the_workspace_that_format_1_named_by_its_model():
+    class Before(WordEmbeddings):
+        model = "text-embedding-ada-002"
+
+    class Azure(Before):
+        azure_endpoint, deployment = "http://127.0.0.1", "small"
+
+    with Workspace("kb", embedder=Before()) as kb:
+        kb.index(TEXTS)
+        found = kb.search("Who founded it?")
+    with Workspace("kb", embedder=Azure()) as kb:
+        with pytest.raises(HoptraceError, match="not azure_openai:small"):
+            kb.search("Who founded it?")
+        kb._parts.ledger.remember(PLAIN_EMBEDDER, Before.model)  # as the migration does
+    with Workspace("kb", embedder=Azure()) as kb:
+        assert kb.search("Who founded it?") == found
