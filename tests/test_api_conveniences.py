@@ -16,7 +16,7 @@ from tests.support.scripted_builder import scripted_builder
 from tests.support.serving import serving
 
 LEASE = Document("The Harbour lease ends in 2031.", id="lease")
-QUESTION = "When does the Harbour lease end?"
+QUESTION = "In which year does the Harbour lease end?"
 
 
 def test_the_asynchronous_methods_index_search_and_ask():

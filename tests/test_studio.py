@@ -16,7 +16,7 @@ NOTES = [
     {"page_content": "The Harbour lease ends in 2031.", "id": "lease", "metadata": {"team": "legal"}},
     {"page_content": "The Harbour boiler was fitted in 2019.", "id": "boiler", "metadata": {"team": "works"}},
 ]
-LEASE = {"messages": [{"type": "human", "content": "When does the Harbour lease end?"}]}
+LEASE = {"messages": [{"type": "human", "content": "In which year does the Harbour lease end?"}]}
 
 
 @pytest.fixture(scope="module")
