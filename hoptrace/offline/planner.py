@@ -51,7 +51,7 @@ class LocalPlanner:
         return [Subplan(None, answer_type=kind, label=best)] if best and fit(best) > 0.5 else []
 
     def _leaves_out_a_condition(self, question: str, plan: Subplan, reaches: Sequence[Reach]) -> bool:
-        """The question names another value, or a label that the path lacks, or says far more than it does."""
+        """The question names another value, or a label or relation off the path, or says far more."""
         shape, used = self.graph.shape(), [a.phrase for a in (plan.anchor, plan.destination) if a]
         for phrase in used:
             question = question.replace(phrase, " ")
@@ -73,10 +73,13 @@ class LocalPlanner:
         ]
         if others and plan.links[2:]:  # among many labels, some path that long fits any words
             return True
+        unused = {r for s in shape.signatures for r in s.relations or [s.type]}.difference(names)
         unexplained = 0
         for word in set(content_words(question)) - SHARING - FILLER:
             own = max(self.similarity.of_word(word, name) for name in names if name)
             if max((self.similarity.of_word(word, label) for label in others), default=0.0) > max(own, CLEAR):
+                return True
+            if others and own < CLEAR and any(self.similarity.of_word(word, name) > own for name in unused):
                 return True
             unexplained += own < LEAST_SUPPORT
         # In a graph with labels, each further word is likely a condition on one of them.
