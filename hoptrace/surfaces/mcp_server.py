@@ -66,14 +66,8 @@ def build_server(workspace: Workspace) -> MCPServer[Any]:
         query: str, k: int = 5, documents: list[str] | None = None, where: dict[str, Any] | None = None
     ) -> dict[str, Any]:
         """The k passages that best answer a query together, best first. The filter is as for `ask`."""
-        return {
-            "passages": list(
-                map(
-                    asdict,
-                    await _in_thread(lambda: workspace.search(query, k, documents=documents, where=where)),
-                )
-            )
-        }
+        found = await _in_thread(lambda: workspace.search(query, k, documents=documents, where=where))
+        return {"passages": [asdict(passage) for passage in found]}
 
     @tool
     async def list_documents(
