@@ -1,7 +1,8 @@
 """Expands a list of paths into the files to index."""
 
 import os
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from hoptrace.domain.errors import InputError
@@ -9,6 +10,7 @@ from hoptrace.stores.ledger import LEDGER_FILE
 
 OFFICE_LOCK_PREFIX = "~$"
 SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__"}
+_AFTER_SEPARATOR = chr(ord(os.sep) + 1)
 
 
 def find_files(paths: Sequence[str | Path], skip: Path) -> list[Path]:
@@ -34,9 +36,20 @@ def resolved(path: str | Path) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
 
-def lies_in(source: str, path: Path) -> bool:
-    """Whether `source` is that file, or is under that folder."""
-    return source == str(path) or source.startswith(str(path).rstrip(os.sep) + os.sep)
+class SourceIndex:
+    """Finds ids by the path of their file, without a pass over all of them for each path."""
+
+    def __init__(self, sources: Mapping[str, str]) -> None:
+        self._sorted = sorted((source, id) for id, source in sources.items())
+
+    def at(self, path: Path) -> list[str]:
+        """The ids of that file, or of the files under that folder."""
+        file, folder = str(path), str(path).rstrip(os.sep)
+        return self._between(file, f"{file}\0") + self._between(folder + os.sep, folder + _AFTER_SEPARATOR)
+
+    def _between(self, first: str, end: str) -> list[str]:
+        found = self._sorted[bisect_left(self._sorted, (first,)) : bisect_left(self._sorted, (end,))]
+        return [id for _, id in found]
 
 
 def _walk(root: Path, visited: set[Path]) -> Iterator[Path]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from hoptrace.domain.documents import Failure
-from hoptrace.ingest.discovery import lies_in, resolved
+from hoptrace.ingest.discovery import SourceIndex, resolved
 
 # Failure reasons that still mean the file was read in full.
 _CERTAIN = ("empty", "the record has no text", "the id ", "unsupported file type")
@@ -38,14 +38,12 @@ def from_deleted_files(
     sources: Mapping[str, str], seen: Collection[str], paths: Sequence[str], files: Sequence[Path]
 ) -> tuple[list[str], list[Failure]]:
     """The documents under `paths` whose files no longer exist."""
-    present, gone, notes = set(map(str, files)), [], []
+    present, gone, notes = {file: file for file in map(str, files)}, [], []
+    unseen = SourceIndex({id: s for id, s in sources.items() if id not in seen and s not in present})
+    read = SourceIndex(present)
     for root in map(resolved, paths):
-        missing = [
-            id
-            for id, source in sources.items()
-            if id not in seen and source not in present and lies_in(source, root) and _has_vanished(source)
-        ]
-        if any(lies_in(file, root) for file in present):
+        missing = [id for id in unseen.at(root) if _has_vanished(sources[id])]
+        if read.at(root):
             gone += missing
         elif missing:
             reason = "it holds no files and may be unmounted, so its documents stay. See `hoptrace remove`."

@@ -1,11 +1,13 @@
 """Removes documents and imported files, with all that came from them."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from pathlib import Path
 
 from hoptrace.domain.errors import InputError
+from hoptrace.domain.hashing import content_id
 from hoptrace.domain.reports import RemoveReport, ignore_progress
-from hoptrace.ingest.discovery import lies_in, resolved
+from hoptrace.ingest.discovery import SourceIndex, resolved
 from hoptrace.ingest.link import link_passages
 from hoptrace.ingest.text_file import clean
 from hoptrace.operations.parts import WorkspaceParts
@@ -22,9 +24,13 @@ class Removal:
 
 
 def remove(parts: WorkspaceParts, names: Sequence[str], purge: bool) -> RemoveReport:
-    removal = _find_removal(parts.ledger, names)
-    if names:
-        _delete(parts, removal)
+    ledger = parts.ledger
+    with ledger.write():
+        removal = _find_removal(ledger, names, ledger.upkeep.awaiting_purge() if purge else set())
+        if removal != Removal():
+            _delete(parts, removal)
+        if purge:
+            ledger.upkeep.begin_purge({key for name in names for key in _keys(name)})
     if purge:
         _purge(parts)
     else:
@@ -37,27 +43,36 @@ def remove_documents(parts: WorkspaceParts, ids: Sequence[str]) -> None:
     _delete(parts, Removal(tuple(ids)))
 
 
-def _find_removal(ledger: Ledger, names: Sequence[str]) -> Removal:
+def _find_removal(ledger: Ledger, names: Sequence[str], awaiting_purge: Set[str]) -> Removal:
     """Each name is an id, or else the path of a file or folder, which need not exist any more."""
     sources, imported = ledger.documents.sources(), {*ledger.triples.sources(), *ledger.imports.sources()}
+    by_path, imported_by_path = SourceIndex(sources), SourceIndex({source: source for source in imported})
     documents: set[str] = set()
     imports: set[str] = set()
     for name in names:
         if name in sources:
             documents.add(name)
             continue
-        # An empty name would stand for the current folder.
-        path = resolved(name) if name.strip() and clean(name) == name else None
-        found = {id for id, source in sources.items() if path and lies_in(source, path)}
-        files = {source for source in imported if path and lies_in(source, path)}
-        if not found and not files:
+        path = _path(name)
+        found, files = (by_path.at(path), imported_by_path.at(path)) if path else ([], [])
+        if not found and not files and awaiting_purge.isdisjoint(_keys(name)):
             raise InputError(
                 f"There is no document or imported file {name!r}, so nothing was removed. "
                 "`hoptrace status --documents` lists them."
             )
-        documents |= found
-        imports |= files
+        documents.update(found)
+        imports.update(files)
     return Removal(tuple(sorted(documents)), tuple(sorted(imports)))
+
+
+def _path(name: str) -> Path | None:
+    # An empty name would stand for the current folder.
+    return resolved(name) if name.strip() and clean(name) == name else None
+
+
+def _keys(name: str) -> list[str]:
+    """What an unfinished purge knows a name by. They are hashes, since the name is to leave the disk too."""
+    return [content_id(ascii(str(spelling))) for spelling in (name, _path(name) or name)]
 
 
 def _delete(parts: WorkspaceParts, removal: Removal) -> None:
@@ -85,3 +100,4 @@ def _purge(parts: WorkspaceParts) -> None:
     remake_projections(parts)
     parts.stores.purge()
     vacuum_database(ledger.database.path)
+    ledger.upkeep.end_purge()

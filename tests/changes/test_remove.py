@@ -1,6 +1,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from cProfile import Profile
 
 import pytest
 
@@ -113,3 +114,47 @@ def test_the_command_removes_and_names_what_it_cannot_find(example_copy, capsys)
     assert run("remove", first, "--json").json == {"documents": [first], "imports": [], "purged": False}
     assert (again := run("remove", first)).status == 1 and first in again.complaint
     assert run("status", "--json").json["documents"] == len(rest)
+
+
+@pytest.mark.parametrize("step", ["remake_projections", "vacuum_database"])
+def test_the_same_command_finishes_a_purge_that_was_cut_short(step, docs, server, monkeypatch):
+    def ctrl_c(*_):
+        raise KeyboardInterrupt
+
+    (docs / f"{WORD}.txt").write_text(SECRET)
+    command = [f"docs/{WORD}.txt", "note"]
+    with workspace("kb", server, model=None) as kb, monkeypatch.context() as patch:
+        kb.index([docs, *notes(note=f"{WORD} was here.", other="Ada founded Pear Walk.")])
+        patch.setattr(f"hoptrace.operations.remove.{step}", ctrl_c)
+        with pytest.raises(KeyboardInterrupt):
+            kb.remove(command, purge=True)
+
+    with workspace("kb", server, model=None) as kb:
+        assert ids(kb) == ["other"]
+        assert files_holding(WORD, kb.path) or step == "vacuum_database"
+        with pytest.raises(HoptraceError, match="no document or imported file 'mistyped'"):
+            kb.remove([*command, "mistyped"], purge=True)
+
+        assert kb.remove(command, purge=True).purged
+        assert files_holding(WORD, kb.path) == [] and problems(kb) == {}
+        with pytest.raises(HoptraceError, match="no document"):
+            kb.remove(command, purge=True)
+
+
+@pytest.mark.parametrize("command", ["remove", "sync"])
+def test_work_grows_in_step_with_the_number_of_paths(command, docs, server):
+    def calls_for(count):
+        paths = [f"docs/{count}-{n}.txt" for n in range(count)]
+        for path in paths:
+            (docs.parent / path).write_text("Ada sails.")
+        with workspace(f"kb{count}", server, model=None) as kb, Profile() as profile:
+            profile.disable()
+            kb.index(paths)
+            profile.enable()
+            if command == "remove":
+                assert len(kb.remove(paths).documents) == count
+            else:
+                assert kb.index(paths, sync=True).unchanged == count
+        return sum(entry.callcount for entry in profile.getstats() if "hoptrace" in str(entry.code))
+
+    assert calls_for(200) < 4.5 * calls_for(50)

@@ -1,12 +1,13 @@
 """Ledger maintenance: integrity checks, migration to a new embedder, and clean-up after deletion."""
 
+import json
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 
 from hoptrace.domain.documents import Passage
 from hoptrace.models.embedder import Vectors
-from hoptrace.stores.ledger.database import Database
+from hoptrace.stores.ledger.database import Database, as_list
 from hoptrace.stores.ledger.passages import Passages
 
 _WORK_LISTS = ("inbox", "unlinked", "changed_subjects", "stale_names")
@@ -21,6 +22,19 @@ class Maintenance:
         """Whether a run left work that the next one will do."""
         lists = (*_WORK_LISTS, *_WORK_LISTS_OF_FACTS)
         return any(self.database.value(f"SELECT 1 FROM {table} LIMIT 1") for table in lists)
+
+    def begin_purge(self, keys: Set[str]) -> None:
+        """Call it in the write that removes them, so that a purge which is cut short is known."""
+        self.database.run("REPLACE INTO meta VALUES ('purge', ?)", as_list(self.awaiting_purge() | keys))
+
+    def awaiting_purge(self) -> set[str]:
+        return set(json.loads(self.database.value("SELECT value FROM meta WHERE key = 'purge'") or "[]"))
+
+    def is_purge_unfinished(self) -> bool:
+        return bool(self.database.value("SELECT 1 FROM meta WHERE key = 'purge'"))
+
+    def end_purge(self) -> None:
+        self.database.run("DELETE FROM meta WHERE key = 'purge'")
 
     def faults(self) -> list[str]:
         value = self.database.value
