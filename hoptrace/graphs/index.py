@@ -17,6 +17,7 @@ from hoptrace.agents.construction.team import ConstructionTeam
 from hoptrace.domain.extraction import Batch
 from hoptrace.graphs.construction_steps import ConstructionSteps
 from hoptrace.graphs.index_steps import IndexSteps
+from hoptrace.graphs.writer import WriterBuilder
 from hoptrace.state.channels import typed
 from hoptrace.state.context import IndexRunContext
 from hoptrace.state.index import IndexInput, IndexOutput, IndexState
@@ -30,7 +31,9 @@ def build_index_graph(
     inputs: SummaryInputs,
 ) -> StateGraph[IndexState, IndexRunContext, IndexInput, IndexOutput]:
     context, slots = construction.context, Semaphore(construction.concurrency)
-    graph = StateGraph(IndexState, IndexRunContext, input_schema=IndexInput, output_schema=IndexOutput)
+    graph = WriterBuilder(
+        steps.lock, IndexState, IndexRunContext, input_schema=IndexInput, output_schema=IndexOutput
+    )
     graph.add_node("read", steps.read)
     graph.add_node("split", steps.split)
     graph.add_node("link", steps.link)

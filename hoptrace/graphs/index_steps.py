@@ -60,9 +60,10 @@ class IndexSteps:
             "encoding": None,
         }
 
-    def split(self, state: IndexState) -> IndexOutput:
+    def split(self, state: IndexState) -> IndexUpdate:
         with self.lock.held():
-            return {"report": self.pipeline.split(state["report"], get_stream_writer())}
+            report, replaced = self.pipeline.split(state["report"], get_stream_writer())
+        return {"report": report, "replaced": replaced}
 
     def link(self, state: IndexState) -> None:
         with self.lock.held():
@@ -90,7 +91,7 @@ class IndexSteps:
         on_progress = get_stream_writer()
         on_progress(Progress("update the stores", 0, 1))
         with self.lock.held():
-            if state["report"].changed:
+            if state["report"].changed or state.get("replaced"):
                 self.ledger.passages.drop_unused_vectors()
             self.ledger.runs.add_indexing(state["report"].usage)
             self.projections.catch_up()

@@ -1,7 +1,7 @@
 """Lets a checkpointed graph run with no `thread_id`, which LangGraph refuses."""
 
 from collections.abc import AsyncIterator, Iterator
-from typing import Any
+from typing import Any, Self
 
 from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -11,6 +11,12 @@ from langgraph.graph.state import CompiledStateGraph
 
 class Graph(CompiledStateGraph[Any, Any, Any, Any]):
     """A run that names a thread is checkpointed on it. One that names none keeps nothing."""
+
+    @classmethod
+    def of(cls, compiled: CompiledStateGraph[Any, Any, Any, Any]) -> Self:
+        # `compile` takes no class. A compiled graph's public attributes are its constructor's arguments,
+        # which is how LangGraph's own `copy` and `with_config` build one.
+        return cls(**{key: value for key, value in vars(compiled).items() if not key.startswith("_")})
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Iterator[Any]:
         return CompiledStateGraph.stream(self._for(config), input, config, **options)
@@ -27,6 +33,4 @@ def compile_graph(
     builder: StateGraph[Any, Any, Any, Any], name: str, checkpointer: BaseCheckpointSaver[Any] | None
 ) -> Graph:
     compiled = builder.compile(checkpointer=checkpointer, name=name)
-    # `compile` takes no class. A compiled graph's public attributes are its constructor's arguments,
-    # which is how LangGraph's own `copy` and `with_config` build one.
-    return Graph(**{key: value for key, value in vars(compiled).items() if not key.startswith("_")})
+    return compiled if isinstance(compiled, Graph) else Graph.of(compiled)

@@ -54,7 +54,7 @@ class Pipeline:
             for id, was in documents.sources().items()
             if known[id] != was
         }
-        claims, damaged, unchanged = IdClaims(known), set(), 0
+        claims, damaged, counts = IdClaims(known), set(), Counter[str]()
         contents = self.workers.map(partial(read_whole, encoding), files)
         for done, file in enumerate(files):
             on_progress(Progress("read", done, len(files), file.name))
@@ -64,15 +64,18 @@ class Pipeline:
             accepted = list(claims.accepted(items))
             for id in former.keys() & {document.id for document in accepted}:
                 documents.inherit_metadata(id, former[id])
-            unchanged += documents.receive(accepted, metadata)
+            counts += documents.receive(accepted, metadata)
         on_progress(Progress("read", len(files), len(files)))
         dropped, kept_records = dropped_from_files(known, claims.seen, files, damaged)
         vanished, kept_folders = from_deleted_files(known, claims.seen, paths if sync else (), files)
-        report = IndexReport(unchanged=unchanged, failures=(*claims.failures, *kept_records, *kept_folders))
+        report = _reported(counts, (*claims.failures, *kept_records, *kept_folders))
         return report, sorted({*dropped, *vanished})
 
-    def split(self, report: IndexReport, on_progress: OnProgress) -> IndexReport:
-        """Splits and embeds the inbox. Each batch is committed atomically with its passages and vectors."""
+    def split(self, report: IndexReport, on_progress: OnProgress) -> tuple[IndexReport, bool]:
+        """Splits and embeds the inbox, with what other runs left there. Also says if a document was replaced.
+
+        Each batch is committed atomically with its passages and vectors.
+        """
         waiting = self.ledger.documents.waiting()
         counts: Counter[str] = Counter()
         done, total = 0, sum(size for _, size in waiting)
@@ -94,7 +97,7 @@ class Pipeline:
                 report = replace(report, embedded=report.embedded + len(wanted))
                 unwritten, done = wanted, done + size
                 on_progress(Progress("split and embed", done, total))
-        return replace(report, **counts)  # type: ignore[arg-type]
+        return replace(report, passages=counts["passages"]), bool(counts["replaced"])
 
     def _split(self, ids: Sequence[str]) -> _Batch:
         return [(document, split_document(document)) for document in self.ledger.documents.from_inbox(ids)]
@@ -118,7 +121,7 @@ class Pipeline:
     def _admit(self, batch: _Batch, counts: Counter[str]) -> None:
         with self.ledger.write():
             for document, pieces in batch:
-                counts["changed" if self.ledger.documents.admit(document) else "added"] += 1
+                counts["replaced"] += self.ledger.documents.admit(document)
                 added = self.ledger.passages.replace(document.id, pieces)
                 self.ledger.names.add_subjects(added)
                 self.ledger.tables.replace(document)
@@ -143,13 +146,23 @@ def read_paths(
 def receive_given(ledger: Ledger, documents: Sequence[Document], metadata: Metadata) -> IndexReport:
     """Queues documents that a caller has already read."""
     claims = IdClaims(ledger.documents.sources() if any(d.is_record for d in documents) else {})
-    unchanged = ledger.documents.receive(list(claims.accepted(documents)), metadata)
-    return IndexReport(unchanged=unchanged, failures=tuple(claims.failures))
+    counts = ledger.documents.receive(list(claims.accepted(documents)), metadata)
+    return _reported(counts, tuple(claims.failures))
 
 
 def with_received(report: IndexReport, received: IndexReport) -> IndexReport:
-    unchanged = report.unchanged + received.unchanged
-    return replace(report, unchanged=unchanged, failures=(*received.failures, *report.failures))
+    return replace(
+        report,
+        added=report.added + received.added,
+        changed=report.changed + received.changed,
+        unchanged=report.unchanged + received.unchanged,
+        failures=(*received.failures, *report.failures),
+    )
+
+
+def _reported(counts: Counter[str], failures: tuple[Failure, ...]) -> IndexReport:
+    """Documents are counted as they are read, so a run reports its own, whichever run splits them."""
+    return IndexReport(counts["added"], counts["changed"], counts["unchanged"], failures=failures)
 
 
 def _batches(waiting: Sequence[tuple[str, int]], characters: int) -> Iterator[tuple[list[str], int]]:

@@ -25,6 +25,7 @@ class IndexOutput(TypedDict):
 
 class IndexState(IndexInput, IndexOutput):
     gone: list[str]  # ids of documents
+    replaced: bool  # a document, so some vectors may be unused
     wave: Annotated[Wave, Last]
     extracted: Annotated[int, operator.add]
     usage: Annotated[Usage, Sum]
@@ -40,6 +41,7 @@ class IndexUpdate(TypedDict, total=False):
     metadata: None
     encoding: None
     gone: list[str]
+    replaced: bool
     report: IndexReport
     extracted: int
     usage: Usage

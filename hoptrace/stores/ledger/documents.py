@@ -1,6 +1,7 @@
 """Documents, and the inbox where new ones wait to be split."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
@@ -72,12 +73,12 @@ class Documents:
             lambda revision: display_names(database.rows("SELECT id, title, source FROM documents"))
         )
 
-    def receive(self, documents: Iterable[Document], metadata: Metadata | None = None) -> int:
-        """Puts new and changed documents in the inbox. Returns how many were unchanged.
+    def receive(self, documents: Iterable[Document], metadata: Metadata | None = None) -> Counter[str]:
+        """Puts new and changed documents in the inbox. Counts the `added`, `changed` and `unchanged`.
 
         `metadata` is added to what was given for each before. A value of None takes its key away.
         """
-        unchanged = 0
+        outcomes = {}
         with self.database.write() as connection:
             for read in documents:
                 document = self._with_given(read, metadata or {})
@@ -85,15 +86,16 @@ class Documents:
                 if known != _fingerprint(document):
                     row = document.id, len(document.text), _as_json().dump_json(document).decode()
                     connection.execute("REPLACE INTO inbox VALUES (?, ?, ?)", row)
+                    outcomes[document.id] = "changed" if known else "added"
                     continue
-                unchanged += 1
+                outcomes[document.id] = "unchanged"
                 connection.execute("DELETE FROM inbox WHERE id = ?", (document.id,))
                 connection.execute(
                     "UPDATE documents SET source = ?1, line = ?2 "
                     "WHERE id = ?3 AND (source, line) IS NOT (?1, ?2)",
                     (document.source, document.line, document.id),
                 )
-        return unchanged
+        return Counter(outcomes.values())
 
     def waiting(self) -> list[tuple[str, int]]:
         """The id and the length of each document in the inbox."""
