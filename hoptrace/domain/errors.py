@@ -24,6 +24,10 @@ class StoreError(WorkspaceError):
     """A server that holds part of a workspace cannot be reached, or refuses."""
 
 
+class DamagedStore(WorkspaceError):
+    """The files of a store that can be made again from the ledger are not as they were written."""
+
+
 class ModelError(HoptraceError):
     """A model could not be loaded, or its service failed."""
 

@@ -13,7 +13,7 @@ ValueType: TypeAlias = Literal[
 @dataclass(frozen=True, slots=True)
 class Rows:
     rows: list[Row]
-    capped: bool = False  # there were more than the row cap
+    capped: bool = False  # there were more rows than the caps on rows and bytes allow
 
 
 @dataclass(frozen=True, slots=True)

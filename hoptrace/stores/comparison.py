@@ -14,7 +14,7 @@ from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.changes import EdgeTable, NodeTable
 from hoptrace.stores.vectors import VectorIndex
 
-WHOLE_TABLE = Limits(seconds=3600, rows=2**31 - 1)
+WHOLE_TABLE = Limits.of_a_scan(seconds=3600, rows=2**31 - 1)
 VECTOR_TOLERANCE = 1e-3  # the ledger stores float16
 
 

@@ -27,8 +27,8 @@ class StoreFolder:
 
     def stamp(self) -> str | None:
         try:
-            return (self.path / "stamp").read_text()
-        except FileNotFoundError:
+            return (self.path / "stamp").read_text(errors="replace")
+        except (FileNotFoundError, NotADirectoryError):
             return None
 
     def set_stamp(self, stamp: str) -> None:

@@ -28,6 +28,7 @@ from hoptrace.stores.anchors import AnchorIndex
 from hoptrace.stores.embedder_guard import GuardedEmbedder
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.migrations import PLAIN_EMBEDDER
+from hoptrace.stores.private_copy import is_read_only, private_copy
 from hoptrace.stores.projection import Projections
 from hoptrace.stores.tenants import tenant_folder
 from hoptrace.stores.write_lock import WriteLock
@@ -69,8 +70,10 @@ class Parts:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise WorkspaceError(f"Cannot create the workspace {folder}: {error.strerror}.") from error
-        self.ledger = Ledger(folder)
-        self.stores = Stores(folder, self.ledger, settings, supplied.checkpointer)
+        self._copy = private_copy(folder) if is_read_only(folder) else None
+        self._files = Path(self._copy.name) if self._copy else folder
+        self.ledger = Ledger(self._files)
+        self.stores = Stores(self._files, self.ledger, settings, supplied.checkpointer)
         self.lock = WriteLock(folder)
         self._one_writer = threading.Lock()
 
@@ -83,6 +86,8 @@ class Parts:
     def close(self) -> None:
         self.stores.close()
         self.ledger.close()
+        if self._copy:
+            self._copy.cleanup()
 
     @property
     def projections(self) -> Projections:
@@ -172,7 +177,7 @@ class Parts:
 
     @once
     def graph_source(self) -> GraphSource:
-        return GraphSource(self.stores.queryable(), AnchorIndex(self.folder))
+        return GraphSource(self.stores.queryable(), AnchorIndex(self._files))
 
     def attach(self, url: str | None, sample: int) -> str:
         address = self.stores.attach(url, sample)

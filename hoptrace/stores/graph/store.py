@@ -1,6 +1,7 @@
 """The interface of a graph store."""
 
 import json
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -10,12 +11,28 @@ from hoptrace.stores.ledger.changes import EdgeTable, NodeTable
 from hoptrace.stores.stamped import Stamped
 
 _CASTS: dict[str, type] = {"STRING": str, "INT64": int, "DOUBLE": float, "BOOLEAN": bool}
+MEGABYTE = 1 << 20
 
 
 @dataclass(frozen=True, slots=True)
 class Limits:
     seconds: float = 10.0
     rows: int = 1000
+    result_mb: float = 32
+    memory_mb: float = 1536  # of the embedded engine; a server has its own
+
+    @classmethod
+    def of_a_scan(cls, seconds: float, rows: int) -> "Limits":
+        """For our own reads of a whole table, whose size follows the graph's."""
+        return cls(seconds, rows, math.inf, math.inf)
+
+    @property
+    def too_slow(self) -> str:
+        return f"The query ran past its limit of {self.seconds:g} s."
+
+    @property
+    def too_big(self) -> str:
+        return f"One row of the result is over the limit of {self.result_mb:g} MB. Return less."
 
 
 @dataclass(frozen=True)

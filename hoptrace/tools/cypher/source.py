@@ -23,7 +23,7 @@ INDEX_FORMAT = 4
 RELATIONS_SHOWN = 25
 LONGEST_ANCHOR = 300  # characters
 LONGEST_LIST = 64  # a longer list of numbers is an embedding, which must never enter a prompt
-WHOLE_GRAPH = Limits(seconds=600, rows=20_000_000)
+WHOLE_GRAPH = Limits.of_a_scan(seconds=600, rows=20_000_000)
 # Of our own facts: they say where a fact came from, and are no part of what it says.
 BOOKKEEPING = frozenset(
     {"id", "passages", "confidence", "subject_role", "object_role", "valid_from", "valid_to"}

@@ -1,8 +1,9 @@
 """A connection to one Neo4j database, with transaction retries and one-line errors."""
 
 import logging
+import pickle
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,9 +12,9 @@ import neo4j
 from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
 from hoptrace.domain.errors import HoptraceError, QueryError, StoreError
-from hoptrace.domain.graph import Json, Rows
+from hoptrace.domain.graph import Json, Row, Rows
 from hoptrace.stores.graph.neo4j.values import plain
-from hoptrace.stores.graph.store import Limits
+from hoptrace.stores.graph.store import MEGABYTE, Limits
 
 CONNECT_SECONDS = 4.0
 # Deadlocks, leader changes and dropped connections are tried again for this long.
@@ -44,25 +45,21 @@ class Connection:
         """In a read transaction, where the server itself refuses writes."""
 
         @neo4j.unit_of_work(timeout=max(limits.seconds, 0.001))
-        def fetch(transaction: neo4j.ManagedTransaction) -> list[neo4j.Record]:
+        def fetch(transaction: neo4j.ManagedTransaction) -> Rows:
             result = transaction.run(cypher, dict(parameters))
-            records = result.fetch(limits.rows + 1)
+            rows = _within(limits, result)
             result.consume()
-            return records
+            return rows
 
         with self._session(fetch_size=min(limits.rows + 1, 10_000)) as session:
             try:
-                records = session.execute_read(fetch)
+                return session.execute_read(fetch)
             except Neo4jError as error:
                 if problem := _query_problem(error, limits):
                     raise QueryError(problem) from error
                 raise
             except (TypeError, ValueError, OverflowError) as error:
                 raise QueryError(f"Neo4j cannot take one of the parameters: {error}") from error
-        rows = [
-            dict(zip(record.keys(), map(plain, record), strict=True)) for record in records[: limits.rows]
-        ]
-        return Rows(rows, len(records) > limits.rows)
 
     def read(self, cypher: str, **parameters: object) -> list[neo4j.Record]:
         """For hoptrace's own statements, with the driver's own types."""
@@ -129,11 +126,24 @@ class Connection:
         return StoreError(f"Neo4j at {login.uri} {problem}")
 
 
+def _within(limits: Limits, records: Iterable[neo4j.Record]) -> Rows:
+    rows: list[Row] = []
+    room = limits.result_mb * MEGABYTE
+    for record in records:
+        values = [plain(value) for value in record]
+        if len(rows) == limits.rows or (room := room - len(pickle.dumps(values))) < 0:
+            if not rows:
+                raise QueryError(limits.too_big)
+            return Rows(rows, capped=True)
+        rows.append(dict(zip(record.keys(), values, strict=True)))
+    return Rows(rows)
+
+
 def _query_problem(error: Neo4jError, limits: Limits) -> str | None:
     """The message for an error in the query. None for a server error, which query repair cannot fix."""
     code = error.code or ""
     if "TransactionTimedOut" in code:
-        return f"The query ran past its limit of {limits.seconds:g} s."
+        return limits.too_slow
     is_the_querys = (
         ".Statement.",
         ".Procedure.",

@@ -1,30 +1,24 @@
-"""The embedded graph store: Ladybug, in process."""
+"""The embedded graph store: Ladybug, written in this process and read in worker processes."""
 
 import json
-import math
-import re
-import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from decimal import Decimal
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import ladybug
-
-from hoptrace.domain.errors import HoptraceError, QueryError, WorkspaceError
+from hoptrace.domain.errors import DamagedStore, HoptraceError, WorkspaceError
 from hoptrace.domain.graph import Dialect, Json, Rows, ValueType
 from hoptrace.stores.cypher_guard.check import quote_name
+from hoptrace.stores.graph.embedded.checksum import Checksum
+from hoptrace.stores.graph.embedded.worker import SIZES
+from hoptrace.stores.graph.embedded.workers import OpenFile, workers
 from hoptrace.stores.graph.store import Limits, Load
 from hoptrace.stores.ledger.changes import EdgeTable, NodeTable
 from hoptrace.stores.stamped import StoreFolder
 
-# The engine's defaults are sized from the machine: most of its memory, and 8 TB of addresses.
-BUFFER_BYTES = 1 << 30
-ADDRESS_BYTES = 1 << 38
-# A connection caches each query's plan, which makes a small query four times faster.
-QUERIES_PER_CONNECTION = 500
+if TYPE_CHECKING:
+    import ladybug
 
 # The useful ones of those that both the guard allows and the engine has.
 FUNCTIONS = """\
@@ -57,12 +51,11 @@ class EmbeddedGraph:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._reader: ladybug.Database | None = None
-        self._opening = threading.Lock()
-        self._idle: list[tuple[ladybug.Connection, int]] = []  # each with the queries that it has run
+        self._file = OpenFile(folder / "graph.lbug")
+        self._checksum = Checksum(self._file.path)
 
     def stamp(self) -> str | None:
-        return StoreFolder(self._folder).stamp()
+        return StoreFolder(self._folder).stamp() if self._checksum.is_recorded() else None
 
     def set_stamp(self, stamp: str) -> None:
         StoreFolder(self._folder).set_stamp(stamp)
@@ -80,6 +73,7 @@ class EmbeddedGraph:
             _copy(connection, loads)
 
     def update(self, stale: Mapping[str, Sequence[str]], loads: Sequence[Load]) -> None:
+        self._check_file()
         with self._writing() as connection:
             for label, ids in stale.items():
                 delete = f"MATCH (n:{quote_name(label)}) WHERE n.id IN $ids DETACH DELETE n"
@@ -87,55 +81,25 @@ class EmbeddedGraph:
             _copy(connection, loads)
 
     def query(self, cypher: str, parameters: Mapping[str, Json], limits: Limits) -> Rows:
-        with self._reading() as connection:
-            connection.set_query_timeout(max(1, round(limits.seconds * 1000)))
-            try:
-                result = connection.execute(cypher, dict(parameters))
-                assert isinstance(result, ladybug.QueryResult)  # the guard allows one statement
-                with result:
-                    columns, rows = result.get_column_names(), result.get_n(limits.rows)
-                    named = [dict(zip(columns, map(_plain, row), strict=True)) for row in rows]
-                    return Rows(named, result.has_next())
-            except (RuntimeError, ValueError, TypeError, OverflowError) as error:
-                if "Interrupted" in str(error):
-                    raise QueryError(f"The query ran past its limit of {limits.seconds:g} s.") from error
-                message = re.sub(r" expecting \{[^}]*\}", "", " ".join(str(error).split()))
-                raise QueryError(message) from error
+        self._check_file()
+        return workers().query(self._file, cypher, parameters, limits)
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop()[0].close()
-        if reader := self._reader:
-            self._reader = None
-            reader.close()
+        opened, self._file = self._file, OpenFile(self._file.path)
+        workers().release(opened)
 
-    def _open(self, read_only: bool) -> ladybug.Database:
-        path = self._folder / "graph.lbug"
-        try:
-            return ladybug.Database(
-                path, read_only=read_only, buffer_pool_size=BUFFER_BYTES, max_db_size=ADDRESS_BYTES
-            )
-        except RuntimeError as error:
-            raise WorkspaceError(f"Cannot open {path}: {error} Run `hoptrace rebuild`.") from error
+    def _check_file(self) -> None:
+        if not self._checksum.holds():
+            raise DamagedStore(f"The graph store in {self._folder} is damaged. Run `hoptrace rebuild`.")
 
     @contextmanager
-    def _reading(self) -> Iterator[ladybug.Connection]:
-        with self._opening:
-            self._reader = self._reader or self._open(read_only=True)
-            connection, used = self._idle.pop() if self._idle else (ladybug.Connection(self._reader), 0)
-        with ExitStack() as closer:
-            closer.callback(connection.close)
-            yield connection
-            if used < QUERIES_PER_CONNECTION:
-                closer.pop_all()
-                self._idle.append((connection, used + 1))
+    def _writing(self) -> Iterator["ladybug.Connection"]:
+        import ladybug
 
-    @contextmanager
-    def _writing(self) -> Iterator[ladybug.Connection]:
         self.close()
         try:
             with (
-                closing(self._open(read_only=False)) as database,
+                closing(ladybug.Database(self._file.path, **SIZES)) as database,
                 closing(ladybug.Connection(database)) as connection,
             ):
                 yield connection
@@ -143,6 +107,7 @@ class EmbeddedGraph:
             raise
         except RuntimeError as error:
             raise WorkspaceError(f"Cannot write the graph store in {self._folder}: {error}") from error
+        self._checksum.record()
 
 
 def _declarations(tables: Sequence[NodeTable | EdgeTable]) -> Iterator[str]:
@@ -160,7 +125,7 @@ def _declarations(tables: Sequence[NodeTable | EdgeTable]) -> Iterator[str]:
         yield f"CREATE REL TABLE {quote_name(name)} ({ends}{columns(group[0])})"
 
 
-def _copy(connection: ladybug.Connection, loads: Sequence[Load]) -> None:
+def _copy(connection: "ladybug.Connection", loads: Sequence[Load]) -> None:
     import pyarrow
 
     for load in loads:
@@ -191,25 +156,3 @@ def _arrow_column(values: Sequence[Any], kind: ValueType) -> Any:
     if kind == "BOOLEAN":
         values = [value if value is None else bool(value) for value in values]
     return pyarrow.array(values, item)
-
-
-def _plain(value: Any) -> Json:
-    """Converts to JSON, dropping the engine's internal ids, which change between builds."""
-    match value:
-        case dict() if "_LABEL" in value:
-            kept = {k: _plain(v) for k, v in value.items() if k not in _ENGINE_KEYS and v is not None}
-            return {"_label": value["_LABEL"], **kept}
-        case dict():
-            return {str(key): _plain(item) for key, item in value.items()}
-        case list() | tuple():
-            return [_plain(item) for item in value]
-        case Decimal():
-            return int(value) if value == int(value) else float(value)
-        case float() if not math.isfinite(value):
-            return None
-        case str() | int() | float() | None:
-            return value
-    return str(value)
-
-
-_ENGINE_KEYS = frozenset({"_ID", "_LABEL", "_SRC", "_DST"})
