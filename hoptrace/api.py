@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, get_args
@@ -15,7 +15,7 @@ from hoptrace.domain.facts import Merge
 from hoptrace.domain.filters import filter_options, make_filter
 from hoptrace.domain.graph import Json, Rows
 from hoptrace.domain.own_agents import Agent, Role
-from hoptrace.domain.questions import check_question
+from hoptrace.domain.questions import check_question, check_thread
 from hoptrace.domain.reports import (
     AttachReport,
     Estimate,
@@ -25,6 +25,7 @@ from hoptrace.domain.reports import (
     RebuildReport,
     RemoveReport,
     Replay,
+    Thread,
     ignore_progress,
 )
 from hoptrace.domain.schema import NewTypes, Proposal, SchemaReport
@@ -168,9 +169,18 @@ class Workspace:
 
     def rebuild(self, *, on_progress: OnProgress | None = None) -> RebuildReport:
         """Makes the stores again from the ledger, and switches to the embedder that this was opened with."""
-        self._parts.stores.check_writable()
-        with self._parts.writing():
-            return rebuild(self._parts, on_progress or ignore_progress)
+        parts = self._parts
+        with parts.writing():
+            if parts.ledger.recall("attached") and any(
+                c.problem for c in parts.stores.side_file_checks(True)
+            ):
+                parts.graph_source.remake_anchor_index()  # it has no store of its own to make
+                report = RebuildReport(parts.chosen_embedder().name, 0)
+            else:
+                parts.stores.check_writable()
+                report = rebuild(parts, on_progress or ignore_progress)
+            aside = parts.stores.mend_threads()
+        return replace(report, set_aside=str(aside) if aside else None)
 
     def estimate(
         self, sources: "Source | Document | Iterable[Source | Document]", *, encoding: str | None = None
@@ -259,10 +269,20 @@ class Workspace:
 
         options = {**check_question(question, mode, effort, as_of, scope), **filter_options(documents, where)}
         options["instructions"] = instructions
+        check_thread(thread)
         with cancelled_by_ctrl_c():
             return run_ask(
                 self.ask_graph, [("user", question)], options, thread, on_progress or ignore_progress
             )
+
+    def threads(self) -> list[Thread]:
+        """This workspace's or tenant's, the last used first."""
+        return self._parts.stores.threads()
+
+    def delete_thread(self, name: str) -> None:
+        if all(thread.name != name for thread in self.threads()):
+            raise InputError(f"There is no thread {name!r}. `hoptrace threads` lists them.")
+        self._parts.checkpointer.delete_thread(name)
 
     def replay(self, answer: Answer | Mapping[str, Json]) -> Replay:
         """Runs an answer's witness again, and checks its quotes. It takes the answer's JSON too."""
@@ -331,7 +351,10 @@ class Workspace:
 
     def status(self, *, check: bool = False) -> dict[str, Json]:
         """Counts, health, latency, usage and warnings. `check` adds `ok` and `checks`."""
-        return status(self._parts, self._parts.settings.tenant, self._parts.thresholds, check)
+        parts = self._parts
+        return status(
+            parts, parts.settings.tenant, parts.thresholds, parts.stores.side_file_checks(check), check
+        )
 
 
 def views(workspace: Workspace) -> "Views":

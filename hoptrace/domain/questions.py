@@ -11,6 +11,7 @@ from hoptrace.domain.answers import Effort, Mode, Scope
 from hoptrace.domain.errors import UsageError
 
 LONGEST_QUESTION = 4000
+_NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
 
 
 def check_question(
@@ -27,7 +28,7 @@ def check_question(
         raise UsageError(
             f"The question has {len(question):,} characters, and the limit is {LONGEST_QUESTION:,}."
         )
-    if re.search("[\x00\ud800-\udfff]", question):
+    if _NOT_TEXT.search(question):
         raise UsageError("The question is not valid text. Check the encoding that it was sent in.")
     for name, value, allowed in (
         ("mode", mode, get_args(Mode)),
@@ -45,10 +46,15 @@ def check_question(
     }
 
 
+def check_thread(name: str | None) -> None:
+    if _NOT_TEXT.search(str(name)):
+        raise UsageError("The thread's name is not valid text. Check the encoding that it was sent in.")
+
+
 def joined_instructions(given: Iterable[object]) -> str:
     parts = [part for part in given if part]
     text = "\n".join(dict.fromkeys(str(part).strip() for part in parts)).strip()
-    if not all(isinstance(part, str) for part in parts) or re.search("[\x00\ud800-\udfff]", text):
+    if not all(isinstance(part, str) for part in parts) or _NOT_TEXT.search(text):
         raise UsageError("The instructions are not valid text.")
     return text
 

@@ -56,6 +56,13 @@ class RemoveReport:
 class RebuildReport:
     embedder: str
     embedded: int  # passages; none unless the embedder changed
+    set_aside: str | None = None  # where a damaged file of threads now is
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    name: str
+    updated: str  # ISO 8601, in UTC
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,8 +25,14 @@ class Thresholds:
     cost: float
 
 
-def status(parts: WorkspaceParts, tenant: str | None, thresholds: Thresholds, check: bool) -> dict[str, Json]:
-    found = {
+def status(
+    parts: WorkspaceParts,
+    tenant: str | None,
+    thresholds: Thresholds,
+    side_files: Sequence[Check],
+    check: bool,
+) -> dict[str, Json]:
+    found: dict[str, Json] = {
         "workspace": str(parts.workspace),
         **({"tenant": tenant} if tenant else {}),
         **parts.stores.places(),
@@ -34,8 +40,14 @@ def status(parts: WorkspaceParts, tenant: str | None, thresholds: Thresholds, ch
         **_figures(parts.ledger, thresholds),
     }
     if check:
-        checks = _checks(parts)
+        checks = [*_checks(parts), *side_files]
         found |= {"ok": not any(c.problem for c in checks), "checks": [asdict(c) for c in checks]}
+    else:
+        found["warnings"] += [
+            f"The {c.subject} is damaged: {c.problem}. Run `hoptrace rebuild`."
+            for c in side_files
+            if c.problem
+        ]
     return found
 
 

@@ -11,6 +11,7 @@ from uuid import uuid4
 
 from hoptrace.domain.errors import WorkspaceError
 from hoptrace.stores.ledger.database import IN_LIST, as_list
+from hoptrace.stores.sqlite_damage import damage_in, is_damage
 
 ANCHORS_FILE = "anchors.sqlite"
 
@@ -34,14 +35,20 @@ class AnchorIndex:
             return None
         try:
             return str(self._rows("SELECT version FROM built")[0][0])
-        except WorkspaceError:  # damaged, so it is built again
+        except (WorkspaceError, IndexError):  # damaged, so it is built again
             return None
+
+    def damage(self, thorough: bool) -> str | None:
+        probes = ["SELECT version FROM built", "SELECT * FROM entries LIMIT 1"]
+        return damage_in(self.folder / ANCHORS_FILE, probes, thorough)
 
     def expire(self) -> bool:
         """Invalidates the index and deletes leftover temporary files. Returns whether an index exists."""
         for draft in self.folder.glob(f"{ANCHORS_FILE}.*"):
             draft.unlink(missing_ok=True)
-        if self.version() is not None:
+        if self.damage(thorough=True):
+            (self.folder / ANCHORS_FILE).write_bytes(b"")
+        elif self.version() is not None:
             with _connected(self.folder / ANCHORS_FILE) as connection, connection:
                 connection.execute("UPDATE built SET version = ''")
         return (self.folder / ANCHORS_FILE).exists()
@@ -99,4 +106,5 @@ def _connected(path: Path) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(path)) as connection:
             yield connection
     except sqlite3.DatabaseError as error:
-        raise WorkspaceError(f"Cannot use the anchor index {path}: {error}.") from error
+        way_out = " Run `hoptrace rebuild`." if is_damage(error) else ""
+        raise WorkspaceError(f"Cannot use the anchor index {path}: {error}.{way_out}") from error

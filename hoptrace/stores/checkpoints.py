@@ -5,19 +5,48 @@ import dataclasses
 import importlib
 import pkgutil
 import sqlite3
-from collections.abc import AsyncIterator
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from langgraph.checkpoint.base import BaseCheckpointSaver
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
+from langgraph.checkpoint.base.id import UUID
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from hoptrace import domain
+from hoptrace.domain.errors import WorkspaceError
 from hoptrace.stores.ledger.database import use_wal
+from hoptrace.stores.sqlite_damage import is_damage
+from hoptrace.stores.thread_file import ThreadFile
 from hoptrace.stores.thread_migration import MigratingSerializer
 
-CHECKPOINTS_FILE = "threads.sqlite"
+# Each checkpoint holds all of its thread's messages, so keeping every turn's takes quadratic room.
+TURNS_KEPT = 5
+MOST_LOG_BYTES = 4 * 2**20
+
+_UUID_EPOCH = datetime(1582, 10, 15, tzinfo=UTC)
+_OLDEST_KEPT = """SELECT checkpoint_id FROM checkpoints
+WHERE thread_id = ? AND checkpoint_ns = '' AND json_extract(CAST(metadata AS TEXT), '$.source') = 'input'
+ORDER BY checkpoint_id DESC LIMIT 1 OFFSET ?"""
+_PRUNE = (
+    "DELETE FROM writes WHERE thread_id = ?1 AND checkpoint_id < ?2",
+    "DELETE FROM checkpoints WHERE thread_id = ?1 AND checkpoint_id < ?2",
+    "UPDATE checkpoints SET parent_checkpoint_id = NULL WHERE thread_id = ?1 AND parent_checkpoint_id < ?2",
+)
+
+
+class UnreadableThread(WorkspaceError):
+    """The file is sound, but what it holds of one thread is not."""
+
+
+def saved_at(checkpoint_id: str) -> str:
+    """A checkpoint's id holds its time, so a list of threads need not read them."""
+    return (_UUID_EPOCH + timedelta(seconds=UUID(checkpoint_id).time // 10**7)).isoformat()
 
 
 def state_serializer() -> JsonPlusSerializer:
@@ -54,21 +83,132 @@ class OnThreads(BaseCheckpointSaver[str]):
         await asyncio.to_thread(self.delete_thread, thread_id)
 
 
-class Checkpoints(OnThreads, SqliteSaver):
-    def __init__(self, folder: Path) -> None:
-        connection = sqlite3.connect(folder / CHECKPOINTS_FILE, timeout=60, check_same_thread=False)
-        connection.execute("PRAGMA synchronous = NORMAL")
-        super().__init__(connection, serde=state_serializer())
+class Pruned(BaseCheckpointSaver[str], ABC):
+    """A saver that hoptrace opened itself. When a turn starts, it drops the steps of old turns."""
 
-    def setup(self) -> None:
-        if not self.is_setup:
-            use_wal(self.conn)
-        super().setup()
+    def put(
+        self, config: RunnableConfig, checkpoint: Any, metadata: Any, new_versions: Any
+    ) -> RunnableConfig:
+        saved = super().put(config, checkpoint, metadata, new_versions)
+        if metadata.get("source") == "input" and not config["configurable"].get("checkpoint_ns"):
+            self.prune_thread(str(config["configurable"]["thread_id"]))
+        return saved
+
+    @abstractmethod
+    def prune_thread(self, thread: str) -> None:
+        """Keeps the checkpoints of the last TURNS_KEPT turns, with those of their subgraphs."""
+
+    @abstractmethod
+    def latest_checkpoints(self, prefix: str = "") -> dict[str, str]:
+        """The id of each thread's, for the threads whose names start so."""
+
+
+class Checkpoints(OnThreads, Pruned, SqliteSaver):
+    """Opens its file on first use, so that a run with no thread never needs it."""
+
+    def __init__(self, file: ThreadFile) -> None:
+        super().__init__(None, serde=state_serializer())  # type: ignore[arg-type]
+        self._file = file
+        self._open: list[sqlite3.Connection] = []  # at most one; LangGraph's shallow copies share it
+
+    @contextmanager
+    def cursor(self, transaction: bool = True) -> Iterator[sqlite3.Cursor]:
+        with self.lock:
+            try:
+                self.conn = self._open[0] if self._open else self._connect()
+                with self.conn:
+                    yield self.conn.cursor()
+            except sqlite3.DatabaseError as error:
+                self._disconnect()  # the next use finds the file that `rebuild` put in its place
+                if is_damage(error):
+                    raise WorkspaceError(
+                        f"{self._file.path} is damaged ({error}). Run `hoptrace rebuild`."
+                    ) from error
+                raise WorkspaceError(f"Cannot keep threads in {self._file.path}: {error}.") from error
+
+    def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        thread = str(config["configurable"]["thread_id"])
+        try:
+            return super().get_tuple(config)
+        except (ValueError, NotImplementedError) as error:  # junk in a value, or in the name of its type
+            raise UnreadableThread(f"The thread {thread!r} is damaged. Run `hoptrace rebuild`.") from error
+
+    def latest_checkpoints(self, prefix: str = "") -> dict[str, str]:
+        if not self._file.path.exists():
+            return {}
+        with self.cursor() as cursor:
+            cursor.execute("SELECT thread_id, max(checkpoint_id) FROM checkpoints GROUP BY thread_id")
+            return {thread: id for thread, id in cursor if thread.startswith(prefix)}
+
+    def prune_thread(self, thread: str) -> None:
+        with self.cursor() as cursor:
+            for (oldest,) in cursor.execute(_OLDEST_KEPT, (thread, TURNS_KEPT - 1)).fetchall():
+                for sql in _PRUNE:
+                    cursor.execute(sql, (thread, oldest))
+        self._shrink()
+
+    def delete_thread(self, thread_id: str) -> None:
+        super().delete_thread(thread_id)
+        self._shrink()
 
     def delete_all(self) -> None:
         with self.cursor() as cursor:
             cursor.execute("DELETE FROM checkpoints")
             cursor.execute("DELETE FROM writes")
 
+    def damage(self) -> str | None:
+        """Reads every page of the file, and the last checkpoint of each thread."""
+        if damage := self._file.damage(thorough=True):
+            return damage
+        unreadable = self._unreadable()
+        return f"these threads cannot be read: {', '.join(unreadable)}" if unreadable else None
+
+    def mend(self) -> Path | None:
+        """Drops what is damaged, and prunes the rest. Returns where a damaged file is kept."""
+        if self._file.damage(thorough=True):
+            with self.lock:
+                self._disconnect()
+                return self._file.set_aside()
+        aside = None
+        if unreadable := self._unreadable():
+            aside = self._file.place_aside()
+            with self.cursor() as cursor, closing(sqlite3.connect(aside)) as copy:
+                cursor.connection.backup(copy)
+        for thread in self.latest_checkpoints():
+            (self.delete_thread if thread in unreadable else self.prune_thread)(thread)
+        return aside
+
     def close(self) -> None:
-        self.conn.close()
+        self._disconnect()
+
+    def _unreadable(self) -> Sequence[str]:
+        found = []
+        for thread in self.latest_checkpoints():
+            try:
+                self.get_tuple({"configurable": {"thread_id": thread}})
+            except UnreadableThread:
+                found.append(thread)
+        return found
+
+    def _shrink(self) -> None:
+        """SQLite reuses free pages, but gives them back only when asked."""
+        with self.cursor() as cursor:
+            free, pages = cursor.execute("SELECT * FROM pragma_freelist_count, pragma_page_count").fetchall()[
+                0
+            ]
+            if free > pages / 2:
+                cursor.execute("VACUUM")
+                cursor.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
+    def _connect(self) -> sqlite3.Connection:
+        self.conn = sqlite3.connect(self._file.path, timeout=60, check_same_thread=False)
+        self._open.append(self.conn)
+        self.conn.executescript(f"PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = {MOST_LOG_BYTES}")
+        use_wal(self.conn)
+        self.is_setup = False
+        self.setup()
+        return self.conn
+
+    def _disconnect(self) -> None:
+        while self._open:
+            self._open.pop().close()

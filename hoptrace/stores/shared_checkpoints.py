@@ -1,18 +1,14 @@
 """Threads in a checkpointer that other workspaces and tenants use too, such as one Postgres database."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any, cast
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
 
-from hoptrace.domain.errors import StoreError, UsageError
-from hoptrace.stores.checkpoints import OnThreads, state_serializer
+from hoptrace.stores.checkpoints import OnThreads, Pruned
 
 OWNER_KEY = "hoptrace_owner"
-CONNECT_SECONDS = 5
-MAX_CONNECTIONS = 8
 
 
 class NamespacedSaver(OnThreads):
@@ -53,8 +49,15 @@ class NamespacedSaver(OnThreads):
         self._saver.delete_thread(f"{self._prefix}{thread_id}")
 
     def delete_all(self) -> None:
-        for thread in {_thread(saved.config) for saved in self.list(None)}:
+        for thread in self.latest_checkpoints():
             self.delete_thread(thread)
+
+    def latest_checkpoints(self) -> dict[str, str]:
+        """The id of each thread's. A caller's checkpointer can only tell by reading all of this owner's."""
+        if isinstance(self._saver, Pruned):
+            stored = self._saver.latest_checkpoints(self._prefix)
+            return {thread.removeprefix(self._prefix): id for thread, id in stored.items()}
+        return dict(sorted((_thread(saved.config), saved.checkpoint["id"]) for saved in self.list(None)))
 
     def get_next_version(self, current: Any, channel: None) -> Any:
         return self._saver.get_next_version(current, channel)
@@ -76,41 +79,3 @@ def _thread(config: RunnableConfig) -> str:
 
 def _on_thread(config: RunnableConfig, thread: str) -> RunnableConfig:
     return cast(RunnableConfig, {**config, "configurable": {**config["configurable"], "thread_id": thread}})
-
-
-@contextmanager
-def postgres_saver(url: str) -> Iterator[BaseCheckpointSaver[Any]]:
-    try:
-        import psycopg
-        from langgraph.checkpoint.postgres import PostgresSaver
-        from psycopg.rows import dict_row
-        from psycopg_pool import ConnectionPool
-    except ImportError as error:
-        raise UsageError('Threads in Postgres need an extra: pip install ".[postgres]".') from error
-
-    options: dict[str, Any] = {
-        "autocommit": True,
-        "row_factory": dict_row,
-        "connect_timeout": CONNECT_SECONDS,
-    }
-    try:
-        # A pool would hide the cause of a failure, and retry it for half a minute.
-        with psycopg.connect(url, **options) as connection:
-            connection.execute("SELECT pg_advisory_lock(hashtext('hoptrace setup'))")  # until it closes
-            PostgresSaver(cast(Any, connection)).setup()
-    except psycopg.OperationalError as error:
-        cause = str(error).splitlines()[0]
-        raise StoreError(f"Cannot use Postgres for threads: {cause}. Check HOPTRACE_THREAD_STORE.") from None
-    except psycopg.Error as error:  # its message may quote the URL, with the password
-        raise StoreError(
-            f"Cannot use Postgres for threads ({type(error).__name__}). Check HOPTRACE_THREAD_STORE."
-        ) from None
-    with ConnectionPool(
-        url,
-        kwargs=options,
-        min_size=1,
-        max_size=MAX_CONNECTIONS,
-        timeout=2 * CONNECT_SECONDS,
-        check=ConnectionPool.check_connection,
-    ) as pool:
-        yield PostgresSaver(cast(Any, pool), serde=state_serializer())

@@ -11,12 +11,15 @@ from uuid import uuid4
 
 from hoptrace.domain.errors import StoreError, UsageError, WorkspaceError
 from hoptrace.domain.hashing import content_id
+from hoptrace.domain.reports import Check, Thread
 from hoptrace.settings import Settings
+from hoptrace.stores.anchors import AnchorIndex
 from hoptrace.stores.graph.embedded import EmbeddedGraph
 from hoptrace.stores.graph.store import GraphStore, Limits
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
 from hoptrace.stores.stamped import Stamped
+from hoptrace.stores.thread_file import ThreadFile
 from hoptrace.stores.vacuum import vacuum_database
 from hoptrace.stores.vectors import EmbeddedVectors, ServerVectors, VectorIndex
 from hoptrace.tools.cypher.source import Queryable
@@ -27,6 +30,7 @@ from hoptrace.wiring.once import once
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
+    from hoptrace.stores.checkpoints import Checkpoints
     from hoptrace.stores.graph.neo4j.attached import AttachedGraph
     from hoptrace.stores.graph.neo4j.connection import Connection
 
@@ -48,6 +52,7 @@ class Stores:
         # With the tenant, so that a folder copied to another tenant's name shares nothing with its original.
         self._owner = content_id(ledger.recall("identity"), settings.tenant)
         self._open = ExitStack()
+        self._thread_file = ThreadFile(folder)
         self._attached: AttachedGraph | None = None
 
     def close(self) -> None:
@@ -97,20 +102,42 @@ class Stores:
 
     @once
     def checkpointer(self) -> "BaseCheckpointSaver[Any]":
-        from hoptrace.stores.checkpoints import Checkpoints
-        from hoptrace.stores.shared_checkpoints import NamespacedSaver, postgres_saver
+        from hoptrace.stores.shared_checkpoints import NamespacedSaver
 
         shared, url = self._supplied, self._settings.thread_store
         if shared is None and url is None:
-            return self._open.enter_context(closing(Checkpoints(self._folder)))
+            return self._own_threads
         if shared is None:
             assert url is not None
-            shared = self._open.enter_context(postgres_saver(url.get_secret_value()))
+            shared = self._postgres(url.get_secret_value())
         elif self._settings.tenant is None:
             return shared  # the caller's own, with the caller's thread ids
         if not self._ledger.recall("has_shared_threads"):
             self._ledger.remember("has_shared_threads", "yes")
         return NamespacedSaver(shared, self._owner)
+
+    def threads(self) -> list[Thread]:
+        from hoptrace.stores.checkpoints import Checkpoints, saved_at
+        from hoptrace.stores.shared_checkpoints import NamespacedSaver
+
+        if not isinstance(saver := self.checkpointer, Checkpoints | NamespacedSaver):
+            raise UsageError(
+                "The checkpointer that you passed may hold other graphs' threads. List and delete them there."
+            )
+        latest = sorted(saver.latest_checkpoints().items(), key=lambda pair: pair[1], reverse=True)
+        return [Thread(name, saved_at(id)) for name, id in latest]
+
+    def side_file_checks(self, thorough: bool) -> list[Check]:
+        """Unless `thorough`, each file is only opened."""
+        is_read = thorough and self._thread_file.path.exists()
+        return [
+            Check("thread file", self._own_threads.damage() if is_read else self._thread_file.damage(False)),
+            Check("anchor index", AnchorIndex(self._folder).damage(thorough)),
+        ]
+
+    def mend_threads(self) -> Path | None:
+        """Returns where a damaged file was set aside."""
+        return self._own_threads.mend() if self._thread_file.path.exists() else None
 
     def drop(self) -> None:
         """The folder goes last: after a failure it still says where the rest is."""
@@ -132,18 +159,31 @@ class Stores:
 
     def purge(self) -> None:
         """Deletes the threads, which hold earlier answers, and the stores that are no longer in use."""
-        from hoptrace.stores.checkpoints import CHECKPOINTS_FILE, Checkpoints
         from hoptrace.stores.shared_checkpoints import NamespacedSaver
 
         if isinstance(threads := self.checkpointer, NamespacedSaver):
             threads.delete_all()
         elif self._supplied or self._ledger.recall("has_shared_threads"):
             log.warning("Threads outside the workspace may still quote what was removed. Delete them there.")
-        if (self._folder / CHECKPOINTS_FILE).exists():
-            with closing(Checkpoints(self._folder)) as own:
-                own.delete_all()
-            vacuum_database(self._folder / CHECKPOINTS_FILE)
+        self.mend_threads()
+        self._thread_file.delete_set_aside()
+        if self._thread_file.path.exists():
+            self._own_threads.delete_all()
+            vacuum_database(self._thread_file.path)
         self._drop_former()
+
+    @once
+    def _own_threads(self) -> "Checkpoints":
+        from hoptrace.stores.checkpoints import Checkpoints
+
+        return self._open.enter_context(closing(Checkpoints(self._thread_file)))
+
+    def _postgres(self, url: str) -> "BaseCheckpointSaver[Any]":
+        try:
+            from hoptrace.stores.postgres_checkpoints import postgres_checkpoints
+        except ImportError as error:
+            raise UsageError('Threads in Postgres need an extra: pip install ".[postgres]".') from error
+        return self._open.enter_context(postgres_checkpoints(url))
 
     def _drop_former(self) -> None:
         for kind, make in (("graph_store", self._graph_at), ("vector_store", self._vectors_at)):

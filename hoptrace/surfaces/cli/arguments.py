@@ -91,6 +91,9 @@ def build_parser() -> ArgumentParser:
         command.add_argument("--thread", metavar="ID", help="remember earlier questions under this name")
         command.add_argument("--queries", action="store_true", help="show each hop's Cypher")
 
+    threads = verb("threads", "list the threads that ask and chat remember, or delete one")
+    threads.add_argument("--delete", metavar="NAME", help="forget this thread")
+
     replay = verb("replay", "check that an answer saved with --json still holds")
     replay.add_argument("file", metavar="FILE")
 
