@@ -1,6 +1,6 @@
-"""Workarounds for two behaviours of embedded Chroma. It shares one engine between clients with the same
+"""Workarounds for three behaviours of embedded Chroma. It shares one engine between clients with the same
 path string, which would serve stale data after a rebuild. It also pads index files with uninitialised
-memory, which could leak removed text."""
+memory, which could leak removed text. And it never reuses the slot of a deleted vector."""
 
 import os
 import struct
@@ -27,6 +27,12 @@ def claim_unique_path(folder: Path) -> str:
 
 def release_unique_path(path: str) -> None:
     _in_use.discard(path)
+
+
+def slots_used(folder: Path) -> int:
+    """How many vectors the index files hold, deleted ones included. 0 if that cannot be told."""
+    headers = (_HEADER.unpack_from(header.read_bytes()) for header in folder.glob("*/header.bin"))
+    return sum(elements for version, _, _, elements, _ in headers if version == _KNOWN_VERSION)
 
 
 def zero_padding(folder: Path) -> None:

@@ -4,16 +4,22 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from hoptrace.domain.errors import StoreError, WorkspaceError
 from hoptrace.models.embedder import Vectors
-from hoptrace.stores.chroma_files import claim_unique_path, release_unique_path, zero_padding
+from hoptrace.stores.chroma_files import claim_unique_path, release_unique_path, slots_used, zero_padding
 from hoptrace.stores.stamped import StoreFolder
 
 Batches = Iterable[tuple[list[str], Vectors]]
 MAX_PER_CALL = 5000
+# Chroma logs each call's vectors in SQLite until 1,000 wait, and that file keeps its greatest size.
+MAX_PER_ADD = 1000
+MIN_DEAD_SLOTS = 1000  # fewer are not worth writing the index again
 HEARTBEAT_SECONDS = 5
 
 
@@ -44,7 +50,8 @@ class VectorIndex(ABC):
             for at in range(0, len(stale), MAX_PER_CALL):
                 collection.delete(ids=list(stale[at : at + MAX_PER_CALL]))
             for ids, vectors in batches:
-                collection.add(ids=ids, embeddings=vectors)
+                for at in range(0, len(ids), MAX_PER_ADD):
+                    collection.add(ids=ids[at : at + MAX_PER_ADD], embeddings=vectors[at : at + MAX_PER_ADD])
 
     def nearest(self, vector: Vectors, count: int) -> list[str]:
         with self._opened() as collection:
@@ -105,8 +112,28 @@ class EmbeddedVectors(VectorIndex):
         self._folder.set_stamp(stamp)
 
     def update(self, stale: Sequence[str], batches: Batches) -> None:
+        if stale and (kept := self._kept_if_mostly_dead(stale)) is not None:
+            self.drop()
+            stale, batches = [], chain(kept, batches)
         super().update(stale, batches)
         zero_padding(self._folder.path)
+
+    def _kept_if_mostly_dead(self, stale: Sequence[str]) -> Batches | None:
+        """The vectors that stay, if deleted ones would outnumber them. Else edits grow the files for ever."""
+        with self._opened() as collection:
+            count = collection.count()
+        slots = max(count, slots_used(self._folder.path))
+
+        def is_mostly_dead(staying: int) -> bool:
+            return slots - staying >= max(staying, MIN_DEAD_SLOTS)
+
+        if not is_mostly_dead(max(0, count - len(stale))):  # spares a small change from listing every id
+            return None
+        ids = sorted(set(self.ids()).difference(stale))
+        if not is_mostly_dead(len(ids)):
+            return None
+        pages = (self.get(ids[at : at + MAX_PER_CALL]) for at in range(0, len(ids), MAX_PER_CALL))
+        return [(list(page), np.array(list(page.values()), np.float32)) for page in pages]
 
     def close(self) -> None:
         super().close()

@@ -3,7 +3,7 @@
 import bisect
 import math
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
 from pathlib import PurePath
 
@@ -28,11 +28,12 @@ def split_document(document: Document) -> list[SplitPassage]:
     pieces: list[SplitPassage] = []
     line, counted_to = None if document.is_record else document.line, 0
     rows = sorted((row.start, row.end) for table in document.tables for row in table.rows)
+    row_set = set(rows)
     for section, start, end in _stretches(document):
         headings = list(dict.fromkeys(filter(None, (document.title, *section.headings))))
         heading = " > ".join(filter(None, (*headings, section.table_header)))
         heading = heading[-(LONGEST_TABLE_HEADING if section.table_header else LONGEST_HEADING) :]
-        for sentences in _pack(text, list(_paragraphs(text, start, end, rows))):
+        for sentences in _pack(text, list(_paragraphs(text, start, end, rows)), row_set):
             first, last = sentences[0][0], sentences[-1][1]
             stated = [(a, b) for a, b in sentences if not is_address(text[a:b])]
             if not stated and (pieces or text[last:].strip()):
@@ -87,10 +88,10 @@ def _paragraphs(text: str, start: int, end: int, rows: Sequence[Offsets]) -> Ite
     yield from paragraphs(text, start, end)
 
 
-def _pack(text: str, found: Sequence[Block]) -> list[Block]:
+def _pack(text: str, found: Sequence[Block], rows: Set[Offsets]) -> list[Block]:
     blocks = [block for paragraph in found for block in _even_parts(text, paragraph)]
     packed: list[Block] = []
-    for start, end in pairwise([0, *_cuts(text, blocks), len(blocks)] if blocks else []):
+    for start, end in pairwise([0, *_cuts(text, blocks, rows), len(blocks)] if blocks else []):
         sentences = [sentence for block in blocks[start:end] for sentence in block]
         sizes = (_size(text, packed[-1]), _size(text, sentences)) if packed else (math.inf,)
         if min(sizes) < SHORTEST_PASSAGE and sum(sizes) <= LONGEST_PASSAGE + SHORTEST_PASSAGE:
@@ -100,7 +101,7 @@ def _pack(text: str, found: Sequence[Block]) -> list[Block]:
     return packed
 
 
-def _cuts(text: str, blocks: Sequence[Block]) -> list[int]:
+def _cuts(text: str, blocks: Sequence[Block], rows: Set[Offsets]) -> list[int]:
     """Where passages start. Each gap between blocks has a rank that comes from its own words, and
     is cut when the text between the nearest higher ranks is too long. So an edit moves only the cuts
     beside it, and the rest of the document keeps its vectors and its paid replies."""
@@ -111,6 +112,8 @@ def _cuts(text: str, blocks: Sequence[Block]) -> list[int]:
         (
             text[before[-1][1] - 1] != ":",
             zlib.crc32(text[after[0][0] : after[0][0] + 24].encode()),
+            # Rows often open alike, with their first header. Their place must not be what ranks them.
+            zlib.crc32(text[slice(*after[0])].encode()) if after[0] in rows else 0,
             gap & -gap,
         )
         for gap, (before, after) in enumerate(pairwise(blocks), start=1)
