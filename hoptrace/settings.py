@@ -41,6 +41,8 @@ class Settings(BaseModel):
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     query_seconds: float = Field(10, gt=0)
     query_rows: int = Field(1000, gt=0)
+    query_result_mb: float = Field(32, gt=0)
+    query_memory_mb: float = Field(1536, ge=128)
     passes: int = Field(5, ge=1, le=20)
     sweep_tokens: int = Field(200_000, ge=1)
     repairs: int = Field(5, ge=0, le=20)
@@ -102,6 +104,8 @@ class SettingKeywords(TypedDict, total=False):
     reranker: str | None
     query_seconds: float | None
     query_rows: int | None
+    query_result_mb: float | None
+    query_memory_mb: float | None
     passes: int | None
     sweep_tokens: int | None
     repairs: int | None

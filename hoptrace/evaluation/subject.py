@@ -45,6 +45,8 @@ QUERY_TIME_SETTINGS = {
     "reranker",
     "query_seconds",
     "query_rows",
+    "query_result_mb",
+    "query_memory_mb",
     "passes",
     "repairs",
 }

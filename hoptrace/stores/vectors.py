@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hoptrace.domain.errors import StoreError, WorkspaceError
+from hoptrace.domain.errors import DamagedStore, StoreError
 from hoptrace.models.embedder import Vectors
 from hoptrace.stores.chroma_files import claim_unique_path, release_unique_path, slots_used, zero_padding
 from hoptrace.stores.stamped import StoreFolder
@@ -148,8 +148,11 @@ class EmbeddedVectors(VectorIndex):
     def _connect(self, settings: Any) -> Any:
         import chromadb
 
-        self._unique_path = self._unique_path or claim_unique_path(self._folder.path)
-        return chromadb.PersistentClient(self._unique_path, settings)
+        # After a failure the path stays claimed for good: Chroma keeps a half-started engine under it.
+        path = claim_unique_path(self._folder.path)
+        client = chromadb.PersistentClient(path, settings)
+        self._unique_path = path
+        return client
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -158,7 +161,7 @@ class EmbeddedVectors(VectorIndex):
         try:
             yield
         except ChromaError as error:
-            raise WorkspaceError(
+            raise DamagedStore(
                 f"Cannot use the vector index in {self._folder.path}: {error}. Run `hoptrace rebuild`."
             ) from error
 

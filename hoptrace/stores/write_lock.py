@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from hoptrace.domain.errors import WorkspaceError
+from hoptrace.stores.private_copy import is_read_only
 
 PATIENCE_SECONDS = 30.0
 POLL_SECONDS = 0.02
@@ -49,6 +50,8 @@ class WriteLock:
 
     @contextmanager
     def held(self) -> Iterator[None]:
+        if is_read_only(self._folder):
+            raise WorkspaceError(f"{self._folder} is read-only. It can be asked, but not changed.")
         with self.reserved() as turn, turn.shared(), self._working(turn):
             try:
                 locked = self._file.acquire(timeout=PATIENCE_SECONDS)

@@ -48,7 +48,9 @@ class Stores:
         checkpointer: "BaseCheckpointSaver[Any] | None",
     ) -> None:
         self._folder, self._ledger, self._settings, self._supplied = folder, ledger, settings, checkpointer
-        self._limits = Limits(settings.query_seconds, settings.query_rows)
+        self._limits = Limits(
+            settings.query_seconds, settings.query_rows, settings.query_result_mb, settings.query_memory_mb
+        )
         # With the tenant, so that a folder copied to another tenant's name shares nothing with its original.
         self._owner = content_id(ledger.recall("identity"), settings.tenant)
         self._open = ExitStack()

@@ -107,6 +107,15 @@ def test_the_row_cap_says_when_it_cut(store, cap, capped):
     assert (len(found.rows), found.capped) == (cap, capped)
 
 
+def test_the_cap_on_bytes_cuts_rows_and_refuses_one_that_is_too_big(store):
+    query, limits = "MATCH (n:`Film Star`) RETURN n.id + $text", Limits(result_mb=0.25)
+    found = store.query(query, {"text": "a" * 100_000}, limits)
+
+    assert (len(found.rows), found.capped) == (2, True)
+    with pytest.raises(QueryError, match=r"over the limit of 0\.25 MB"):
+        store.query(query, {"text": "a" * 300_000}, limits)
+
+
 def test_a_runaway_query_is_stopped(store):
     store.update({}, loads([person(str(n)) for n in range(300)]))
     product = ", ".join(f"({name}:`Film Star`)" for name in "abcde")

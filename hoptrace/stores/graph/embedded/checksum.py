@@ -1,4 +1,4 @@
-"""Tells whether a file is still as it was written. The engine trusts its file, and crashes on a damaged one."""
+"""Tells whether a file is still as it was written. The engine crashes on a damaged one."""
 
 import zlib
 from pathlib import Path

@@ -57,7 +57,7 @@ class Worker:
         threading.Thread(target=self._watch, name="hoptrace query watchdog", daemon=True).start()
 
     def is_alive(self) -> bool:
-        return self._killed_for is None and self._process.poll() is None
+        return self._killed_for is None and self.memory_mb() > 0
 
     def query(self, file: OpenFile, cypher: str, parameters: Mapping[str, Json], limits: Limits) -> Rows:
         room = limits.result_mb * MEGABYTE
