@@ -75,13 +75,16 @@ def measure(url, clients, seconds):
         started = time.monotonic()
         running = [pool.submit(keep_asking, url, stem, started + seconds) for stem in stems]
         indexed = keep_indexing(client, started + seconds)
-        results = [result for future in running for result in future.result()]
+        each = [future.result() for future in running]
+        results = [result for own in each for result in own]
         took = time.monotonic() - started
     outcomes = Counter({"right": 0, "wrong": 0, "mixed up": 0, "errors": 0})
     outcomes.update(outcome for outcome, _ in results)
     p50, p95 = np.percentile([latency for _, latency in results], [50, 95])
     print(f"{clients} clients, {took:.0f} s, {indexed} documents indexed meanwhile: {dict(outcomes)}")
     print(f"{len(results) / took:.1f} answers a second, p50 {p50:.2f} s, p95 {p95:.2f} s")
+    longest = max(latency for _, latency in results)
+    print(f"each client got {min(map(len, each))} to {max(map(len, each))}; the longest wait {longest:.2f} s")
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
     return 0 if outcomes["right"] == len(results) else 1
 

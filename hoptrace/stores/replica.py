@@ -162,6 +162,5 @@ class Replica:
 
 
 def _report(damage: DamagedStore) -> None:
-    log.warning(
-        f"{str(damage).removesuffix('Run `hoptrace rebuild`.')}It is being made again from the ledger."
-    )
+    cause = str(damage).removesuffix("Run `hoptrace rebuild`.")
+    log.warning(f"{cause}It is being made again from the ledger.")

@@ -1,7 +1,9 @@
 """Other processes: killed, out of room, writing while we ask, or of a newer version."""
 
 import sqlite3
+import subprocess
 import sys
+import tarfile
 import threading
 from contextlib import closing
 
@@ -9,10 +11,11 @@ import pytest
 
 from hoptrace import HoptraceError
 from hoptrace.stores import write_lock
+from tests.formats.make_workspace import archive_of
 from tests.support.chat_server import ChatServer
 from tests.support.commands import in_process
 from tests.support.contents import problems
-from tests.support.crashes import Trial
+from tests.support.crashes import Migration, Trial
 from tests.support.needs import PATIENCE_SECONDS
 from tests.support.scripted_builder import scripted_builder
 from tests.support.typed_graph import notes, workspace
@@ -83,3 +86,17 @@ def test_a_newer_format_is_refused_untouched(example_copy, capsys, verb):
     outcome = in_process(capsys, *verb, "--workspace", example_copy)
 
     assert outcome.status == 1 and "Upgrade hoptrace" in outcome.complaint and files() == before
+
+
+def test_a_migration_that_is_killed_half_way_is_done_again(tmp_path):
+    with tarfile.open(archive_of(1)) as archive:
+        archive.extractall(tmp_path / "old", filter="data")
+    migration = Migration(tmp_path, tmp_path / "old" / "kb")
+    migration.prepare(tmp_path / "kb")
+    program = (
+        "import os, hoptrace, hoptrace.stores.ledger.migrations as migrations;"
+        "migrations.indexed_terms = lambda *_: os.kill(os.getpid(), 9); hoptrace.Workspace('kb')"
+    )
+
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == -9
+    assert migration.faults_after(tmp_path / "kb") == {}

@@ -7,7 +7,7 @@ import sys
 import time
 from types import SimpleNamespace
 
-from hoptrace import HoptraceError
+from hoptrace import HoptraceError, Workspace
 from tests.support.contents import contents, problems
 from tests.support.needs import PATIENCE_SECONDS
 from tests.support.typed_graph import workspace
@@ -26,7 +26,7 @@ def write_files(docs, numbers, seed):
         (docs / f"{number}.txt").write_text(" ".join(sentences))
 
 
-def work(folder, docs, url, ready, most_bytes):
+def work(folder, docs, url, most_bytes, ready):
     """Every kind of write. It ends with status 1 on a failure that is explained, and 3 on any other."""
     if most_bytes:
         import resource
@@ -44,43 +44,25 @@ def work(folder, docs, url, ready, most_bytes):
         sys.exit(3)
 
 
-class Trial:
-    """A folder that has changed since it was indexed."""
-
-    def __init__(self, folder, server):
-        self.docs, self.before, self.server = folder / "docs", folder / "before", server
-        self.docs.mkdir()
-        write_files(self.docs, range(20), seed=0)
-        with workspace(self.before, server) as kb:
-            kb.index(self.docs)
-        write_files(self.docs, range(15, 30), seed=1)
-        for number in range(5):
-            (self.docs / f"{number}.txt").unlink()
-
+class Runs:
+    def __init__(self):
         # Forked with its libraries loaded, so that a kill lands in the work and not in an import.
         self._processes = multiprocessing.get_context("forkserver")
         self._processes.set_forkserver_preload(PRELOADED)
-        clean = self.start(folder / "clean")
+
+    def started(self, target, *arguments):
+        ready = self._processes.Event()
+        process = self._processes.Process(target=target, args=(*arguments, ready))
+        process.start()
+        assert ready.wait(PATIENCE_SECONDS)
+        return process
+
+    def time_a_clean_run(self, folder):
+        clean = self.start(folder)
         started = time.monotonic()
         clean.join()
         self.seconds = time.monotonic() - started
         assert clean.exitcode == 0
-        with workspace(folder / "clean", server) as kb:
-            self.expected = contents(kb, QUERIES)
-
-    def prepare(self, folder, is_update):
-        shutil.rmtree(folder, ignore_errors=True)
-        if is_update:
-            shutil.copytree(self.before, folder)
-
-    def start(self, folder, most_bytes=None):
-        ready = self._processes.Event()
-        process = self._processes.Process(
-            target=work, args=(folder, self.docs, self.server.url, ready, most_bytes)
-        )
-        process.start()
-        assert ready.wait(PATIENCE_SECONDS)
-        return process
 
     def kill_at(self, share, folder):
         """Returns whether the run was still going."""
@@ -91,11 +73,73 @@ class Trial:
         assert process.exitcode in (0, -9)
         return process.exitcode != 0
 
+
+class Trial(Runs):
+    """A folder that has changed since it was indexed."""
+
+    def __init__(self, folder, server):
+        super().__init__()
+        self.docs, self.before, self.server = folder / "docs", folder / "before", server
+        self.docs.mkdir()
+        write_files(self.docs, range(20), seed=0)
+        with workspace(self.before, server) as kb:
+            kb.index(self.docs)
+        write_files(self.docs, range(15, 30), seed=1)
+        for number in range(5):
+            (self.docs / f"{number}.txt").unlink()
+
+        self.time_a_clean_run(folder / "clean")
+        with workspace(folder / "clean", server) as kb:
+            self.expected = contents(kb, QUERIES)
+
+    def prepare(self, folder, is_update):
+        shutil.rmtree(folder, ignore_errors=True)
+        if is_update:
+            shutil.copytree(self.before, folder)
+
+    def start(self, folder, most_bytes=None):
+        return self.started(work, folder, self.docs, self.server.url, most_bytes)
+
     def faults_after(self, folder):
         with workspace(folder, self.server) as kb:
             faults = problems(kb)
             kb.index(self.docs, sync=True)
-            found = contents(kb, QUERIES)
-            return faults | {
-                part: "differs from a clean run" for part in found if found[part] != self.expected[part]
-            }
+            return faults | differences(contents(kb, QUERIES), self.expected)
+
+
+def migrate(folder, ready):
+    ready.set()
+    with Workspace(folder, reranker="none") as kb:
+        kb.cypher("RETURN 1")
+        kb.search(QUERIES[0])
+
+
+class Migration(Runs):
+    """The first use of `old`, a workspace of an earlier format."""
+
+    def __init__(self, folder, old):
+        super().__init__()
+        self.old = old
+        self.prepare(folder / "migrated")
+        self.time_a_clean_run(folder / "migrated")
+        self.expected = self._contents(folder / "migrated")
+
+    def prepare(self, folder, is_update=True):
+        shutil.rmtree(folder, ignore_errors=True)
+        shutil.copytree(self.old, folder)
+
+    def start(self, folder):
+        return self.started(migrate, folder)
+
+    def faults_after(self, folder):
+        with Workspace(folder) as kb:
+            faults = problems(kb)
+        return faults | differences(self._contents(folder), self.expected)
+
+    def _contents(self, folder):
+        with Workspace(folder, reranker="none", query_rows=10**7, query_result_mb=1000) as kb:
+            return contents(kb, QUERIES)
+
+
+def differences(found, expected):
+    return {part: "differs from a clean run" for part in found if found[part] != expected[part]}

@@ -1,4 +1,4 @@
-"""Limits on the size of a query. Ladybug's time limit does not cover parsing, planning or one value."""
+"""Limits on the size of a query, so that one which could only run out of time is refused at once."""
 
 import re
 from collections import Counter
