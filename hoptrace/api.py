@@ -42,6 +42,7 @@ from hoptrace.operations.replay import replay
 from hoptrace.operations.status import status
 from hoptrace.settings import SettingKeywords, Settings, default_workspace, load_settings
 from hoptrace.stores.ledger.documents import Listing
+from hoptrace.stores.private_copy import is_read_only
 from hoptrace.tools.search.search import Bounds
 from hoptrace.wiring import Parts, Supplied
 
@@ -280,6 +281,8 @@ class Workspace:
         return self._parts.stores.threads()
 
     def delete_thread(self, name: str) -> None:
+        if is_read_only(self._parts.folder):
+            raise WorkspaceError(f"{self._parts.folder} is read-only, so no thread can be deleted.")
         if all(thread.name != name for thread in self.threads()):
             raise InputError(f"There is no thread {name!r}. `hoptrace threads` lists them.")
         self._parts.checkpointer.delete_thread(name)

@@ -1,14 +1,15 @@
 """The gateway: every chat call passes through `Chat.ask`."""
 
+import copy
 import hashlib
 import json
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, Self, runtime_checkable
 
 from pydantic import BaseModel, SecretStr
 
-from hoptrace.domain.usage import Usage
+from hoptrace.domain.usage import Call, Usage, Work
 from hoptrace.models import budget
 from hoptrace.models.prices import Price
 from hoptrace.models.replies import BadReply, CutOff, PromptTooLong, R, outline, parse_reply
@@ -32,6 +33,13 @@ class ReplyCache(Protocol):
         """The cached reply for `key`. A hit is also retained for as long as all of `documents` exist."""
 
     def put(self, key: str, reply: str, documents: tuple[str, ...]) -> None: ...
+
+
+@runtime_checkable
+class CallLog(Protocol):
+    """A cache that is one too hears of each call as it ends."""
+
+    def log(self, call: Call) -> None: ...
 
 
 def connect(
@@ -71,9 +79,16 @@ class Chat:
         self.name = name
         self.price = price
         self._cache = cache
+        self._work: Work = "indexing"
         self._reasoning_tokens = 0
         make = model if callable(model) and not hasattr(model, "invoke") else lambda: model
         self._service = Service(make, name, price, backoff, timeout)  # type: ignore[arg-type]
+
+    def for_questions(self) -> Self:
+        """The same model and connection, whose calls are counted as asking."""
+        chat = copy.copy(self)
+        chat._work = "asking"
+        return chat
 
     def ask(self, prompt: Prompt, reply_model: type[R], tries: int = 3, on_text: OnText | None = None) -> R:
         """With `on_text` the call streams: it gets the raw reply so far, on the caller's thread.
@@ -98,6 +113,7 @@ class Chat:
                     budget.record(prompt.agent, Usage(bad_replies=1))
                 tries -= 1
                 if tries <= 0 or isinstance(problem, PromptTooLong):
+                    self._log(failure=f"The model {self.name} gave no usable reply (at its last call).")
                     raise type(problem)(f"The model {self.name} gave no usable reply: {problem}.") from None
                 # At temperature 0 the same prompt would fail in the same way.
                 attempt = replace(
@@ -131,7 +147,7 @@ class Chat:
     def _ask_once(self, prompt: Prompt, reply_model: type[R], on_text: OnText | None) -> R:
         room = self._reasoning_tokens
         completion = self._service.complete(
-            replace(prompt, reply_tokens=prompt.reply_tokens + room), reply_model, on_text
+            replace(prompt, reply_tokens=prompt.reply_tokens + room), reply_model, on_text, self._log
         )
         if completion.cut_off and _went_on_thinking(completion):
             self._reasoning_tokens = THINKING_TOKENS
@@ -140,6 +156,10 @@ class Chat:
         if completion.cut_off:
             raise CutOff("the reply was cut off at the token limit")
         return parse_reply(completion.text, reply_model)
+
+    def _log(self, usage: Usage | None = None, failure: str | None = None, is_late: bool = False) -> None:
+        if isinstance(self._cache, CallLog):
+            self._cache.log(Call(self.name, self._work, usage or Usage(), failure, is_late))
 
     def _key(self, prompt: Prompt, reply_model: type[BaseModel]) -> str:
         parts = [self.name, prompt.instructions, prompt.material, outline(reply_model)]

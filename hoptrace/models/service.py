@@ -11,10 +11,11 @@ from contextlib import suppress
 from contextvars import copy_context
 from functools import cached_property, partial
 from queue import Empty, SimpleQueue
+from typing import Protocol
 
 from pydantic import BaseModel
 
-from hoptrace.domain.errors import ModelError, UsageError
+from hoptrace.domain.errors import ModelError, UsageError, WorkspaceError
 from hoptrace.domain.usage import Usage
 from hoptrace.models import budget
 from hoptrace.models.prices import Price
@@ -52,6 +53,12 @@ _OPENAI_SETTINGS = {
 _OTHER_SETTINGS = {"key": "its provider's key", "address": "its address", "path": "its address"}
 
 
+class OnEnd(Protocol):
+    def __call__(
+        self, usage: Usage | None = None, failure: str | None = None, is_late: bool = False
+    ) -> None: ...
+
+
 class Service:
     def __init__(
         self,
@@ -71,7 +78,9 @@ class Service:
         self._rate_limited_until = 0.0  # a rate limit pauses every thread, not only the one that hit it
         self._warnings: set[str] = set()
 
-    def complete(self, prompt: Prompt, form: type[BaseModel], on_text: OnText | None) -> Completion:
+    def complete(
+        self, prompt: Prompt, form: type[BaseModel], on_text: OnText | None, on_end: OnEnd
+    ) -> Completion:
         worst = self.worst_case(prompt, form)
         dialect = self._dialect
         failures: list[Kind] = []
@@ -80,7 +89,7 @@ class Service:
             with budget.reserved(worst):
                 while (quiet := self._rate_limited_until - time.monotonic()) > 0:
                     budget.pause(quiet)
-                outcome = self._try(dialect, prompt, form, on_text)
+                outcome = self._try(dialect, prompt, form, on_text, on_end)
                 if isinstance(outcome, Fault) and outcome.kind is Kind.CUT_OFF:
                     # The whole cap went on thinking, which may be billed.
                     outcome = Completion(
@@ -89,7 +98,8 @@ class Service:
                 if isinstance(outcome, Completion):
                     # Only a dialect that worked is remembered: a rejection may have had another cause.
                     self._dialect, self._has_answered = dialect, True
-                    budget.record(prompt.agent, self._usage(prompt, form, outcome))
+                    budget.record(prompt.agent, usage := self._usage(prompt, form, outcome))
+                    on_end(usage)
                     return outcome
                 if outcome.kind in (Kind.TIMEOUT, Kind.FLOOD):
                     budget.record_unanswered_call(worst)
@@ -99,7 +109,7 @@ class Service:
                 dialect = simpler
             else:
                 failures.append(outcome.kind)
-                self._back_off_or_raise(outcome, failures.count(outcome.kind))
+                self._back_off_or_raise(outcome, failures.count(outcome.kind), on_end)
 
     def priced(self, input_tokens: int, output_tokens: int) -> Usage:
         cost = self._price.of(input_tokens, output_tokens) if self._price else None
@@ -116,11 +126,15 @@ class Service:
         return self._connect()
 
     def _try(
-        self, dialect: Dialect, prompt: Prompt, form: type[BaseModel], on_text: OnText | None
+        self, dialect: Dialect, prompt: Prompt, form: type[BaseModel], on_text: OnText | None, on_end: OnEnd
     ) -> Completion | Fault:
         budget.raise_if_cancelled()
         system = f"{prompt.instructions}\n\n{outline(form)}"
-        model = self._model
+        try:
+            model = self._model
+        except ModelError as error:  # it is not set up
+            on_end(failure=str(error))
+            raise
         send = partial(dialect.send, model, prompt.agent, system, prompt.material, form, prompt.reply_tokens)
         events: SimpleQueue[str | Completion | Fault | BaseException] = SimpleQueue()
         abandoned = threading.Event()
@@ -130,6 +144,16 @@ class Service:
                 raise budget.Cancelled("The call was abandoned.")  # ends the stream, and so its cost
             events.put(text)
 
+        def count_late_reply() -> None:
+            """Both threads run this as they end, so whichever ends last finds the reply."""
+            with suppress(Empty):
+                while abandoned.is_set():
+                    if isinstance(late := events.get_nowait(), Completion):
+                        try:
+                            on_end(self._usage(prompt, form, late), is_late=True)
+                        except WorkspaceError as error:
+                            log.warning(f"`status` will not count a reply that came late. {error}")
+
         def call() -> None:
             try:
                 events.put(send(pass_on if on_text else None))
@@ -137,6 +161,7 @@ class Service:
                 events.put(diagnose(error, model))
             except BaseException as interruption:
                 events.put(interruption)
+            count_late_reply()
 
         # Runs on a daemon thread, so that a cancelled run does not wait for a slow reply.
         threading.Thread(target=copy_context().run, args=(call,), daemon=True).start()
@@ -156,8 +181,9 @@ class Service:
             return Fault(Kind.TIMEOUT, f"over {self._timeout:g} seconds")
         finally:
             abandoned.set()
+            count_late_reply()
 
-    def _back_off_or_raise(self, fault: Fault, failures: int) -> None:
+    def _back_off_or_raise(self, fault: Fault, failures: int, on_end: OnEnd) -> None:
         if fault.kind is Kind.OVERFLOW:
             raise PromptTooLong(f"the prompt does not fit its context ({fault.detail})")
         if fault.kind is Kind.FILTERED:
@@ -165,6 +191,7 @@ class Service:
         never_reached = fault.kind is Kind.UNREACHABLE and not self._has_answered
         tries = FIRST_CONNECTION_TRIES if never_reached else TRIES.get(fault.kind, 1)
         if failures >= tries or (fault.retry_after or 0) > LONGEST_RETRY_AFTER:
+            on_end(failure=str(self._failure(Fault(fault.kind, "at its last call"))))
             raise self._failure(fault)
         backoff = min(self._backoff * 2 ** (failures - 1), LONGEST_BACKOFF) * random.uniform(0.75, 1.25)
         delay = backoff if fault.retry_after is None else fault.retry_after

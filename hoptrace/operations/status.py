@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
+from hoptrace.domain.errors import HoptraceError
 from hoptrace.domain.graph import Json
 from hoptrace.domain.reports import Check
 from hoptrace.domain.usage import Usage
@@ -48,7 +49,16 @@ def status(
             for c in side_files
             if c.problem
         ]
+        if not parts.ledger.recall("attached"):
+            found["warnings"] += _store_problems(parts)
     return found
+
+
+def _store_problems(parts: WorkspaceParts) -> list[str]:
+    try:
+        return parts.projections.problems()
+    except HoptraceError as error:  # such as a server's login that is not given
+        return [str(error)]
 
 
 def _checks(parts: WorkspaceParts) -> list[Check]:
@@ -80,14 +90,14 @@ def _figures(ledger: Ledger, thresholds: Thresholds) -> dict[str, Json]:
             **_spent(asking + indexing),
             "usage": {"asking": _spent(asking), "indexing": _spent(indexing)},
         }
-        found["warnings"] = list(_warnings(found, stale, asked, thresholds))
+        found["warnings"] = [*ledger.runs.model_failures(), *_warnings(found, stale, asked, thresholds)]
         if ledger.upkeep.is_unfinished():
             found["warnings"].append("Indexing is under way, or was cut short. `hoptrace index` finishes it.")
     return found
 
 
 def _spent(usage: Usage) -> dict[str, Json]:
-    names = "calls", "cache_hits", "input_tokens", "output_tokens", "cost"
+    names = "calls", "cache_hits", "input_tokens", "output_tokens", "cost", "unpriced_calls"
     return {name: getattr(usage, name) for name in names}
 
 
@@ -118,5 +128,7 @@ def _warnings(
             yield f"The {route} route takes {times['p95']:g} s at p95, over {limit.seconds:g} s."
     if costly := sum((question.cost or 0) > limit.cost for question in asked):
         yield f"Questions that cost over ${limit.cost:g}: {costly}."
+    if found["cost"] is not None and (unpriced := found["unpriced_calls"]):
+        yield f"The cost is partial. Calls that it leaves out, to a model with no known price: {unpriced:,}."
     if failed := found["failed_passages"]:
         yield f"Passages whose extraction failed: {failed}. `hoptrace index` tries them again."

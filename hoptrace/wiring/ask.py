@@ -89,6 +89,7 @@ def ask_builder(parts: "Parts") -> StateGraph[Any, Any, Any, Any]:
 
 def _team(parts: "Parts", chat: Chat | None) -> Team:
     """A user's own agent fills its role at every effort."""
+    chat = chat and chat.for_questions()
     team = _offline_team(parts) if chat is None else _chat_team(parts, chat)
     own: dict[str, Any] = {}
     for role in parts.supplied.agents:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from hoptrace.domain.hashing import content_id
+from hoptrace.domain.usage import Call
 from hoptrace.prompts.prompt import ANY_DOCUMENT
+from hoptrace.stores.ledger.calls import Calls
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 
 
@@ -59,6 +61,9 @@ class Replies:
                 self.database.run_many(
                     "INSERT OR IGNORE INTO quoted VALUES (?, ?)", [(d, id) for d in present]
                 )
+
+    def log(self, call: Call) -> None:
+        Calls(self.database).add(call)
 
     def forget_answers(self) -> None:
         """Drops the replies that were made for questions. Those of indexing stay."""

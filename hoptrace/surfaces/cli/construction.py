@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from hoptrace.api import Workspace
 from hoptrace.domain.reports import IndexReport
 from hoptrace.domain.schema import Proposal
-from hoptrace.surfaces.cli.output import count, print_json, print_table, say, short_path, warn
+from hoptrace.surfaces.cli.output import count, partial_note, print_json, print_table, say, short_path, warn
 from hoptrace.surfaces.cli.workspace import settings_of, workspace_exists, workspace_folder
 
 
@@ -63,7 +63,7 @@ def show_typed_graph(report: IndexReport) -> None:
                     f"{u.input_tokens:,}",
                     f"{u.output_tokens:,}",
                     u.cache_hits,
-                    _dollars(u.cost),
+                    _dollars(u.cost) + partial_note(u.cost, u.unpriced_calls),
                 )
                 for agent, u in (*report.usage.by_agent.items(), ("all", report.usage))
             ],

@@ -53,6 +53,15 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def partial_note(cost: float | None, unpriced_calls: int) -> str:
+    """What follows a cost that lacks a model's price."""
+    return (
+        f" (partial: {count(unpriced_calls, 'call')} had no price)"
+        if cost is not None and unpriced_calls
+        else ""
+    )
+
+
 def short_path(path: str) -> str:
     here = Path.cwd()
     return str(Path(path).relative_to(here)) if Path(path).is_relative_to(here) else path

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from hoptrace.domain.usage import Usage
 from hoptrace.evaluation.examiner import OURS, RAG
 from hoptrace.evaluation.summary import Summary
-from hoptrace.surfaces.cli.output import count, print_table, say, warn
+from hoptrace.surfaces.cli.output import count, partial_note, print_table, say, warn
 
 RETRIEVAL = {
     "evidence_found": "evidence found",
@@ -41,7 +41,8 @@ FORMATS = {"cost": ".5f", "questions": ",", "tokens": ",.0f", "ask_ms": ",.0f"}
 
 
 def describe_forecast(usage: Usage) -> str:
-    cost = "Give --price IN,OUT for the cost." if usage.cost is None else f"About ${usage.cost:,.2f}."
+    note = partial_note(usage.cost, usage.unpriced_calls)
+    cost = "Give --price IN,OUT for the cost." if usage.cost is None else f"About ${usage.cost:,.2f}{note}."
     return (
         f"This should take {count(usage.calls, 'chat call')}, with about {usage.input_tokens:,} tokens in "
         f"and {usage.output_tokens:,} out. {cost if usage.calls else 'It costs nothing.'}"

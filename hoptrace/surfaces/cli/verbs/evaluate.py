@@ -38,7 +38,10 @@ def run(arguments: Namespace) -> None:
     forecast = planned.estimate()
     if arguments.dry_run and arguments.json:
         print_json(
-            {name: getattr(forecast, name) for name in ("calls", "input_tokens", "output_tokens", "cost")}
+            {
+                name: getattr(forecast, name)
+                for name in ("calls", "input_tokens", "output_tokens", "cost", "unpriced_calls")
+            }
         )
     elif arguments.dry_run or forecast.calls:
         say(describe_forecast(forecast), stderr=not arguments.dry_run)

@@ -1,7 +1,7 @@
 from argparse import Namespace
 
 from hoptrace.domain.graph import Json
-from hoptrace.surfaces.cli.output import cell, print_json, print_table, say, warn
+from hoptrace.surfaces.cli.output import cell, partial_note, print_json, print_table, say, warn
 from hoptrace.surfaces.cli.workspace import open_workspace
 
 
@@ -28,8 +28,9 @@ def run(arguments: Namespace) -> int:
 
 def _show(status: dict[str, Json]) -> None:
     for name, value in status.items():
-        if not isinstance(value, list | dict | bool):
-            say(f"{name.replace('_', ' '):<21} {_figure(name, value)}")
+        if not isinstance(value, list | dict | bool) and name != "unpriced_calls":
+            note = partial_note(value, status["unpriced_calls"]) if name == "cost" else ""
+            say(f"{name.replace('_', ' '):<21} {_figure(name, value)}{note}")
     if latency := status["latency"]:
         say()
         rows = ((route, *times.values()) for route, times in latency.items())
