@@ -13,6 +13,7 @@ from hoptrace.domain.usage import Call, Usage, Work
 from hoptrace.models import budget
 from hoptrace.models.prices import Price
 from hoptrace.models.replies import BadReply, CutOff, PromptTooLong, R, outline, parse_reply
+from hoptrace.models.reply_bounds import bounding_hooks
 from hoptrace.models.request import Completion, OnText
 from hoptrace.models.runnables import ChatRunnable
 from hoptrace.models.service import Service
@@ -46,7 +47,7 @@ def connect(
     name: str, base_url: str | None = None, api_key: str | None = None, timeout: float = 300
 ) -> "BaseChatModel":
     """A client for an OpenAI-compatible server. It opens no connection until it is asked something."""
-    from hoptrace.models.openai_client import BoundedClient, RedactingChatOpenAI
+    from hoptrace.models.openai_client import RedactingChatOpenAI, StreamingClient
 
     return RedactingChatOpenAI(
         model=name,
@@ -54,7 +55,7 @@ def connect(
         api_key=SecretStr(api_key or "none"),  # local servers need no key, but the client requires one
         timeout=timeout,
         max_retries=0,
-        http_client=BoundedClient(),
+        http_client=StreamingClient(event_hooks=bounding_hooks(timeout)),
         use_responses_api=False,
     )
 

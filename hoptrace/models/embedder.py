@@ -1,11 +1,13 @@
 """Embedding models: they turn texts into unit vectors."""
 
 import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -122,6 +124,7 @@ class LangChainEmbedder:
 
     embeddings: "Embeddings"
     name: str
+    timeout: float  # of each request
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         if not texts:
@@ -130,14 +133,14 @@ class LangChainEmbedder:
             batches = (
                 list(texts[at : at + TEXTS_PER_REQUEST]) for at in range(0, len(texts), TEXTS_PER_REQUEST)
             )
-            rows = [row for batch in batches for row in self.embeddings.embed_documents(batch)]
+            rows = [row for batch in batches for row in self._in_time(self.embeddings.embed_documents, batch)]
             return unit_rows(np.array(rows, dtype=np.float32))
         except Exception as error:  # each provider has errors of its own
             raise self._failure(error) from error
 
     def embed_query(self, text: str) -> Vectors:
         try:
-            return unit_rows(np.array(self.embeddings.embed_query(text), dtype=np.float32))
+            return unit_rows(np.array(self._in_time(self.embeddings.embed_query, text), dtype=np.float32))
         except Exception as error:
             raise self._failure(error) from error
 
@@ -147,8 +150,25 @@ class LangChainEmbedder:
     def plain(self) -> "LangChainEmbedder":
         return self
 
+    def _in_time(self, embed: Callable[[Any], list[Any]], given: object) -> list[Any]:
+        """On a daemon thread, since the client may be one that cannot be interrupted."""
+        reply: Future[list[Any]] = Future()
+
+        def call() -> None:
+            try:
+                reply.set_result(embed(given))
+            except BaseException as error:
+                reply.set_exception(error)
+
+        threading.Thread(target=copy_context().run, args=(call,), daemon=True).start()
+        return reply.result(self.timeout)
+
     def _failure(self, error: Exception) -> ModelError:
         fault = diagnose(error, self.embeddings)
+        if fault.kind is Kind.TIMEOUT:
+            return ModelError(f"The embedder {self.name} did not answer in time. Raise HOPTRACE_TIMEOUT.")
+        if fault.kind is Kind.FLOOD:
+            return ModelError(f"The embedder {self.name} sent a reply without end ({fault.detail}).")
         if fault.kind in (Kind.REJECTED, Kind.OVERFLOW):
             return ModelError(f"The embedder {self.name} rejected the request ({fault.detail}).")
         # Other messages can echo a key that is out of sight here, so only the kind of failure is shown.

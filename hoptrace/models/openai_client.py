@@ -1,18 +1,15 @@
 """The client for OpenAI-compatible servers. Slow to import, so `connect` imports it lazily."""
 
 import json
-import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_openai import ChatOpenAI
 from openai import DefaultHttpxClient
 
-from hoptrace.models.service_errors import ClassifiedError, Fault, Kind, diagnose
-
-MOST_REPLY_MEGABYTES = 32  # a streamed token takes about 300 bytes
+from hoptrace.models.service_errors import ClassifiedError, diagnose
 
 
 class RedactingChatOpenAI(ChatOpenAI):
@@ -34,32 +31,16 @@ class RedactingChatOpenAI(ChatOpenAI):
             raise ClassifiedError(diagnose(error, self)) from None
 
 
-class BoundedClient(DefaultHttpxClient):
-    """Bounds a response's whole time and size, where an HTTP timeout only bounds each silence."""
+class StreamingClient(DefaultHttpxClient):
+    """Gives a stream wherever one was asked for."""
 
     def send(self, request: Any, *, stream: bool = False, **options: Any) -> Any:
-        deadline = time.monotonic() + request.extensions["timeout"]["read"]
-        response = super().send(request, stream=True, **options)
-        body = _bounded(response, deadline)
-        if stream and response.is_success and "/json" in response.headers.get("content-type", ""):
-            body = _as_one_event(body)
+        response = super().send(request, stream=stream, **options)
+        if not (stream and response.is_success and "/json" in response.headers.get("content-type", "")):
+            return response
         headers = [pair for pair in response.headers.raw if pair[0].lower() != b"content-encoding"]
-        bounded = type(response)(response.status_code, headers=headers, content=body, request=request)
-        if not stream:
-            bounded.read()
-        return bounded
-
-
-def _bounded(response: Any, deadline: float) -> Iterator[bytes]:
-    size = 0
-    with closing(response):
-        for piece in response.iter_bytes():
-            size += len(piece)
-            if size > MOST_REPLY_MEGABYTES * 2**20:
-                raise ClassifiedError(Fault(Kind.FLOOD, f"over {MOST_REPLY_MEGABYTES} MB"))
-            if time.monotonic() > deadline:
-                raise ClassifiedError(Fault(Kind.TIMEOUT, "the reply did not end"))
-            yield piece
+        body = _as_one_event(response.iter_bytes())
+        return type(response)(response.status_code, headers=headers, content=body, request=request)
 
 
 def _as_one_event(body: Iterator[bytes]) -> Iterator[bytes]:

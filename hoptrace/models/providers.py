@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 
 from pydantic import ValidationError
 
 from hoptrace.domain.errors import ModelError, UsageError
+from hoptrace.models.reply_bounds import bounding_hooks
 from hoptrace.models.runnables import ChatRunnable
 from hoptrace.models.service_errors import without_keys
 
@@ -38,20 +40,30 @@ def provider_of(name: str) -> Provider | None:
     return PROVIDERS.get(prefix) if colon else None
 
 
-def model_maker(name: str, provider: Provider) -> Callable[[], ChatRunnable]:
+def model_maker(name: str, provider: Provider, timeout: float) -> Callable[[], ChatRunnable]:
     """Checks now that the model can be made, and puts off the slow imports."""
     if not name.partition(":")[2].strip():
         raise UsageError(f"{name} names a provider but no model. Write {name.strip()}NAME.")
     if not all(map(find_spec, ("langchain", provider.package))):
         raise UsageError(f'The model {name} needs an extra: pip install ".[{provider.extra}]".')
-    return partial(_make, name, dict(provider.options))
+    return partial(_make, name, dict(provider.options), timeout)
 
 
-def _make(name: str, options: dict[str, object]) -> ChatRunnable:
+def _bounded_client(prefix: str, timeout: float) -> dict[str, object]:
+    """Options that hang up on an endless reply, for the providers whose HTTP client can be given."""
+    client = {"event_hooks": bounding_hooks(timeout), "timeout": timeout}
+    if library := {"anthropic": "anthropic", "azure_openai": "openai"}.get(prefix):
+        return {"http_client": import_module(library).DefaultHttpxClient(**client)}
+    return {"sync_client_kwargs": client} if prefix == "ollama" else {}
+
+
+def _make(name: str, options: dict[str, object], timeout: float) -> ChatRunnable:
     from langchain.chat_models import init_chat_model
 
-    if name.startswith("azure_openai:"):
-        options = {**options, "azure_deployment": name.partition(":")[2]}
+    prefix, _, served = name.partition(":")
+    options = {**options, **_bounded_client(prefix, timeout)}
+    if prefix == "azure_openai":
+        options["azure_deployment"] = served
     try:
         model: ChatRunnable = init_chat_model(name, **options)  # type: ignore[call-overload]
     except Exception as error:  # each provider has errors of its own

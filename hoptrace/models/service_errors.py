@@ -72,9 +72,11 @@ def without_keys(text: str, key: str = "") -> str:
 
 def diagnose(error: Exception, model: Any) -> Fault:
     """Classifies by HTTP status, then by LangChain's error class; wording only breaks ties."""
-    for raised in (error, error.__cause__):
+    raised: BaseException | None = error
+    while raised:
         if isinstance(raised, ClassifiedError):
             return raised.fault
+        raised = raised.__cause__
     classes = [base.__name__ for base in type(error).__mro__]
     status = _status(error) or next(filter(None, map(_STATUS_OF_CLASS.get, classes)), None)
     body = getattr(error, "body", None)

@@ -108,7 +108,8 @@ class Parts:
         stored = self.ledger.recall("embedder")
         own = self.supplied.embedder
         if own is not None and stored == self.ledger.recall(PLAIN_EMBEDDER) == format_1_name_of(own):
-            return LangChainEmbedder(own, format_1_name_of(own))  # its vectors are kept under that name
+            # Its vectors are kept under that name.
+            return LangChainEmbedder(own, format_1_name_of(own), self.settings.timeout)
         asked = own is not None or "embedder" in self.settings.model_fields_set
         return self.embedder_named(self.settings.embedder if asked or not stored else stored)
 

@@ -9,6 +9,7 @@ from hoptrace.models.embedder import Embedder, LangChainEmbedder, OnnxEmbedder
 from hoptrace.models.names import name_of
 from hoptrace.models.prices import Price, listed_price, provider_price
 from hoptrace.models.providers import model_maker, provider_of
+from hoptrace.models.reply_bounds import bounding_hooks
 from hoptrace.models.runnables import ChatRunnable
 from hoptrace.settings import NO_MODEL, Settings
 
@@ -20,19 +21,21 @@ OPENAI = "openai:"
 
 def make_embedder(settings: Settings, name: str, supplied: "Embeddings | None") -> Embedder:
     if supplied is not None:
-        return LangChainEmbedder(supplied, name_of(supplied))
+        return LangChainEmbedder(supplied, name_of(supplied), settings.timeout)
     if not name.startswith(OPENAI):
         return OnnxEmbedder(name)
     from langchain_openai import OpenAIEmbeddings
+    from openai import DefaultHttpxClient
 
     hosted = OpenAIEmbeddings(
         model=name.removeprefix(OPENAI),
         base_url=settings.base_url,
         api_key=settings.api_key or (lambda: "none"),
         timeout=settings.timeout,
+        http_client=DefaultHttpxClient(event_hooks=bounding_hooks(settings.timeout)),
         check_embedding_ctx_length=False,  # its tokenizer downloads tables
     )
-    return LangChainEmbedder(hosted, name)
+    return LangChainEmbedder(hosted, name, settings.timeout)
 
 
 def make_chat(
@@ -47,7 +50,9 @@ def make_chat(
         return Chat(supplied, name, cache, given, timeout=settings.timeout)
     if provider := provider_of(name):
         price = given or provider_price(name.partition(":")[2], provider.priced_as)
-        return Chat(model_maker(name, provider), name, cache, price, timeout=settings.timeout)
+        return Chat(
+            model_maker(name, provider, settings.timeout), name, cache, price, timeout=settings.timeout
+        )
     served = name.removeprefix(OPENAI)
     key = settings.api_key.get_secret_value() if settings.api_key else None
     model = partial(connect, served, settings.base_url, key, settings.timeout)
