@@ -14,6 +14,10 @@ LONGEST_QUESTION = 4000
 _NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
 
 
+def is_text(given: str) -> bool:
+    return not _NOT_TEXT.search(given)
+
+
 def check_question(
     question: str,
     mode: str | None = None,
@@ -28,7 +32,7 @@ def check_question(
         raise UsageError(
             f"The question has {len(question):,} characters, and the limit is {LONGEST_QUESTION:,}."
         )
-    if _NOT_TEXT.search(question):
+    if not is_text(question):
         raise UsageError("The question is not valid text. Check the encoding that it was sent in.")
     for name, value, allowed in (
         ("mode", mode, get_args(Mode)),
@@ -47,14 +51,14 @@ def check_question(
 
 
 def check_thread(name: str | None) -> None:
-    if _NOT_TEXT.search(str(name)):
+    if not is_text(str(name)):
         raise UsageError("The thread's name is not valid text. Check the encoding that it was sent in.")
 
 
 def joined_instructions(given: Iterable[object]) -> str:
     parts = [part for part in given if part]
     text = "\n".join(dict.fromkeys(str(part).strip() for part in parts)).strip()
-    if not all(isinstance(part, str) for part in parts) or _NOT_TEXT.search(text):
+    if not all(isinstance(part, str) for part in parts) or not is_text(text):
         raise UsageError("The instructions are not valid text.")
     return text
 

@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from hoptrace.domain.reports import OnProgress, Progress
-from hoptrace.surfaces.cli.plain import inert
+from hoptrace.surfaces.cli.plain import inert, inert_json
 
 
 def console(stderr: bool = False) -> Console:
@@ -31,7 +31,7 @@ def warn(text: str) -> None:
 
 def print_json(value: object) -> None:
     ascii_only = not (sys.stdout.encoding or "").lower().startswith("utf")
-    print(json.dumps(value, default=dataclasses.asdict, ensure_ascii=ascii_only, indent=2))
+    print(inert_json(json.dumps(value, default=dataclasses.asdict, ensure_ascii=ascii_only, indent=2)))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

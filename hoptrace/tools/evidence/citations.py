@@ -46,7 +46,7 @@ class Prover:
         sweep = next(filter(None, map(evidence.sweep_of, results)), sweeps[-1] if sweeps else None)
         closing = [*notes, *draft.notes, *([f"Documents: {sweep.coverage}"] if sweep else [])]
         if any(result.hops[-1].capped for result in results if result.answer_type):
-            closing.append("A query reached its row cap, so this may be incomplete.")
+            closing.append("A query reached its row cap or size cap, so this may be incomplete.")
         body = (
             "\n".join([*([draft.short] if draft.short else []), *lines]) if draft.quoted else _markdown(lines)
         )

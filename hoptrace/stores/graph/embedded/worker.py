@@ -10,7 +10,6 @@ import faulthandler
 import math
 import os
 import pickle
-import sys
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
@@ -94,9 +93,9 @@ def _plain(value: Any) -> Any:
 def main() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what the engine prints must not enter a reply
-    reader = Reader()
-    while sys.stdin.buffer.peek(1):
-        if (request := pickle.load(sys.stdin.buffer)) is None:
+    requests, reader = os.fdopen(0, "rb"), Reader()
+    while requests.peek(1):
+        if (request := pickle.load(requests)) is None:
             reader.close()
             replies.write(pickle.dumps(None))
         else:

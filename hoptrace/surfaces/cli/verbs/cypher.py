@@ -21,5 +21,6 @@ def run(arguments: Namespace) -> None:
         say("No rows.")
     if result.capped:
         warn(
-            f"Only the first {count(len(result.rows), 'row')} are shown. HOPTRACE_QUERY_ROWS raises the cap."
+            f"Only the first {count(len(result.rows), 'row')} are shown. "
+            "HOPTRACE_QUERY_ROWS and HOPTRACE_QUERY_RESULT_MB raise the caps."
         )
