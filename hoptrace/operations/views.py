@@ -8,6 +8,7 @@ from hoptrace.operations.browse.neighbourhoods import Neighbourhood, Neighbourho
 from hoptrace.operations.browse.node_search import GraphNode, NodeSearch
 from hoptrace.operations.browse.sources import Excerpt, excerpt
 from hoptrace.operations.export.files import ExportReport, export_graph
+from hoptrace.operations.library import Library
 from hoptrace.operations.parts import WorkspaceParts
 from hoptrace.tools.cypher.interface import describe_shape
 
@@ -26,6 +27,10 @@ TABLE_GRAPH = """\
 class Views:
     _parts: WorkspaceParts
     model: str | None  # the chat model's name
+
+    @property
+    def library(self) -> Library:
+        return Library(self._parts)
 
     def has_document(self, document_id: str) -> bool:
         return bool(self._parts.ledger.documents.listings([document_id]))

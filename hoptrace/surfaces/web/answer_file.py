@@ -11,9 +11,9 @@ from hoptrace.api import Workspace, views
 from hoptrace.domain.answer_text import with_sources
 from hoptrace.domain.answers import Answer
 from hoptrace.surfaces.web.answers import shown
+from hoptrace.surfaces.web.index_page import PAGE
 
-PAGE = Path(__file__).with_name("page")
-STYLES = ("base.css", "answer.css")
+STYLES = ("base.css", "answer.css", "source.css")
 SCRIPTS = ("vendor/cytoscape.min.js", "dom.js", "drawing.js", "source.js", "answer.js", "saved.js")
 # The file may be passed on, so it holds only the text near each quote.
 AROUND = 600

@@ -9,16 +9,16 @@ from typing import Any
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
-from starlette.responses import FileResponse
+from starlette.responses import HTMLResponse
 from starlette.staticfiles import StaticFiles
 
 from hoptrace.domain.errors import HoptraceError
 from hoptrace.ingest.limits import MEGABYTE
 from hoptrace.surfaces.web.access import Access
-from hoptrace.surfaces.web.answer_file import PAGE
 from hoptrace.surfaces.web.gate import Gate
+from hoptrace.surfaces.web.index_page import PAGE, index_html
 from hoptrace.surfaces.web.problems import Problem, explain
-from hoptrace.surfaces.web.routes import chat_completions, documents, graph, questions
+from hoptrace.surfaces.web.routes import chat_completions, conversations, documents, graph, questions, status
 
 WRITERS = 2  # a workspace takes one at a time; the second serves another tenant
 
@@ -53,10 +53,10 @@ def build_app(access: Access, capacity: Capacity) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    for router in (questions.router, graph.router, documents.router, chat_completions.router):
-        app.include_router(router)
+    for routes in (questions, conversations, graph, documents, status, chat_completions):
+        app.include_router(routes.router)
     app.include_router(documents.uploads, max_body_size=capacity.upload_megabytes * MEGABYTE)
-    app.add_api_route("/", lambda: FileResponse(PAGE / "index.html"), include_in_schema=False)
+    app.add_api_route("/", lambda: HTMLResponse(index_html()), include_in_schema=False)
     app.mount("/page", StaticFiles(directory=PAGE))
     for kind in (HoptraceError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, explain)

@@ -2,7 +2,6 @@
 
 import threading
 
-import pytest
 from langchain_core.documents import Document
 from playwright.sync_api import expect
 
@@ -10,55 +9,10 @@ from hoptrace import Workspace
 from tests.support.chat_server import ChatServer
 from tests.support.commands import in_process
 from tests.support.library import write_labelled
-from tests.support.needs import PATIENCE_SECONDS, unavailable
+from tests.support.needs import PATIENCE_SECONDS
+from tests.support.page import ask, go, upload
 from tests.support.scripted_asker import Script, written
-from tests.support.serving import MARKUP, THREE_HOPS, chromium, find_chromium, serving
-from tests.support.typed_graph import WordEmbeddings
-
-expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-
-
-# Not for the session: Playwright keeps an event loop running, which other tests would meet.
-@pytest.fixture(scope="module")
-def browser():
-    if not find_chromium():
-        unavailable("Chromium is not on PATH")
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser):
-    """Fails its test on a script error, an alert, a content policy breach, or a call to another host."""
-    faults = []
-    page = browser.new_page()
-    page.set_default_timeout(PATIENCE_SECONDS * 1000)
-    page.on("pageerror", faults.append)
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-    page.on("request", lambda r: r.url.startswith(("http://127.0.0.1:", "file:")) or faults.append(r.url))
-    yield page
-    page.close()
-    assert faults == []
-
-
-def go(page, view):
-    page.get_by_role("link", name=view, exact=True).click()
-    expect(page.locator(f"#view-{view.lower()}")).to_be_visible()
-
-
-def ask(page, question):
-    page.get_by_label("Question").press_sequentially(question)
-    page.keyboard.press("Enter")
-
-
-def upload(page, **texts):
-    go(page, "Documents")
-    files = [
-        {"name": name, "mimeType": "text/plain", "buffer": text.encode()} for name, text in texts.items()
-    ]
-    page.locator("#files").set_input_files(files)
-    expect(page.locator("#upload")).to_contain_text("added")
+from tests.support.serving import MARKUP, THREE_HOPS, serving
 
 
 def test_upload_ask_open_a_citation_and_remove(page):
@@ -180,48 +134,6 @@ def test_every_view_works_in_a_narrow_window(page, served):
     go(page, "Status")
     expect(page.locator("#view-status")).to_contain_text("modularity")
     assert overflow() <= 0
-
-
-def test_a_hub_is_loaded_a_page_at_a_time(page, tmp_path):
-    (tmp_path / "t.tsv").write_text("".join(f"Spoke {n}\tjoins\tHub\n" for n in range(500)))
-    with Workspace("kb", embedder=WordEmbeddings()) as kb, serving(kb) as client:
-        kb.import_graph(tmp_path / "t.tsv")
-        page.goto(f"{client.base_url}#explore")
-        page.get_by_label("Find an entity").fill("Hub")
-        page.keyboard.press("Enter")
-        page.get_by_text("Show more (484 left)").click()
-
-        expect(page.locator("li.tie")).to_have_count(32)
-
-
-def test_enter_opens_the_name_that_was_typed_however_slow_the_search_is(page, served):
-    held = []
-    page.clock.install()
-    page.goto(f"{served.base_url}#explore")
-    expect(page.locator("#matches button[title]").first).to_be_visible()
-    page.route("**/api/nodes?q=Konrad", lambda route: held.append(route))
-    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 3600"))
-
-    with page.expect_request("**/api/nodes?q=Konrad"):
-        page.get_by_label("Find an entity").fill("Konrad")
-        page.keyboard.press("Enter")
-    page.clock.run_for(170)  # past the pause after typing
-    while not held:
-        page.wait_for_timeout(10)
-    held[0].continue_()
-
-    expect(page.locator("#facts h2")).to_have_text("Konrad Zuse")
-
-
-def test_the_page_asks_for_a_token_until_it_gets_the_right_one(page, example):
-    with serving({"right-" * 4: example}) as client:
-        page.goto(f"{client.base_url}#documents")
-        for token, hint in (("wrong", "can give you one"), ("right-" * 4, "not accepted")):
-            expect(page.locator("#token-hint")).to_contain_text(hint)
-            page.get_by_label("Token", exact=True).fill(token)
-            page.keyboard.press("Enter")
-
-        expect(page.locator("#document-list")).to_contain_text("Colossus")
 
 
 def test_a_draft_is_shown_as_one_until_it_is_verified(page):

@@ -1,7 +1,7 @@
-"""Routes that upload, list, remove and show documents, and the workspace's status."""
+"""Routes that upload, list, remove and show documents."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request, UploadFile
 from starlette.responses import StreamingResponse
@@ -78,9 +78,3 @@ def source(
     if found := views(workspace).excerpt(document_id, start, end, around):
         return found
     raise HTTPException(404, NO_DOCUMENT)
-
-
-@router.get("/status")
-def status(workspace: CallersWorkspace) -> dict[str, Any]:
-    """What `hoptrace status --json` prints, and the chat model's name."""
-    return {"model": views(workspace).model, **workspace.status()}

@@ -3,6 +3,8 @@
 
 const DOCUMENTS_PER_PAGE = 50;
 
+const enterDocuments = () => showDocuments();
+
 function showDocuments(offset = 0) {
   const q = byId("document-search").value.trim();
   const fetchPage = () => get("documents", { q, offset, limit: DOCUMENTS_PER_PAGE });

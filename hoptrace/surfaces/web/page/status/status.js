@@ -14,7 +14,7 @@ function figure(name, value) {
   return name.endsWith("_share") ? `${(value * 100).toFixed(1)}%` : value.toLocaleString("en");
 }
 
-function showStatus() {
+function enterStatus() {
   load(byId("view-status"), () => get("status"), (status) => {
     const card = (title, content) => el("section.card", el("h2", title), content);
     const figures = (names) =>
