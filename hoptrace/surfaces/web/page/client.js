@@ -1,7 +1,7 @@
 // Calls to the HTTP API.
 "use strict";
 
-const UNREACHABLE = "The server cannot be reached. Check that hoptrace serve is still running.";
+const UNREACHABLE = "The server cannot be reached. If this lasts, tell whoever runs it.";
 let tokenWanted = null;
 
 /** One prompt serves all the calls that wait for it. The token lasts as long as the tab. */
@@ -20,19 +20,29 @@ function askForToken(wasRefused) {
   return tokenWanted;
 }
 
+/** An error with the reply's HTTP status, or 0 where there was no reply or it broke off. */
+const callError = (message, status = 0) => Object.assign(new Error(message), { status });
+
+function unreachable(error) {
+  throw error.name === "AbortError" ? error : callError(UNREACHABLE);
+}
+
 async function call(path, { query = {}, json, ...options } = {}) {
   const body = json ? { method: "POST", body: JSON.stringify(json) } : {};
   for (;;) {
     const token = sessionStorage.getItem("token");
-    const headers = { ...(json && { "Content-Type": "application/json" }), ...(token && { Authorization: `Bearer ${token}` }) };
-    const response = await fetch(`api/${path}?${new URLSearchParams(query)}`, { ...body, ...options, headers }).catch((error) => {
-      throw error.name === "AbortError" ? error : new Error(UNREACHABLE);
-    });
+    const headers = {
+      "X-Hoptrace-Page": "1", // so that the server words its errors for the page
+      ...(json && { "Content-Type": "application/json" }),
+      ...(token && { Authorization: `Bearer ${token}` }),
+      ...options.headers,
+    };
+    const response = await fetch(`api/${path}?${new URLSearchParams(query)}`, { ...body, ...options, headers }).catch(unreachable);
     if (response.ok) return response;
-    if (response.status === 413) throw new Error("That is more than the server takes at once. See --max-upload.");
+    if (response.status === 413) throw callError("That is more than the server takes at once.", 413);
     if (response.status !== 401) {
-      const problem = await response.json().catch(() => null);
-      throw new Error(problem?.error?.message ?? `The server answered with status ${response.status}.`);
+      const reply = await response.json().catch(() => null);
+      throw callError(reply?.error?.message ?? `The server answered with status ${response.status}.`, response.status);
     }
     if (token === sessionStorage.getItem("token")) await askForToken(Boolean(token));
   }
@@ -40,20 +50,22 @@ async function call(path, { query = {}, json, ...options } = {}) {
 
 const get = async (path, query) => (await call(path, { query })).json();
 
+// A stream has sent its status before it fails, so its last event names the real one.
+const STATUS_OF_TYPE = { bad_request: 400, conflict: 409, bad_gateway: 502, service_unavailable: 503 };
+const streamedError = ({ message, type }) => callError(message, STATUS_OF_TYPE[type] ?? 500);
+
 /** Passes each `step` event to `onStep`, and returns the event that ends the stream. */
 async function stream(path, options, onStep) {
   const reader = (await call(path, options)).body.pipeThrough(new TextDecoderStream()).getReader();
   let unread = "";
   for (;;) {
-    const { value, done } = await reader.read().catch((error) => {
-      throw error.name === "AbortError" ? error : new Error(UNREACHABLE);
-    });
-    if (done) throw new Error("The connection closed before the work was done.");
+    const { value, done } = await reader.read().catch(unreachable);
+    if (done) throw callError("The connection closed before the work was done.");
     const events = (unread + value).split("\n\n");
     unread = events.pop();
     for (const event of events) {
       const [, name, data] = event.match(/^event: (\w+)\ndata: (.*)$/s) ?? [];
-      if (name === "error") throw new Error(JSON.parse(data).error.message);
+      if (name === "error") throw streamedError(JSON.parse(data).error);
       if (name === "step") onStep(JSON.parse(data));
       else if (name) return JSON.parse(data);
     }
