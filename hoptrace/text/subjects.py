@@ -35,6 +35,12 @@ def subjects_of(headings: Sequence[str], opening: str, opens_document: bool) -> 
     return tuple(found.values())
 
 
+def derived_keys(subject: str) -> set[str]:
+    """The keys of the other forms that a subject can bring with it."""
+    forms = [*_heading_forms(subject), *_short_forms(subject, is_person=True)]
+    return set(map(name_key, forms)) - {name_key(subject)}
+
+
 def _heading_forms(heading: str) -> Iterator[str]:
     bare = _QUALIFIER.sub("", _NUMBERING.sub("", heading)).removesuffix(".")
     yield bare

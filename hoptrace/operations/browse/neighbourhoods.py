@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from hoptrace.domain.documents import Span
 from hoptrace.domain.graph import Json, Row
+from hoptrace.operations.browse.name_graph import BESIDE, NameGraph
 from hoptrace.operations.browse.node_search import NAME, GraphNode
 from hoptrace.operations.browse.sources import titles_of
 from hoptrace.stores.ledger import Ledger
@@ -12,28 +13,6 @@ from hoptrace.tools.cypher.compiler import Edge
 from hoptrace.tools.cypher.source import BOOKKEEPING, GraphSource, is_embedding, name_in_cypher
 
 SOURCES_SHOWN = 3
-
-_SENTENCE = "(p:Passage)-[:HAS_SENTENCE]->(s:Sentence)"
-# How two names are tied where no model has read the text: relation, whether it points away, pattern.
-_BETWEEN_NAMES = [
-    (
-        "mentions",
-        True,
-        f"(a:Name {{id: $key}})<-[:ABOUT]-{_SENTENCE}-[:MENTIONS]->(b:Name) WHERE b.id <> $key",
-    ),
-    (
-        "mentions",
-        False,
-        f"(b:Name)<-[:ABOUT]-{_SENTENCE}-[:MENTIONS]->(a:Name {{id: $key}}) WHERE b.id <> $key",
-    ),
-    (
-        "appears with",
-        True,
-        "(a:Name {id: $key})<-[:MENTIONS]-(s:Sentence)-[:MENTIONS]->(b:Name) WHERE b.id <> $key"
-        " AND NOT EXISTS { MATCH (s)<-[:HAS_SENTENCE]-(:Passage)-[:ABOUT]->(a) }"
-        " AND NOT EXISTS { MATCH (s)<-[:HAS_SENTENCE]-(:Passage)-[:ABOUT]->(b) }",
-    ),
-]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +33,7 @@ class Tie:
     valid_to: str | None = None
     properties: dict[str, Json] = field(default_factory=dict)
     sources: list[Quote] = field(default_factory=list)
+    directed: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +42,7 @@ class Neighbourhood:
     properties: dict[str, Json]
     ties: list[Tie]
     total: int  # of ties, on all pages
+    sampled: bool = False  # the name is in too many passages, so only some were read
 
 
 @dataclass(frozen=True)
@@ -72,7 +53,6 @@ class _EdgeKind:
     outgoing: bool
     far_label: str
     match: str
-    counted: str
     columns: str
     has_provenance: bool = False
 
@@ -84,23 +64,18 @@ class Neighbourhoods:
 
     def around(self, label: str, key: str, offset: int, limit: int) -> Neighbourhood | None:
         if label == NAME and self.ledger.documents.any():
-            match, title, edge_kinds = (
-                "MATCH (a:Name {id: $key})",
-                "a.name",
-                list(self._edge_kinds_of_names()),
-            )
-        elif any(known.name == label for known in self.source.shape().labels):
-            match = f"MATCH (a:{name_in_cypher(label)}) WHERE {self.source.dialect.key.format('a')} = $key"
-            title, edge_kinds = self.source.title_of(label, "a"), list(self._edge_kinds(label))
-        else:
+            return self._around_name(key, offset, limit)
+        if not any(known.name == label for known in self.source.shape().labels):
             return None
+        match = f"MATCH (a:{name_in_cypher(label)}) WHERE {self.source.dialect.key.format('a')} = $key"
+        title = self.source.title_of(label, "a")
         if not (found := self._rows(f"{match} RETURN {title} AS name, a AS node", key)):
             return None
         node = GraphNode(label, key, str(found[0]["name"] or key))
         ties: list[Tie] = []
         total = 0
-        for edge_kind in edge_kinds:
-            count = self._rows(f"{edge_kind.match} RETURN count({edge_kind.counted}) AS n", key)[0]["n"]
+        for edge_kind in self._edge_kinds(label):
+            count = self._rows(f"{edge_kind.match} RETURN count(*) AS n", key)[0]["n"]
             skip, room = max(0, offset - total), limit - len(ties)
             if room and skip < count:
                 page = f"{edge_kind.match} RETURN {edge_kind.columns} SKIP {skip} LIMIT {room}"
@@ -122,25 +97,32 @@ class Neighbourhoods:
                 )
                 match = f"MATCH {edge.pattern} WHERE {key('a')} = $key"
                 yield _EdgeKind(
-                    signature.type, forward, edge.far_label, match, "*", columns, signature.has_provenance
+                    signature.type, forward, edge.far_label, match, columns, signature.has_provenance
                 )
 
-    def _edge_kinds_of_names(self) -> Iterator[_EdgeKind]:
-        sentences = self.source.dialect.head.format("collect(s)", SOURCES_SHOWN)
-        columns = f"b.id AS key, b.name AS name, count(*) AS n, {sentences} AS sentences ORDER BY n DESC, key"
-        for relation, outgoing, pattern in _BETWEEN_NAMES:
-            yield _EdgeKind(relation, outgoing, NAME, f"MATCH {pattern}", "DISTINCT b.id", columns)
+    def _around_name(self, key: str, offset: int, limit: int) -> Neighbourhood | None:
+        with self.ledger.read():
+            if not (found := NameGraph(self.ledger).around(key)):
+                return None
+            ties = [
+                Tie(
+                    link.relation,
+                    link.outgoing,
+                    GraphNode(NAME, link.other, found.spellings[link.other]),
+                    sources=self._quotes([(s.span, s.text) for s in sentences[:SOURCES_SHOWN]]),
+                    directed=link.relation != BESIDE,
+                )
+                for link, sentences in found.links[offset : offset + limit]
+            ]
+        node = GraphNode(NAME, found.key, found.spellings[found.key])
+        properties: dict[str, Json] = {"aliases": found.aliases} if found.aliases else {}
+        return Neighbourhood(node, properties, ties, len(found.links), found.sampled)
 
     def _tie(self, edge_kind: _EdgeKind, row: Row) -> Tie:
         other = GraphNode(edge_kind.far_label, row["key"], str(row["name"] or row["key"]))
-        fact = _shown(row.get("fact", {}))
+        fact = _shown(row["fact"])
         if not edge_kind.has_provenance:
-            stated = [
-                (Span(s["document_id"], s["start"], s["stop"]), s["text"]) for s in row.get("sentences", [])
-            ]
-            return Tie(
-                edge_kind.relation, edge_kind.outgoing, other, properties=fact, sources=self._quotes(stated)
-            )
+            return Tie(edge_kind.relation, edge_kind.outgoing, other, properties=fact)
         stated = [(found.span, found.quote) for found in self.ledger.facts.sources(fact["id"])]
         roles = {
             name: value for name, value in fact.items() if name in BOOKKEEPING and name.endswith("_role")

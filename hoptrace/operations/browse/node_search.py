@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from hoptrace.operations.browse.name_graph import NameGraph
 from hoptrace.stores.ledger import Ledger
 from hoptrace.text.names import name_key
 from hoptrace.tools.cypher.source import GraphSource, name_in_cypher
@@ -36,11 +37,9 @@ class NodeSearch:
 
     def _starts(self, most: int) -> list[GraphNode]:
         if root := self.ledger.communities.root():
-            label = "Entity" if self.ledger.memberships.basis() == "entities" else NAME
             keys = self.ledger.communities.keyword_members(root.id)
             keys += self.ledger.communities.members(root.id, most)
-            names = self.ledger.memberships.names(keys)
-            return [GraphNode(label, key, names[key]) for key in dict.fromkeys(keys) if key in names][:most]
+            return self._members(keys)[:most]
         labels, key = self.source.shape().labels, self.source.dialect.key.format("n")
         return [
             GraphNode(label.name, row["key"], str(row["name"] or row["key"]))
@@ -50,6 +49,15 @@ class NodeSearch:
                 f" {self.source.title_of(label.name, 'n')} AS name LIMIT {max(1, most // len(labels))}"
             ).rows
         ][:most]
+
+    def _members(self, keys: list[str]) -> list[GraphNode]:
+        if self.ledger.memberships.basis() == "names":
+            return self._in_full(keys)
+        names = self.ledger.memberships.names(keys)
+        return [GraphNode("Entity", key, names[key]) for key in dict.fromkeys(keys) if key in names]
+
+    def _in_full(self, keys: list[str]) -> list[GraphNode]:
+        return [GraphNode(NAME, key, name) for key, name in NameGraph(self.ledger).nodes(keys).items()]
 
     def _in_graph(self, words: str, most: int) -> Iterator[GraphNode]:
         if not self.source.shape().labels:
@@ -69,7 +77,7 @@ class NodeSearch:
             return []
         cypher = (
             "MATCH (n:Name) WHERE n.id STARTS WITH $key OR n.id CONTAINS $later"
-            f" RETURN n.id AS key, n.name AS name, size(n.id) AS length ORDER BY length, key LIMIT {most}"
+            f" RETURN n.id AS key, size(n.id) AS length ORDER BY length, key LIMIT {most}"
         )
         rows = self.source.query(cypher, {"key": words, "later": f" {words}"}).rows
-        return [GraphNode(NAME, row["key"], row["name"]) for row in rows]
+        return self._in_full([row["key"] for row in rows])
