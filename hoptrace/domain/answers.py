@@ -171,6 +171,8 @@ class Answer:
     route: str = ""
     related: list[Citation] = field(default_factory=list)  # near passages, not claimed to answer
     coverage: Coverage | None = None
+    quoted: bool = False  # it says nothing but its quotes, and its short form
+    notes: list[str] = field(default_factory=list)  # the last paragraphs of `text`: remarks on the answer
 
 
 def as_text(value: Json) -> str:

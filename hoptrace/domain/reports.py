@@ -18,6 +18,7 @@ class Progress:
 
 
 DRAFT = "draft"  # the step whose detail is the answer so far, not yet verified
+RETRY, RATE_LIMIT = "retry", "rate_limit"  # the steps in which a call to a model waits
 OnProgress = Callable[[Progress], None]
 
 

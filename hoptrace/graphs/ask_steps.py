@@ -100,13 +100,7 @@ class AskSteps:
             self._answer(state), usage=state["usage"], question=state["question"], route="+".join(routes)
         )
         self.ledger.runs.add_question(answer.route or "none", time.time() - state["started"], answer.usage)
-        known = {
-            "question": answer.question,
-            "short": answer.short,
-            "removals": state["removals"],
-            "filter": str(state["filter"] or ""),
-        }
-        message = AIMessage(with_sources(answer), response_metadata=known)
+        message = reply_message(answer, state["removals"], str(state["filter"] or ""))
         # Options hold for one question, so they must not stay on the thread.
         return {"answer": answer, "messages": [message]} | dict.fromkeys(
             ("mode", "effort", "scope", "as_of", "documents", "where", "instructions")
@@ -128,14 +122,21 @@ class AskSteps:
             # A model explains in the question's language, and the stand-ins cannot.
             text = CANNOT_ANSWER_IN_CHINESE + (verdict.missing or "" if state["usage"].calls else "")
         coverage = next((f.sweep.coverage for f in reversed(state["findings"]) if f.sweep), None)
-        text = "\n\n".join([text, *draft.notes, *([f"Documents: {coverage}"] if coverage else [])])
+        closing = [*draft.notes, *([f"Documents: {coverage}"] if coverage else [])]
         return Answer(
-            text,
+            "\n\n".join([text, *closing]),
+            notes=closing,
             abstained=True,
             missing=verdict.missing,
             related=self.prover.related(draft, evidence),
             coverage=coverage,
         )
+
+
+def reply_message(answer: Answer, removals: int, filter: str) -> AIMessage:
+    """With what a later question needs to know of it."""
+    known = {"question": answer.question, "short": answer.short, "removals": removals, "filter": filter}
+    return AIMessage(with_sources(answer), response_metadata=known)
 
 
 def _route(move: Move, state: AskState) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from uuid import uuid4
 
+from langchain_core.messages import MessageLikeRepresentation
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.types import Command
 
@@ -16,7 +17,7 @@ from hoptrace.state.index import IndexInput
 
 def run_ask(
     graph: Graph,
-    messages: Sequence[tuple[str, str]],
+    messages: Sequence[MessageLikeRepresentation],
     options: Mapping[str, object],
     thread: str | None,
     on_progress: OnProgress,

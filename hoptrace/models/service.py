@@ -16,6 +16,7 @@ from typing import Protocol
 from pydantic import BaseModel
 
 from hoptrace.domain.errors import ModelError, UsageError, WorkspaceError
+from hoptrace.domain.reports import RATE_LIMIT, RETRY, Progress
 from hoptrace.domain.usage import Usage
 from hoptrace.models import budget
 from hoptrace.models.prices import Price
@@ -45,6 +46,7 @@ _ERROR_MESSAGES = {
     Kind.FLOOD: "sent a reply without end ({}). Check its server.",
     Kind.SERVER: "keeps failing ({}). Run again later.",
 }
+_RETRY_CAUSES = {Kind.SERVER: "failed", Kind.UNREACHABLE: "cannot be reached", Kind.TIMEOUT: "took too long"}
 _OPENAI_SETTINGS = {
     "key": "OPENAI_API_KEY",
     "address": "OPENAI_BASE_URL",
@@ -88,6 +90,7 @@ class Service:
             self._check_limits_can_hold(dialect)
             with budget.reserved(worst):
                 while (quiet := self._rate_limited_until - time.monotonic()) > 0:
+                    _report(RATE_LIMIT, f"The model is over its rate limit. Waiting {quiet:.0f} s.")
                     budget.pause(quiet)
                 outcome = self._try(dialect, prompt, form, on_text, on_end)
                 if isinstance(outcome, Fault) and outcome.kind is Kind.CUT_OFF:
@@ -198,6 +201,8 @@ class Service:
         if fault.kind is Kind.RATE:
             self._rate_limited_until = max(self._rate_limited_until, time.monotonic() + delay)
         else:
+            again = f"Try {failures + 1} of {tries} in {delay:.0f} s."
+            _report(RETRY, f"The model {_RETRY_CAUSES[fault.kind]}. {again}")
             budget.pause(delay)
 
     def _failure(self, fault: Fault) -> ModelError:
@@ -237,6 +242,13 @@ class Service:
         if message not in self._warnings:
             self._warnings.add(message)
             log.warning(message)
+
+
+def _report(step: str, detail: str) -> None:
+    from langgraph.config import get_stream_writer
+
+    with suppress(RuntimeError, KeyError):  # a call outside a graph has no stream
+        get_stream_writer()(Progress(step, detail=detail))
 
 
 def unknown_price(model: str) -> UsageError:

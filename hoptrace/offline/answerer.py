@@ -30,7 +30,7 @@ NOT_FOUND = "No passage that was found seems to answer it."
 UNSTATED = "These are the closest quotes. They may not hold the answer."
 PARTIAL = "More passages may match than are quoted, so this is not a complete list."
 DISAGREE = "These sources disagree, or a later one may change an earlier one."
-NEEDS_A_MODEL = "To settle such a question, name a chat model with --model or HOPTRACE_MODEL."
+NEEDS_A_MODEL = "It takes a chat model to settle such a question. Name one with --model or HOPTRACE_MODEL."
 
 
 @dataclass(frozen=True)

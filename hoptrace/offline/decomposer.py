@@ -9,6 +9,7 @@ from hoptrace.agents.retrieval.moves import MOST_MOVES, REFERENCE, needs_of
 from hoptrace.domain.plans import Briefing, Decomposition, Intent, Move, Route
 from hoptrace.offline.coreference import standing_alone, unresolved_pronoun
 from hoptrace.offline.grammar import is_small_talk, names_asked, nesting_around, term_to_define, wanted_by
+from hoptrace.offline.reader import Reader
 from hoptrace.offline.two_options import two_options_in
 from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.cypher.similarity import Similarity, content_words
@@ -34,18 +35,18 @@ _CONNECTION = re.compile(
 
 @dataclass(frozen=True)
 class LocalDecomposer:
-    """Works from English grammar. With `splits` off, or with no text to read, the question stays whole."""
+    """Works from English grammar. With no reader, or with no text to read, the question stays whole."""
 
     ledger: Ledger
     search: Search
     similarity: Similarity
-    splits: bool = True
+    reader: Reader | None
 
     def decompose(self, briefing: Briefing) -> Decomposition:
         question, history, filter = briefing.question.text, briefing.history, briefing.filter
         if is_small_talk(question):
             return Decomposition(question, ())
-        question = standing_alone(question, history)
+        question = standing_alone(question, history, self.reader)
         if filter is None:  # a spelling might come from outside it
             question = self.search.lexicon.respelt(question)
         if self._is_overview(question):
@@ -54,7 +55,7 @@ class LocalDecomposer:
         intent = _intent(question)
         if not self.search.lexicon.anchor_keys(question):
             intent = replace(intent, unresolved=unresolved_pronoun(question))
-        texts = self._split(question, intent) if self.splits and self.ledger.documents.any() else []
+        texts = self._split(question, intent) if self.reader and self.ledger.documents.any() else []
         parts = [
             Move(n, text, "entity", needs_of(n, text), _intent(text)) for n, text in enumerate(texts, start=1)
         ]

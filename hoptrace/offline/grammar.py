@@ -23,7 +23,7 @@ _WANTS: list[tuple[Wanted, str]] = [
     (
         "explanation",
         r"^(?:why|how (?:do|does|did|can|could|should|to|is|are|was|were)|explain|describe"
-        r"|on_progress)\b|^what happen|^what do(?:es)? .* (?:do|mean)\W*$",
+        r"|tell)\b|^what happen|^what do(?:es)? .* (?:do|mean)\W*$",
     ),
 ]
 _SMALL_TALK = re.compile(

@@ -6,6 +6,7 @@ from typing import Protocol
 from hoptrace.agents.construction.schema_expander import SchemaExpander
 from hoptrace.agents.construction.summarizer import Summarizer
 from hoptrace.models.embedder import Embedder
+from hoptrace.stores.conversations import ConversationStore
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
 from hoptrace.tools.communities.updater import CommunityUpdater
@@ -14,6 +15,8 @@ from hoptrace.tools.search.search import Search
 
 
 class WorkspaceStores(Protocol):
+    conversations: ConversationStore
+
     def places(self) -> dict[str, str | None]: ...
 
     def purge(self) -> None: ...

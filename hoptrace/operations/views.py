@@ -10,6 +10,7 @@ from hoptrace.operations.browse.sources import Excerpt, excerpt
 from hoptrace.operations.export.files import ExportReport, export_graph
 from hoptrace.operations.library import Library
 from hoptrace.operations.parts import WorkspaceParts
+from hoptrace.stores.conversations import ConversationStore
 from hoptrace.tools.cypher.interface import describe_shape
 
 TEXT_GRAPH = """\
@@ -31,6 +32,13 @@ class Views:
     @property
     def library(self) -> Library:
         return Library(self._parts)
+
+    @property
+    def conversations(self) -> ConversationStore:
+        return self._parts.stores.conversations
+
+    def removals(self) -> int:
+        return self._parts.ledger.removals()
 
     def has_document(self, document_id: str) -> bool:
         return bool(self._parts.ledger.documents.listings([document_id]))

@@ -21,8 +21,8 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from hoptrace import domain
 from hoptrace.domain.errors import WorkspaceError
 from hoptrace.stores.ledger.database import use_wal
+from hoptrace.stores.side_file import SideFile
 from hoptrace.stores.sqlite_damage import is_damage
-from hoptrace.stores.thread_file import ThreadFile
 from hoptrace.stores.thread_migration import MigratingSerializer
 
 # Each checkpoint holds all of its thread's messages, so keeping every turn's takes quadratic room.
@@ -106,7 +106,7 @@ class Pruned(BaseCheckpointSaver[str], ABC):
 class Checkpoints(OnThreads, Pruned, SqliteSaver):
     """Opens its file on first use, so that a run with no thread never needs it."""
 
-    def __init__(self, file: ThreadFile) -> None:
+    def __init__(self, file: SideFile) -> None:
         super().__init__(None, serde=state_serializer())  # type: ignore[arg-type]
         self._file = file
         self._open: list[sqlite3.Connection] = []  # at most one; LangGraph's shallow copies share it

@@ -104,7 +104,7 @@ def _offline_team(parts: "Parts") -> Team:
     reader = None if parts.settings.reader == NO_MODEL else Reader(parts.settings.reader)
     short_answers = ShortAnswers(parts.search, reader, similarity) if reader else None
     return Team(
-        always(LocalDecomposer(parts.ledger, parts.search, similarity, splits=reader is not None)),
+        always(LocalDecomposer(parts.ledger, parts.search, similarity, reader)),
         always(WalkingExplorer(graph, similarity)),
         always(LocalPlanner(graph, similarity)),
         always(CompilingGenerator(graph)),

@@ -14,12 +14,13 @@ from hoptrace.domain.hashing import content_id
 from hoptrace.domain.reports import Check, Thread
 from hoptrace.settings import Settings
 from hoptrace.stores.anchors import AnchorIndex
+from hoptrace.stores.conversations import ConversationStore
 from hoptrace.stores.graph.embedded import EmbeddedGraph
 from hoptrace.stores.graph.store import GraphStore, Limits
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
+from hoptrace.stores.side_file import thread_file
 from hoptrace.stores.stamped import Stamped
-from hoptrace.stores.thread_file import ThreadFile
 from hoptrace.stores.vacuum import vacuum_database
 from hoptrace.stores.vectors import EmbeddedVectors, ServerVectors, VectorIndex
 from hoptrace.tools.cypher.source import Queryable
@@ -54,7 +55,8 @@ class Stores:
         # With the tenant, so that a folder copied to another tenant's name shares nothing with its original.
         self._owner = content_id(ledger.recall("identity"), settings.tenant)
         self._open = ExitStack()
-        self._thread_file = ThreadFile(folder)
+        self._thread_file = thread_file(folder)
+        self.conversations = ConversationStore(folder)
         self._attached: AttachedGraph | None = None
 
     def close(self) -> None:
@@ -134,12 +136,14 @@ class Stores:
         is_read = thorough and self._thread_file.path.exists()
         return [
             Check("thread file", self._own_threads.damage() if is_read else self._thread_file.damage(False)),
+            Check("conversation file", self.conversations.file.damage(thorough)),
             Check("anchor index", AnchorIndex(self._folder).damage(thorough)),
         ]
 
     def mend_threads(self) -> Path | None:
         """Returns where a damaged file was set aside."""
-        return self._own_threads.mend() if self._thread_file.path.exists() else None
+        conversations = self.conversations.mend()
+        return (self._own_threads.mend() if self._thread_file.path.exists() else None) or conversations
 
     def drop(self) -> None:
         """The folder goes last: after a failure it still says where the rest is."""
@@ -160,7 +164,7 @@ class Stores:
         shutil.rmtree(self._folder.rename(self._folder.with_name(f".dropped-{uuid4().hex}")))
 
     def purge(self) -> None:
-        """Deletes the threads, which hold earlier answers, and the stores that are no longer in use."""
+        """Deletes threads and conversations, which hold earlier answers, and the stores no longer in use."""
         from hoptrace.stores.shared_checkpoints import NamespacedSaver
 
         if isinstance(threads := self.checkpointer, NamespacedSaver):
@@ -169,6 +173,7 @@ class Stores:
             log.warning("Threads outside the workspace may still quote what was removed. Delete them there.")
         self.mend_threads()
         self._thread_file.delete_set_aside()
+        self.conversations.delete_all()
         if self._thread_file.path.exists():
             self._own_threads.delete_all()
             vacuum_database(self._thread_file.path)

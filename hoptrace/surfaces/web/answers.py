@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from langchain_core.messages import MessageLikeRepresentation
+
 from hoptrace.api import Workspace
 from hoptrace.domain.answers import Answer
 from hoptrace.domain.filters import filter_options
@@ -12,6 +14,8 @@ from hoptrace.domain.reports import OnProgress
 from hoptrace.graphs.run import run_ask
 from hoptrace.operations.browse.hop_path import HopPath, hop_path
 from hoptrace.surfaces.inline_cypher import with_values
+from hoptrace.surfaces.web.markdown import Node, parsed
+from hoptrace.surfaces.web.page_wording import for_the_page
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,25 +23,32 @@ class ShownAnswer(Answer):
     path: HopPath = field(default_factory=HopPath)
     queries: list[str] = field(default_factory=list)  # each hop's Cypher, with its values written in
     seconds: float = 0.0
+    body: list[Node | str] = field(default_factory=list)  # `text` as a tree, without its notes
+    cautions: list[str] = field(default_factory=list)  # its notes, but for coverage, worded for the page
 
 
 def shown(answer: Answer, seconds: float) -> ShownAnswer:
+    said = answer.text.removesuffix("".join(f"\n\n{note}" for note in answer.notes))
+    said = said.removeprefix(f"{answer.short}\n") if answer.quoted else said
+    covered = f"Documents: {answer.coverage}"
     return ShownAnswer(
         **{item.name: getattr(answer, item.name) for item in fields(answer)},
         path=hop_path(answer),
         queries=[with_values(hop.cypher, hop.parameters) for hop in answer.witness],
         seconds=round(seconds, 3),
+        body=parsed(said, len(answer.citations)),
+        cautions=[for_the_page(note) for note in answer.notes if note != covered],
     )
 
 
 def ask_after(
     workspace: Workspace,
-    earlier: Sequence[tuple[str, str]],
+    earlier: Sequence[MessageLikeRepresentation],
     question: str,
     on_progress: OnProgress,
     **options: Any,
 ) -> Answer:
-    """`earlier` holds the role and text of each message so far."""
+    """`earlier` holds the messages so far."""
     chosen = filter_options(options.pop("documents", None), options.pop("where", None))
     chosen["instructions"] = options.pop("instructions", None)
     checked = {**check_question(question, **options), **chosen}

@@ -14,7 +14,7 @@ from starlette.responses import StreamingResponse
 from hoptrace.domain.errors import HoptraceError
 from hoptrace.domain.reports import OnProgress, Progress
 from hoptrace.models.budget import Cancelled, metered, raise_if_cancelled
-from hoptrace.surfaces.web.problems import problem_json, status_of
+from hoptrace.surfaces.web.problems import message_for, problem_json, status_of
 
 _Result = TypeVar("_Result")
 
@@ -32,6 +32,7 @@ class Job(Generic[_Result]):
     """Start it only once the request's body has been read."""
 
     def __init__(self, request: Request, pool: Executor, work: Callable[[OnProgress], _Result]) -> None:
+        self._request = request
         self._loop = asyncio.get_running_loop()
         self._stop = threading.Event()
         self._steps: asyncio.Queue[Progress | None] = asyncio.Queue()
@@ -63,7 +64,7 @@ class Job(Generic[_Result]):
             try:
                 yield ending(self._outcome())
             except HoptraceError as error:
-                yield event(error_event, problem_json(status_of(error), str(error)))
+                yield event(error_event, problem_json(status_of(error), message_for(self._request, error)))
             except Exception:
                 logging.getLogger(__name__).exception("A streamed request failed.")
                 yield event(error_event, problem_json(500, "The server failed. Its log has the cause."))

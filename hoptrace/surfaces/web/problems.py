@@ -1,6 +1,7 @@
 """Every error has one form, which is the one that OpenAI's clients read."""
 
 import json
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 
@@ -11,7 +12,9 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from hoptrace.domain.errors import HoptraceError, ModelError, StoreError, WorkspaceError
+from hoptrace.surfaces.web.page_wording import for_the_page
 
+PAGE_HEADER = "x-hoptrace-page"
 # The first matching entry gives the status. Any other error of ours is the caller's mistake.
 STATUSES = {ModelError: 502, StoreError: 503, WorkspaceError: 409, HoptraceError: 400}
 
@@ -37,10 +40,18 @@ def status_of(error: Exception) -> int:
     return next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 500)
 
 
-async def explain(_: Request, error: Exception) -> Response:
+def message_for(request: Request, error: Exception) -> str:
+    if PAGE_HEADER not in request.headers:
+        return str(error)
+    if (message := for_the_page(str(error), str(request.state.workspace.path))) != str(error):
+        logging.getLogger(__name__).warning("%r", str(error))  # whoever runs the server needs the rest
+    return message
+
+
+async def explain(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return refusal(error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
         faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5]]
         return refusal(422, "; ".join(faults))
-    return refusal(status_of(error), str(error))
+    return refusal(status_of(error), message_for(request, error))

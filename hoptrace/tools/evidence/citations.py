@@ -57,6 +57,8 @@ class Prover:
             witness=self.witness.hops(draft, list(numbers), evidence),
             related=self._cited(draft.related, evidence),
             coverage=sweep.coverage if sweep else None,
+            quoted=draft.quoted,
+            notes=closing,
         )
 
     def related(self, draft: Draft, evidence: Evidence) -> list[Citation]:

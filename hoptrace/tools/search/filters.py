@@ -11,14 +11,18 @@ from hoptrace.stores.ledger.documents import Listing
 
 def matching(listings: Sequence[Listing], filter: Filter) -> list[str]:
     """Their ids. A filter that matches nothing is an error, so that it cannot pass for "not found"."""
+    if not (ids := let_in(listings, filter)):
+        raise UsageError(f"No document matches the filter: {filter}.")
+    return ids
+
+
+def let_in(listings: Sequence[Listing], filter: Filter) -> list[str]:
     kept = [item for item in listings if all(_has(item, key, values) for key, values in filter.where)]
     if filter.documents is not None:
         ids = {item.id for item in listings}
         exact = ids.intersection(filter.documents)
         patterns = [form for given in filter.documents if given not in ids for form in _forms(given)]
         kept = [item for item in kept if item.id in exact or _is_named(item, patterns)]
-    if not kept:
-        raise UsageError(f"No document matches the filter: {filter}.")
     return [item.id for item in kept]
 
 

@@ -20,9 +20,10 @@ def run(arguments: Namespace) -> None:
             **filter_of(arguments),
         )
         if arguments.html:
-            from hoptrace.surfaces.web.answer_file import write_answer_file
+            from hoptrace.surfaces.web.answer_file import answer_html
 
-            write_answer_file(workspace, answer, time.monotonic() - started, Path(arguments.html))
+            page = answer_html(workspace, answer, time.monotonic() - started)
+            Path(arguments.html).expanduser().write_text(page, encoding="utf-8")
     if arguments.json:
         print_json(answer)
     else:

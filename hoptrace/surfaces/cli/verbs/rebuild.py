@@ -8,7 +8,7 @@ def run(arguments: Namespace) -> None:
     with open_workspace(arguments) as workspace, progress_bars() as show:
         report = workspace.rebuild(on_progress=show)
     if report.set_aside:
-        warn(f"Damaged threads were dropped. Their file is kept as {short_path(report.set_aside)}.")
+        warn(f"Damaged threads or conversations were set aside, in {short_path(report.set_aside)}.")
     if arguments.json:
         print_json(report)
         return

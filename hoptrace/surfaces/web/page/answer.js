@@ -1,106 +1,71 @@
-// An answer and its proof: the text, the path, the sources and the hops.
+// An answer: what it says, what each part rests on, and its sources.
 "use strict";
 
-const ROWS_SHOWN = 100;
-
-/** `onCitation` gets a place in the answer's citations. */
-function showAnswer(place, answer, onCitation) {
-  const hops = answer.witness.map((hop, at) => hopView(hop, answer.queries[at], at));
-  const drawing = el("div.drawing", { role: "img", ariaLabel: pathInWords(answer.path) });
-  const leftOut = answer.path.rows_left_out;
-  const note = leftOut > 0 && el("span.muted", `${count(leftOut, "more row")} in the hops below`);
-  const citations = answer.citations.map((citation, at) => citationView(citation, at, onCitation));
-  fill(place, el("div.stack",
-    answer.abstained ? abstentionView(answer) : statementView(answer, onCitation),
-    hops.length > 0 && el("section.card", el("div.heading", el("h2", "Path"), note), drawing),
-    el("div.proof",
-      citations.length > 0 && el("section.card", el("h2", "Sources"), citations),
-      hops.length > 0 && el("section.card", el("h2", "Hops"), hops),
-      !answer.short && answer.related.length > 0 && relatedView(answer.related),
-    ),
-  ));
-  if (!hops.length) return;
-  hops[0].open = true;
-  function onHop(at) {
-    hops[at].open = true;
-    hops[at].querySelector("summary").focus();
-  }
-  drawPath(drawing, answer.path, { onCitation, onHop });
-}
-
-function statementView(answer, onCitation) {
-  const lead = `${answer.short}\n`;
-  const text = answer.text.startsWith(lead) ? answer.text.slice(lead.length) : answer.text;
-  // A quote may hold a bracketed number of its own, which cites nothing of ours.
-  const pieces = text.split(/(“[^“”]*”|\[\d+\])/).map((piece) => {
-    const number = /^\[\d+\]$/.test(piece) ? Number(piece.slice(1, -1)) : 0;
-    if (!answer.citations[number - 1]) return piece;
-    return el("button.cite", { ariaLabel: `Open source ${number}`, onclick: () => onCitation(number - 1) }, number);
-  });
-  return el("section.card",
+/** `open(list, at)` opens one of the answer's "citations" or "related". `actions` stand at its foot. */
+function answerView(answer, open, { steps = [], actions } = {}) {
+  const onCitation = (at) => open("citations", at);
+  // An overview has lines of its own between its quotes.
+  const isQuotes = answer.quoted && answer.citations.length > 0 && !/global|community/.test(answer.route);
+  const sources = answer.citations.map((citation, at) => citationView(citation, at + 1, () => onCitation(at)));
+  const calculations = answer.witness.filter((hop) => hop.move === "calculate");
+  const standings = [...new Set(standingsIn(answer.body))].filter((name) => name !== "calculated");
+  return el(answer.abstained && answer.missing ? "div.card.answer.abstention" : "div.card.answer",
     answer.short && el("p.short", answer.short),
-    text !== answer.short && el("p.said", pieces),
-    usageView(answer),
+    answer.quoted && !answer.short && el("p.kind", el("span.tag.warn", "Quotes only"), " The closest passages, word for word. No answer was written from them."),
+    !isQuotes && saidView(answer, onCitation),
+    standings.map((name) => el("p.kind", el(`span.tag.standing.${name}`, STANDINGS[name][0]), " ", STANDINGS[name][1])),
+    isQuotes && el("div.quotes", sources),
+    answer.cautions.map((text) => el("p.notice", text)),
+    calculations.length > 0 && el("section.calculations", el("h3", "Calculations"), calculations.map(calculationView)),
+    answer.coverage && coverageView(answer.coverage),
+    !isQuotes && sources.length > 0 && sourcesView(sources),
+    answer.related.length > 0 && relatedView(answer, (at) => open("related", at)),
+    (answer.witness.length > 0 || steps.length > 0) && proofView(answer, steps, onCitation),
+    actions,
   );
 }
 
-function abstentionView(answer) {
-  if (!answer.missing) return el("section.card", el("p.said", answer.text));
-  return el("section.card.abstention",
-    el("p.short", answer.text.replace(answer.missing, "").trim()),
+function saidView(answer, onCitation) {
+  if (!answer.abstained || !answer.missing) return answer.text !== answer.short && el("div.said", markdownView(answer.body, onCitation));
+  return [
+    el("p.short", answer.text.split("\n")[0].replace(answer.missing.split("\n")[0], "").trim()),
     el("p.said", el("strong", "What is missing: "), answer.missing),
-    usageView(answer),
-  );
-}
-
-function relatedView(related) {
-  const view = (near) => el("p", el("span.quoted", near.quote), " ", el("span.muted", placeOf(near)));
-  return el("section.card.related", el("h2", "Nearest passages (not an answer)"), related.map(view));
-}
-
-function usageView({ usage, seconds, route }) {
-  const tags = [
-    `${seconds.toFixed(seconds < 10 ? 2 : 0)} s`,
-    count(usage.calls, "model call"),
-    usage.calls ? `${count(usage.input_tokens, "token")} in, ${usage.output_tokens.toLocaleString("en")} out` : "0 tokens",
-    usage.cache_hits > 0 && count(usage.cache_hits, "cache hit"),
-    usage.cost > 0 && `$${usage.cost.toFixed(4)}`,
-    route && `${route} route`,
   ];
-  return el("p.usage", present(tags).map((tag) => el("span.tag", tag)));
 }
 
-function citationView(citation, at, onCitation) {
-  return el("button.citation", { onclick: () => onCitation(at) },
-    el("span.number", at + 1),
-    el("span", el("span.quoted", citation.quote), el("span.muted", placeOf(citation))),
+function calculationView({ rows: [{ expression, value }] }) {
+  return el("p", el("code", expression), " = ", el("strong", asText(value)));
+}
+
+function coverageView({ chosen, read, matching, unsure, in_part, unread }) {
+  const parts = [
+    `${read.toLocaleString("en")} of ${count(chosen, "document")} checked`,
+    `${matching.toLocaleString("en")} ${matching === 1 ? "has" : "have"} it`,
+    unsure > 0 && `${unsure} unsure`,
+    in_part > 0 && `${in_part} too long to read whole`,
+  ];
+  return el("section.coverage", el("h3", "Coverage"),
+    el("meter", { max: chosen, value: read, ariaLabel: "Documents checked" }),
+    el("p", present(parts).join(" · ")),
+    unread.length > 0 && el("p.muted", `Not read: ${unread.slice(0, 50).join(", ")}${unread.length > 50 ? ", and more" : ""}`),
   );
 }
 
-function hopView(hop, query, at) {
-  const columns = Object.keys(hop.rows[0] ?? {}).filter((name) => hop.rows.some((row) => row[name] !== null));
-  const cell = (row, name) =>
-    name === "document" && "passage" in hop.parameters
-      ? el("span", { title: row[name] }, fileName(row[name]))
-      : asText(row[name]);
-  const rows = hop.rows.slice(0, ROWS_SHOWN).map((row) => columns.map((name) => cell(row, name)));
-  return el("details.hop",
-    el("summary",
-      el("span.number", at + 1),
-      el("span.description", hop.description),
-      hop.repairs.length > 0 && el("span.tag.warn", count(hop.repairs.length, "repair")),
-      el("span.tag", `${hop.capped ? "over " : ""}${count(hop.rows.length, "row")}`),
-    ),
-    el("div.stack",
-      hop.repairs.map((attempt) => el("div.repair", el("p", `Repaired: ${attempt.problem}`), el("pre", attempt.cypher))),
-      el("pre.query", query),
-      rows.length ? table(columns, rows) : el("p.muted", "No rows."),
-      hop.rows.length > ROWS_SHOWN && el("p.muted", `These are the first ${ROWS_SHOWN} rows.`),
-    ),
-  );
+const SOURCES_UNFOLDED = 6;
+
+function sourcesView(sources) {
+  return el("details.sources", { open: sources.length <= SOURCES_UNFOLDED }, el("summary", count(sources.length, "source")), sources);
 }
 
-function pathInWords(path) {
-  const names = new Map(path.nodes.map((node) => [node.id, node.name]));
-  return path.edges.map((edge) => `${names.get(edge.source)}, ${edge.name || "then"}, ${names.get(edge.target)}`).join(". ");
+function relatedView({ related, abstained }, onRelated) {
+  const label = `${count(related.length, "related passage")}, not claimed to answer`;
+  const views = related.map((near, at) => citationView(near, null, () => onRelated(at)));
+  return el("details.related", { open: abstained }, el("summary", label), views);
+}
+
+function citationView(citation, number, onclick) {
+  const heading = citation.heading.split(" > ").pop().trim();
+  const place = present([placeOf(citation), heading !== citation.title && heading, citation.date]).join(" · ");
+  const quote = el(/```|~~~|^\|/.test(citation.quote) ? "span.quoted.lines" : "span.quoted", citation.quote);
+  return el("button.citation", { onclick }, number && el("span.number", number), el("span", quote, el("span.muted", place)));
 }

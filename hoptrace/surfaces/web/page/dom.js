@@ -55,3 +55,11 @@ async function load(place, fetch, draw) {
     clearTimeout(timer);
   }
 }
+
+/** A dialog around a form. It resolves to the `value` of the button that closed it, or to "". */
+function promptWith(title, ...children) {
+  const dialog = el("dialog.prompt", { ariaLabel: title }, el("form.stack", { method: "dialog" }, el("h2", title), children));
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => (dialog.remove(), resolve(dialog.returnValue))));
+}

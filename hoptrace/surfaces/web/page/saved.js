@@ -1,5 +1,13 @@
-// Starts the file that `ask --html` writes.
+// Starts an answer that was saved as a file.
 "use strict";
 
 const saved = JSON.parse(byId("saved").textContent);
-showAnswer(byId("result"), saved.answer, (at) => openSource(saved.answer.citations[at], () => saved.excerpts[at]));
+
+function openSaved(list, at) {
+  openSource(saved.answer[list][at], () => {
+    if (!saved[list][at]) throw new Error("This document had been removed or changed when the answer was saved.");
+    return saved[list][at];
+  });
+}
+
+fill(byId("result"), answerView(saved.answer, openSaved));

@@ -1,73 +1,80 @@
-// The Ask view.
+// The Ask view: one conversation, and the box for its next question. Its address is #ask?c=ID&turn=NUMBER.
 "use strict";
 
-const MESSAGES_KEPT = 8;
-let asking = null; // the AbortController of the question under way
-let conversation = [];
-let hasAsked = false;
+const newId = () => Array.from(crypto.getRandomValues(new Uint8Array(9)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+const addressOf = (id, turn) => `#ask?${new URLSearchParams({ c: id, ...(turn && { turn }) })}`;
 
-function enterAsk() {
-  byId("question").focus();
-  if (hasAsked) return;
+let openId = newId(); // of the conversation on screen
+let isBegun = false; // whether it has a question
+
+async function enterAsk(params) {
+  const wanted = params.get("c");
+  if (!wanted && !params.has("new") && isBegun) return location.replace(addressOf(openId));
+  const isAnother = wanted ? wanted !== openId : isBegun;
+  if (isAnother) setChoice();
+  [openId, isBegun] = [wanted ?? (isBegun ? newId() : openId), Boolean(wanted)];
+  byId("earlier-toggle").ariaExpanded = "false";
+  listConversations();
+  showNextTurn();
+  byId("question").focus({ preventScroll: true });
+  if (!wanted) return showWelcome();
+  if (isAnother) [byId("turns"), byId("conversation-head")].forEach((place) => fill(place));
+  await showConversation(isAnother);
+  const linked = params.get("turn") && byId(`turn-${params.get("turn")}`);
+  if (linked) linked.focus({ preventScroll: true });
+  (linked || byId("turns").lastElementChild)?.scrollIntoView();
+}
+
+function showWelcome() {
   const isEmpty = async () => !(await get("documents", { limit: 1 })).total && !(await get("nodes", { limit: 1 })).length;
-  const welcome = "Ask something that takes several steps. The answer comes with its quotes, its path, and the queries that found it.";
-  const place = el("div");
-  fill(byId("result"), place);
-  load(place, isEmpty, (nothing) => (nothing ? nothingYet() : empty("Every answer shows its proof", welcome)));
+  const welcome = "Ask about your documents, and then follow up. Each answer comes with its quotes, and the queries that found them.";
+  fill(byId("conversation-head"));
+  load(byId("turns"), isEmpty, (nothing) => (nothing ? nothingYet() : empty("Every answer shows its proof", welcome)));
 }
 
-function showStep({ step, detail }) {
-  if (step === "draft") return fill(byId("result"), el("div.draft", el("p.notice", "Draft, not yet verified"), el("p", detail)));
-  byId("steps").append(el("li", el("strong", spoken(step)), detail));
-  byId("trace-summary").textContent = count(byId("steps").children.length, "step");
-  byId("trace").hidden = false;
+function showConversation(takesChoice) {
+  const id = openId;
+  // Until its first answer, the server does not know it.
+  const fetchIt = () => get(`conversations/${encodeURIComponent(id)}`).catch((error) => {
+    if (![404, 422].includes(error.status)) throw error;
+  });
+  return load(byId("turns"), fetchIt, (conversation) => {
+    if (!conversation) {
+      if (nextTurns.has(id)) return null;
+      [openId, isBegun] = [newId(), false];
+      return empty("No such conversation", "It may have been deleted, or be someone else's. Ask a question to begin another.");
+    }
+    const last = conversation.turns.at(-1);
+    if (takesChoice) setChoice(last.choice, last.names);
+    showHead(conversation);
+    return conversation.turns.map((turn) => turnView(id, turn));
+  });
 }
 
-function setAsking(controller) {
-  asking = controller;
-  byId("ask-button").hidden = Boolean(controller);
-  byId("stop-button").hidden = !controller;
-  byId("trace").open = Boolean(controller);
-}
-
-async function ask() {
+function askTyped() {
   const question = byId("question").value.trim();
-  if (!question) return;
-  const history = byId("follow").checked ? conversation : [];
-  const json = {
-    question, history, stream: true,
-    effort: byId("effort").value,
-    mode: byId("open-mode").checked ? "open" : "reject",
-    as_of: byId("as-of").value || null,
-  };
-  asking?.abort();
-  const controller = new AbortController();
-  const result = byId("result");
-  hasAsked = true;
-  setAsking(controller);
-  byId("trace").hidden = true;
-  fill(byId("steps"));
-  fill(result, loading("Working"));
-  try {
-    const answer = await stream("ask", { json, signal: controller.signal }, showStep);
-    showAnswer(result, answer, (at) => openSpan(answer.citations[at]));
-    if (answer.question !== question) result.firstChild.prepend(el("p.muted", `Understood as: ${answer.question}`));
-    const turn = [{ role: "user", content: answer.question }, { role: "assistant", content: answer.short ?? answer.text }];
-    conversation = [...history, ...turn].slice(-MESSAGES_KEPT);
-    byId("follow-label").hidden = false;
-  } catch (error) {
-    if (asking === controller) fill(result, controller.signal.aborted ? el("p.notice", "Stopped.") : failure(error, ask));
-  } finally {
-    if (asking === controller) setAsking(null);
-  }
+  if (!question || nextTurns.get(openId)?.isRunning) return;
+  setQuestion("");
+  byId("question").focus();
+  ask(question);
+}
+
+function setQuestion(text) {
+  const box = byId("question");
+  if (box.value !== text) box.value = text;
+  box.rows = Math.min(6, text.split("\n").reduce((rows, line) => rows + 1 + Math.floor((line.length * 8) / (box.clientWidth || 600)), 0));
 }
 
 byId("ask-form").onsubmit = (event) => {
   event.preventDefault();
-  ask();
+  askTyped();
 };
-byId("stop-button").onclick = () => {
-  asking?.abort();
-  byId("question").focus();
+// The second click of a double click would find the box empty, and complain.
+byId("ask-button").onclick = (event) => event.detail > 1 && event.preventDefault();
+byId("question").oninput = (event) => setQuestion(event.target.value);
+byId("question").onkeydown = (event) => {
+  if (event.key === "Escape") nextTurns.get(openId)?.stop();
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  byId("ask-form").requestSubmit();
 };
-byId("question").addEventListener("keydown", (event) => event.key === "Escape" && asking?.abort());

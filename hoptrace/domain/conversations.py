@@ -1,0 +1,36 @@
+"""Conversations: questions and their whole answers, kept so that they can be read again."""
+
+from dataclasses import dataclass, field
+
+from hoptrace.domain.answers import Answer
+from hoptrace.domain.reports import Progress
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    id: str
+    title: str
+    updated: str  # an ISO time, in UTC
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """Documents that are named or lie in one of the folders, and have that metadata. Empty means all."""
+
+    documents: list[str] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+    where: dict[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    question: str  # as it was typed
+    answer: Answer
+    seconds: float
+    steps: list[Progress]
+    choice: Choice
+    names: dict[str, str]  # of the choice's documents and folders
+    as_of: str | None
+    # These tell whether a later question may see it.
+    removals: int
+    filter: str

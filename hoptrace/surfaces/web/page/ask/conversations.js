@@ -1,0 +1,57 @@
+// The list of conversations, and renaming and deleting the open one.
+"use strict";
+
+const CONVERSATIONS_AT_ONCE = 30;
+let conversationsShown = CONVERSATIONS_AT_ONCE;
+
+async function listConversations() {
+  const [place, search] = [byId("conversations"), byId("conversation-search")];
+  const focused = [...place.querySelectorAll("a, button")].indexOf(document.activeElement);
+  await load(place, () => get("conversations", { q: search.value, limit: conversationsShown }), ({ conversations, total }) => {
+    search.hidden = !search.value && total < 8;
+    if (!total) return el("p.muted", search.value ? "No title holds that." : "Your conversations are kept here.");
+    const more = () => ((conversationsShown += CONVERSATIONS_AT_ONCE), listConversations());
+    return [el("ul", conversations.map(conversationLink)), total > conversations.length && el("button.small", { onclick: more }, "Show older")];
+  });
+  place.querySelectorAll("a, button")[focused]?.focus();
+}
+
+function conversationLink({ id, title, updated }) {
+  const when = new Date(updated).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  return el("li", el("a", { href: addressOf(id), title, ariaCurrent: id === openId ? "true" : null }, el("span", title), el("span.muted", when)));
+}
+
+function showHead({ id, title }) {
+  const path = `conversations/${id}`;
+  const problem = el("div");
+  const guarded = (work) => () => (fill(problem), work().catch((error) => fill(problem, failure(error))));
+  const cancel = () => el("button", { type: "button", onclick: (event) => event.target.closest("dialog").close() }, "Cancel");
+
+  async function rename() {
+    const input = el("input", { value: title, maxLength: 120, required: true, pattern: ".*\\S.*", ariaLabel: "Title" });
+    const chosen = promptWith("Rename this conversation", input, el("div.row", el("button.primary", { value: "yes" }, "Save"), cancel()));
+    input.select();
+    if (!(await chosen)) return;
+    await call(path, { method: "PATCH", json: { title: input.value } });
+    heading.textContent = title = input.value.trim();
+    listConversations();
+  }
+  async function remove() {
+    const buttons = el("div.row", cancel(), el("button.danger", { value: "yes" }, "Yes, delete"));
+    if (!(await promptWith("Delete this conversation?", el("p", `“${title}” and its answers go for good. No document does.`), buttons))) return;
+    nextTurns.get(id)?.stop();
+    await call(path, { method: "DELETE" });
+    nextTurns.delete(id);
+    location.replace("#ask?new");
+  }
+
+  const heading = el("h1", title);
+  fill(byId("conversation-head"), heading,
+    el("button.small", { onclick: guarded(rename) }, "Rename"),
+    el("button.small", { onclick: guarded(remove) }, "Delete"),
+    problem,
+  );
+}
+
+whileTyping(byId("conversation-search"), listConversations);
+byId("earlier-toggle").onclick = ({ target }) => (target.ariaExpanded = String(target.ariaExpanded !== "true"));

@@ -1,0 +1,55 @@
+// A question with its answer, and the ways to pass it on.
+"use strict";
+
+function turnView(id, turn) {
+  const { answer, question, number } = turn;
+  const open = (list, at) => openSpan(answer[list][at]);
+  const limits = present([choiceInWords(turn.choice, turn.names), turn.as_of && `as of ${turn.as_of}`]);
+  const asTyped = el("button.link", { onclick: () => ask(question, false) }, "Ask it as typed");
+  const isRewritten = answer.question !== question;
+  return el("article.turn", { id: `turn-${number}`, tabIndex: -1 },
+    el("h2.question", question),
+    limits.length > 0 && el("p.muted.limits", `Only ${limits.join(", ")}`),
+    isRewritten && el("p.muted.understood", `Understood as: ${answer.question} `, number > 1 && asTyped),
+    answerView(answer, open, { steps: turn.steps, actions: actionsView(id, turn) }),
+  );
+}
+
+function actionsView(id, { number, answer }) {
+  const said = el("span.muted", { role: "status" });
+  function action(label, work) {
+    async function onclick() {
+      said.textContent = await work().catch((error) => error.message);
+      setTimeout(() => (said.textContent = ""), 5000);
+    }
+    return el("button.small", { onclick }, label);
+  }
+  return el("div.row.actions",
+    action("Copy", () => copy(withSources(answer), "Copied, with its sources.")),
+    action("Copy link", () => copy(new URL(addressOf(id, number), location).href, "Link copied.")),
+    action("Save as HTML", () => saveAnswer(id, number, answer.question)),
+    said,
+  );
+}
+
+function withSources(answer) {
+  const line = (citation, at) => `[${at + 1}] ${placeOf(citation)}: “${citation.quote.replace(/\s+/g, " ")}”`;
+  const said = answer.short && !answer.text.includes(answer.short) ? `${answer.short}\n\n${answer.text}` : answer.text;
+  return present([answer.question, said, answer.citations.length > 0 && `Sources:\n${answer.citations.map(line).join("\n")}`]).join("\n\n");
+}
+
+/** A browser gives the clipboard only to HTTPS and localhost. Elsewhere the text is shown, selected. */
+async function copy(text, done) {
+  if (await navigator.clipboard?.writeText(text).then(() => true, () => false)) return done;
+  const box = el("textarea", { value: text, readOnly: true, rows: 8, ariaLabel: "Text to copy" });
+  promptWith("Copy this", box, el("button.primary", "Done"));
+  box.select();
+  return "";
+}
+
+async function saveAnswer(id, number, question) {
+  const href = URL.createObjectURL(await (await call(`conversations/${id}/turns/${number}/file`)).blob());
+  el("a", { href, download: `${question.replace(/[^\p{L}\p{N}]+/gu, " ").trim().slice(0, 60) || "answer"}.html` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+  return "Saved.";
+}

@@ -1,0 +1,29 @@
+// Builds the tree that the server made of an answer's Markdown.
+"use strict";
+
+const MARKDOWN_TAGS = new Set("p br hr em strong code pre h3 blockquote ul ol thead tbody tr th td".split(" "));
+const STANDINGS = {
+  calculated: ["Calculated", "Worked out from the quoted numbers. The sum is shown below."],
+  inferred: ["Inferred", "No source says this. It was concluded from what they do say."],
+  disputed: ["Sources disagree", "Another source says otherwise."],
+  unverified: ["Unverified", "This could not be checked against the sources."],
+  unsourced: ["Not from the sources", "This is the chat model's own knowledge."],
+};
+
+function markdownView(nodes, onCitation) {
+  return nodes.map((node) => {
+    if (typeof node === "string") return node;
+    const { tag, value } = node;
+    const children = markdownView(node.children, onCitation);
+    if (MARKDOWN_TAGS.has(tag)) return el(tag, children);
+    if (tag === "li") return el("li", value ? { value: Number(value) } : {}, children);
+    if (tag === "table") return el("div.scroller", { tabIndex: 0 }, el("table", children));
+    if (tag === "citation") return el("button.cite", { ariaLabel: `Open source ${value}`, onclick: () => onCitation(value - 1) }, value);
+    if (tag === "standing") return el(`span.tag.standing.${value}`, { title: STANDINGS[value][1] }, STANDINGS[value][0]);
+    if (tag !== "a" || !URL.canParse(value)) return children;
+    // A link's words are a model's or a document's, so it shows where it really goes.
+    return [el("a", { href: value, target: "_blank", rel: "noopener noreferrer" }, children), el("span.muted", ` (${new URL(value).host})`)];
+  });
+}
+
+const standingsIn = (nodes) => nodes.flatMap((node) => (node.tag === "standing" ? node.value : standingsIn(node.children ?? [])));
