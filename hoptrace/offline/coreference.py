@@ -88,8 +88,9 @@ def _referent(history: Sequence[Turn], is_person: bool, reader: Reader | None) -
 
 
 def _person_in(turn: Turn, reader: Reader) -> str | None:
-    """Whom an answer of quotes speaks of. The question may name only a thing."""
-    if not (quotes := re.findall(r"“(.+?)” — ", turn.answer)):
+    """Whom an answer of quotes names, where they speak of their subject as "it", not as "he" or "she"."""
+    quotes = re.findall(r"“(.+?)” — ", turn.answer)
+    if {bool(pronoun[1]) for pronoun in _PRONOUN.finditer(" ".join(quotes))} != {False}:
         return None
     text = " ".join([turn.question, *quotes])
     names = {name.surface for name in find_names(text)}

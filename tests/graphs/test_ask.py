@@ -206,3 +206,22 @@ def test_the_answer_to_a_move_is_a_node(example):
     updates = example.ask_graph.stream({"messages": [("user", TWO_HOPS)]}, subgraphs=True)
 
     assert "sub_answerer" in {name for _, update in updates for name in update}
+
+
+@pytest.mark.parametrize(
+    ("earlier", "question", "understood"),
+    [
+        (TWO_HOPS, "When was he born?", "When was the designer of Colossus born?"),
+        ("Tell me about Ada Lovelace.", "Who was her father?", "Who was Ada Lovelace's father?"),
+        ("What is Colossus?", "How did it read its input?", "How did Colossus read its input?"),
+        ("What is Colossus?", "Can a machine change its own program?", None),
+        ("What is Colossus?", "Did engineers share their designs?", None),
+        ("What is Colossus?", "How long does it take to build computers?", None),
+    ],
+)
+def test_a_pronoun_looks_back_only_where_the_question_needs_it(example, earlier, question, understood):
+    first = example.ask_graph.invoke({"messages": [("user", earlier)]})["messages"]
+
+    answer = example.ask_graph.invoke({"messages": [*first, ("user", question)]})["answer"]
+
+    assert answer.question == (understood or question)

@@ -13,7 +13,7 @@ def go(page, view):
 
 
 def ask(page, question):
-    page.get_by_label("Question").press_sequentially(question)
+    page.get_by_label("Question", exact=True).press_sequentially(question)
     page.keyboard.press("Enter")
 
 
@@ -24,3 +24,16 @@ def upload(page, **texts):
     ]
     page.locator("#files").set_input_files(files)
     expect(page.locator("#upload")).to_contain_text("added")
+
+
+def answered(page, question):
+    """Asks, and returns the new turn."""
+    turns = page.locator("#turns .turn")
+    number = turns.count() + 1
+    ask(page, question)
+    expect(turns).to_have_count(number)
+    return turns.nth(number - 1)
+
+
+def overflow(page):
+    return page.evaluate("document.documentElement.scrollWidth - innerWidth")

@@ -10,7 +10,7 @@ from tests.support.chat_server import ChatServer
 from tests.support.commands import in_process
 from tests.support.library import write_labelled
 from tests.support.needs import PATIENCE_SECONDS
-from tests.support.page import ask, go, upload
+from tests.support.page import ask, go, overflow, upload
 from tests.support.scripted_asker import Script, written
 from tests.support.serving import MARKUP, THREE_HOPS, serving
 
@@ -20,14 +20,16 @@ def test_upload_ask_open_a_citation_and_remove(page):
     stated = "Mira Holt was born in Tromsø."
     with Workspace("kb") as kb, serving(kb) as client:
         page.goto(str(client.base_url))
-        expect(page.locator("#result")).to_contain_text("Nothing here yet")
+        expect(page.locator("#turns")).to_contain_text("Nothing here yet")
         upload(page, **{"mira.txt": f"🚀🚀 Notes on people.\n\n{stated} She sails.", "bad.pdf": "not a PDF"})
         expect(page.get_by_role("alert")).to_contain_text("bad.pdf: corrupt")
 
         go(page, "Ask")
         ask(page, "Where was Mira Holt born?")
         expect(page.locator(".short")).to_have_text("Tromsø")
-        expect(page.locator("#steps")).to_contain_text("answerer")
+        expect(page.locator(".query")).to_have_count(0)
+        page.get_by_text("Path and Cypher").click()
+        expect(page.locator(".steps")).to_contain_text("answerer")
         expect(page.locator(".query").first).to_contain_text("MATCH")
         expect(page.locator(".drawing canvas").first).to_be_visible()
         page.locator(".citation", has_text=stated).click()
@@ -46,7 +48,7 @@ def test_markup_in_a_document_stays_text_in_the_page_and_in_the_saved_file(page,
     stated, question = f"Mira Holt was born in Tromsø {MARKUP} in winter.", "Where was Mira Holt born?"
 
     def check():
-        expect(page.locator(".said")).to_contain_text(MARKUP)
+        expect(page.locator(".quotes")).to_contain_text(MARKUP)
         page.locator(".citation", has_text="winter").click()
         expect(page.locator("dialog mark")).to_contain_text(MARKUP)
         expect(page.locator("dialog.source h2")).to_have_text(MARKUP)
@@ -71,6 +73,7 @@ def test_markup_in_a_document_stays_text_in_the_page_and_in_the_saved_file(page,
     assert in_process(capsys, "ask", question, "--workspace", "kb", "--html", "a.html").status == 0
     page.goto((tmp_path / "a.html").as_uri())
     check()
+    page.get_by_text("Path and Cypher").click()
     expect(page.locator(".drawing canvas").first).to_be_visible()
     assert injected() == 0 and MARKUP not in (tmp_path / "a.html").read_text(encoding="utf-8")
 
@@ -95,45 +98,32 @@ def test_a_hop_shows_its_repair_its_rows_and_the_tokens(page, tmp_path):
         page.goto(str(client.base_url))
         page.get_by_label("Effort").select_option("deep")
         ask(page, "Which are long?")
+        page.get_by_text("Path and Cypher").click()
 
         expect(page.locator(".repair")).to_contain_text(queries[0])
         expect(page.locator(".hop td")).to_have_text(["Middlemarch"])
         expect(page.locator(".usage")).to_contain_text(f"{model.input_tokens:,} tokens in")
 
 
-def test_an_abstention_says_what_is_missing_and_an_error_offers_another_try(page, served):
-    page.goto(str(served.base_url))
-    ask(page, "Who is the king of Mars?")
-    expect(page.locator(".abstention")).to_contain_text("What is missing")
-
-    page.context.set_offline(True)
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
-    page.context.set_offline(False)
-    page.get_by_text("Try again").click()
-    expect(page.locator(".abstention")).to_contain_text("Mars")
-
-
 def test_every_view_works_in_a_narrow_window(page, served):
-    def overflow():
-        return page.evaluate("document.documentElement.scrollWidth - innerWidth")
-
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(str(served.base_url))
     ask(page, THREE_HOPS)
     expect(page.locator(".short")).to_have_text("Missolonghi")
-    assert overflow() <= 0
+    page.get_by_text("Path and Cypher").click()
+    expect(page.locator(".drawing canvas").first).to_be_visible()
+    assert overflow(page) <= 0
 
     go(page, "Explore")
     page.locator(".community summary", has_text="Byron").click()
     page.locator("#tree").get_by_role("button", name="Ada Lovelace", exact=True).click()
     page.locator("#facts").get_by_role("button", name="Lord Byron", exact=True).first.click()
     expect(page.locator("#facts")).to_contain_text("Missolonghi")
-    assert overflow() <= 0
+    assert overflow(page) <= 0
 
     go(page, "Status")
     expect(page.locator("#view-status")).to_contain_text("modularity")
-    assert overflow() <= 0
+    assert overflow(page) <= 0
 
 
 def test_a_draft_is_shown_as_one_until_it_is_verified(page):

@@ -70,7 +70,7 @@ byId("ask-form").onsubmit = (event) => {
   askTyped();
 };
 // The second click of a double click would find the box empty, and complain.
-byId("ask-button").onclick = (event) => event.detail > 1 && event.preventDefault();
+byId("ask-button").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
 byId("question").oninput = (event) => setQuestion(event.target.value);
 byId("question").onkeydown = (event) => {
   if (event.key === "Escape") nextTurns.get(openId)?.stop();

@@ -58,7 +58,7 @@ async function chooseDocuments() {
   });
 
   whileTyping(search, showOptions);
-  search.onkeydown = (event) => event.key === "Enter" && event.preventDefault();
+  search.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
   showOptions();
   showTally();
   const buttons = el("div.row", el("button.primary", { value: "these" }, "Use these"), el("button", { value: "all" }, "Use all"), tally);
