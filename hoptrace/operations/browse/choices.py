@@ -43,7 +43,9 @@ def options_for(listings: Sequence[Listing], choice: Choice, search: str) -> Opt
     documents = [Option(item.id, item.name) for item in listings if is_found(item.name, item.title)]
     metadata: dict[str, list[Option]] = {}
     for (key, value), count in Counter(pair for item in listings for pair in _values(item)).most_common():
-        if is_found(key, value) and len(metadata.get(key, ())) < MOST_VALUES:
+        # A value that only one of many documents has would crowd the list, so a search must find it.
+        is_offered = is_found(key, value) if wanted else count > 1 or len(listings) <= MOST_VALUES
+        if is_offered and len(metadata.get(key, ())) < MOST_VALUES:
             metadata.setdefault(key, []).append(Option(value, value, count))
     return Options(
         len(listings),

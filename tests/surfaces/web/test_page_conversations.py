@@ -102,6 +102,9 @@ def test_documents_are_chosen_by_folder_name_and_metadata(page, tmp_path):
         page.reload()
         expect(page.locator("#choose")).to_have_text("Only team: legal")
         expect(page.locator("#turn-2 .limits")).to_have_text("Only docs/2024/")
+        page.get_by_role("button", name="Options").click()
+        page.get_by_label("As of").fill("2024")
+        expect(answered(page, "What is the rent?").locator(".limits")).to_contain_text("as of 2024")
         assert overflow(page) <= 0
 
 

@@ -63,3 +63,5 @@ function promptWith(title, ...children) {
   dialog.showModal();
   return new Promise((resolve) => (dialog.onclose = () => (dialog.remove(), resolve(dialog.returnValue))));
 }
+
+const cancelButton = () => el("button", { type: "button", onclick: (event) => event.target.closest("dialog").close() }, "Cancel");

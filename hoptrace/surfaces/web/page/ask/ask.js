@@ -78,3 +78,8 @@ byId("question").onkeydown = (event) => {
   event.preventDefault();
   byId("ask-form").requestSubmit();
 };
+// In a narrow window these fold away.
+for (const toggle of [byId("earlier-toggle"), byId("options-toggle")]) {
+  toggle.addEventListener("click", () => (toggle.ariaExpanded = String(toggle.ariaExpanded !== "true")));
+}
+byId("as-of").addEventListener("invalid", () => (byId("options-toggle").ariaExpanded = "true"));

@@ -29,7 +29,7 @@ async function chooseDocuments() {
     folders: [...folders],
     where: Object.fromEntries([...where].filter(([, values]) => values.size).map(([key, values]) => [key, [...values]])),
   });
-  const search = el("input", { type: "search", ariaLabel: "Find by name, folder or metadata", placeholder: "Find by name, folder or metadata", maxLength: 200 });
+  const search = el("input", { type: "search", ariaLabel: "Find by name, folder or metadata", placeholder: "Name, folder or metadata", maxLength: 200 });
   const [list, tally] = [el("div.choices"), el("div.muted.tally", { role: "status" })];
   const fetchOptions = async () => (await call("choices", { json: { choice: chosen(), q: search.value } })).json();
   const showTally = () => load(tally, fetchOptions, ({ chosen, total }) => `${chosen.toLocaleString("en")} of ${count(total, "document")}`);
@@ -50,9 +50,9 @@ async function chooseDocuments() {
     const more = found.found - found.documents.length;
     const groups = present([
       group("Folders", found.folders, folders),
+      [...where].map(([key, values]) => group(`Metadata: ${key}`, metadata.get(key) ?? [], values)),
       group("Documents", found.documents, documents, false),
       more > 0 && el("p.muted", `${count(more, "more document")}. Type a name to find one.`),
-      [...where].map(([key, values]) => group(`Metadata: ${key}`, metadata.get(key) ?? [], values)),
     ]);
     return groups.length ? groups : el("p.muted", found.total ? "Nothing is called that." : "There are no documents to choose from.");
   });
@@ -61,8 +61,8 @@ async function chooseDocuments() {
   search.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
   showOptions();
   showTally();
-  const buttons = el("div.row", el("button.primary", { value: "these" }, "Use these"), el("button", { value: "all" }, "Use all"), tally);
-  const outcome = await promptWith("Choose the documents to ask", search, list, buttons);
+  const buttons = el("div.row.wraps", el("button.primary", { value: "these" }, "Use these"), el("button", { value: "all" }, "Use all"), cancelButton());
+  const outcome = await promptWith("Documents to ask", search, list, tally, buttons);
   if (outcome === "these") setChoice(chosen(), names);
   if (outcome === "all") setChoice();
 }

@@ -25,11 +25,10 @@ function showHead({ id, title }) {
   const path = `conversations/${id}`;
   const problem = el("div");
   const guarded = (work) => () => (fill(problem), work().catch((error) => fill(problem, failure(error))));
-  const cancel = () => el("button", { type: "button", onclick: (event) => event.target.closest("dialog").close() }, "Cancel");
 
   async function rename() {
     const input = el("input", { value: title, maxLength: 120, required: true, pattern: ".*\\S.*", ariaLabel: "Title" });
-    const chosen = promptWith("Rename this conversation", input, el("div.row", el("button.primary", { value: "yes" }, "Save"), cancel()));
+    const chosen = promptWith("Rename this conversation", input, el("div.row", el("button.primary", { value: "yes" }, "Save"), cancelButton()));
     input.select();
     if (!(await chosen)) return;
     await call(path, { method: "PATCH", json: { title: input.value } });
@@ -37,7 +36,7 @@ function showHead({ id, title }) {
     listConversations();
   }
   async function remove() {
-    const buttons = el("div.row", cancel(), el("button.danger", { value: "yes" }, "Yes, delete"));
+    const buttons = el("div.row", cancelButton(), el("button.danger", { value: "yes" }, "Yes, delete"));
     if (!(await promptWith("Delete this conversation?", el("p", `“${title}” and its answers go for good. No document does.`), buttons))) return;
     nextTurns.get(id)?.stop();
     await call(path, { method: "DELETE" });
@@ -54,4 +53,3 @@ function showHead({ id, title }) {
 }
 
 whileTyping(byId("conversation-search"), listConversations);
-byId("earlier-toggle").onclick = ({ target }) => (target.ariaExpanded = String(target.ariaExpanded !== "true"));

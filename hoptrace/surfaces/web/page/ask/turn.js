@@ -24,7 +24,7 @@ function actionsView(id, { number, answer }) {
     }
     return el("button.small", { onclick }, label);
   }
-  return el("div.row.actions",
+  return el("div.row.wraps",
     action("Copy", () => copy(withSources(answer), "Copied, with its sources.")),
     action("Copy link", () => copy(new URL(addressOf(id, number), location).href, "Link copied.")),
     action("Save as HTML", () => saveAnswer(id, number, answer.question)),
