@@ -364,7 +364,7 @@ def views(workspace: Workspace) -> "Views":
     """For hoptrace's own surfaces. It is not part of the public API."""
     from hoptrace.operations.views import Views
 
-    return Views(workspace._parts, workspace._parts.settings.model)
+    return Views(workspace._parts, workspace._parts.settings.model, workspace._parts.settings.tenant)
 
 
 def _listed(given: Source | Iterable[Source]) -> list[str]:

@@ -80,6 +80,7 @@ def _figures(ledger: Ledger, thresholds: Thresholds) -> dict[str, Json]:
         indexing = ledger.runs.total(of_questions=False)[1]
         found: dict[str, Json] = {
             **ledger.counts(),
+            **ledger.imports.counts(),
             "stale_summaries": len(stale),
             "low_confidence_share": round(doubtful / statements, 4) if statements else 0.0,
             "modularity": float(ledger.recall("tree modularity") or 0) if has_tree else None,

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from hoptrace.domain.communities import Community
 from hoptrace.operations.browse.neighbourhoods import Neighbourhood, Neighbourhoods
-from hoptrace.operations.browse.node_search import GraphNode, NodeSearch
+from hoptrace.operations.browse.node_search import NodeSearch
+from hoptrace.operations.browse.nodes import GraphNode
 from hoptrace.operations.browse.sources import Excerpt, excerpt
 from hoptrace.operations.export.files import ExportReport, export_graph
 from hoptrace.operations.library import Library
@@ -28,6 +29,7 @@ TABLE_GRAPH = """\
 class Views:
     _parts: WorkspaceParts
     model: str | None  # the chat model's name
+    tenant: str | None
 
     @property
     def library(self) -> Library:
@@ -51,6 +53,9 @@ class Views:
 
     def neighbourhood(self, label: str, key: str, offset: int, limit: int) -> Neighbourhood | None:
         return Neighbourhoods(self._parts.graph_source, self._parts.ledger).around(label, key, offset, limit)
+
+    def community_members(self, community_id: str, limit: int) -> list[GraphNode]:
+        return NodeSearch(self._parts.graph_source, self._parts.ledger).members(community_id, limit)
 
     def has_community(self, community_id: str) -> bool:
         return bool(self._parts.ledger.communities.get([community_id]))

@@ -37,6 +37,7 @@ class LinkedName:
     aliases: list[str]
     links: list[tuple[Link, list[NamedSentence]]]  # the name that shares the most sentences comes first
     spellings: dict[str, str]
+    documents: list[str]  # the one that names it most comes first
     sampled: bool
 
 
@@ -62,11 +63,14 @@ class NameGraph:
         numbers = self._places.passages_with(keys, documents[:MOST_DOCUMENTS], MOST_PASSAGES + 1)
         links: dict[Link, list[NamedSentence]] = defaultdict(list)
         forms = set()
+        uses: Counter[str] = Counter()
         for passage in self._places.passages(numbers[:MOST_PASSAGES]):
             subjects = set(self._subjects(passage).values())
+            uses[passage.document_id] += key in subjects
             for sentence in passage.sentences:
                 if key in subjects or not keys.isdisjoint(sentence.names):
                     named = self._named(sentence)
+                    uses[passage.document_id] += key in named.values()
                     forms |= {form for form in keys - {key} if named.get(form) == key}
                     for link in _links(key, subjects, set(named.values())):
                         links[link].append(sentence)
@@ -76,13 +80,15 @@ class NameGraph:
             shared[link.other] += len(sentences)
         # A name has no spelling until the indexing that found it ends.
         ranked = sorted(
-            (link for link in links if link.other in spellings), key=lambda k: (-shared[k.other], k)
+            (link for link in links if link.other in spellings),
+            key=lambda k: (-shared[k.other], k.other, -len(links[k]), k),
         )
         return LinkedName(
             key,
             sorted(spellings[form] for form in forms if form in spellings),
             [(link, links[link]) for link in ranked],
             spellings,
+            [id for id, _ in (+uses).most_common()],
             len(documents) > MOST_DOCUMENTS or len(numbers) > MOST_PASSAGES,
         )
 

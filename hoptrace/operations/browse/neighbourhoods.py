@@ -1,18 +1,20 @@
 """Reads one node's edges, a page at a time."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hoptrace.domain.documents import Span
 from hoptrace.domain.graph import Json, Row
 from hoptrace.operations.browse.name_graph import BESIDE, NameGraph
-from hoptrace.operations.browse.node_search import NAME, GraphNode
+from hoptrace.operations.browse.nodes import NAME, GraphNode, Namesakes
 from hoptrace.operations.browse.sources import titles_of
 from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.cypher.compiler import Edge
 from hoptrace.tools.cypher.source import BOOKKEEPING, GraphSource, is_embedding, name_in_cypher
 
 SOURCES_SHOWN = 3
+DOCUMENTS_SHOWN = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,16 @@ class Quote:
     quote: str
     start: int
     end: int
+    name: str = ""  # of the document; no other has it
+    page: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Holder:
+    """A document that names a node."""
+
+    document_id: str
+    name: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +46,7 @@ class Tie:
     properties: dict[str, Json] = field(default_factory=dict)
     sources: list[Quote] = field(default_factory=list)
     directed: bool = True
+    source_count: int = 0  # `sources` are the first few
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +56,8 @@ class Neighbourhood:
     ties: list[Tie]
     total: int  # of ties, on all pages
     sampled: bool = False  # the name is in too many passages, so only some were read
+    documents: list[Holder] = field(default_factory=list)  # the first few
+    document_count: int = 0
 
 
 @dataclass(frozen=True)
@@ -82,7 +97,11 @@ class Neighbourhoods:
                 ties += [self._tie(edge_kind, row) for row in self._rows(page, key)]
             total += count
         properties = {k: v for k, v in _shown(found[0]["node"]).items() if k != "id" and v != node.name}
-        return Neighbourhood(node, properties, ties, total)
+        node, *others = Namesakes(self.source, self.ledger).told_apart([node, *(tie.other for tie in ties)])
+        ties = [replace(tie, other=other) for tie, other in zip(ties, others, strict=True)]
+        passages = self.ledger.passages.get(self.ledger.entities.passages(key)) if label == "Entity" else []
+        documents = [id for id, _ in Counter(passage.document_id for passage in passages).most_common()]
+        return Neighbourhood(node, properties, ties, total, False, self._holders(documents), len(documents))
 
     def _edge_kinds(self, label: str) -> Iterator[_EdgeKind]:
         key = self.source.dialect.key.format
@@ -96,6 +115,8 @@ class Neighbourhoods:
                     f" {edge.fact} AS fact ORDER BY {'relation, ' if relation else ''}name, key"
                 )
                 match = f"MATCH {edge.pattern} WHERE {key('a')} = $key"
+                if not forward and edge.far_label == label:  # a loop was listed going out
+                    match += f" AND {key('b')} <> $key"
                 yield _EdgeKind(
                     signature.type, forward, edge.far_label, match, columns, signature.has_provenance
                 )
@@ -109,14 +130,16 @@ class Neighbourhoods:
                     link.relation,
                     link.outgoing,
                     GraphNode(NAME, link.other, found.spellings[link.other]),
-                    sources=self._quotes([(s.span, s.text) for s in sentences[:SOURCES_SHOWN]]),
+                    sources=self._quotes([(s.span, s.text) for s in sentences]),
+                    source_count=len(sentences),
                     directed=link.relation != BESIDE,
                 )
                 for link, sentences in found.links[offset : offset + limit]
             ]
         node = GraphNode(NAME, found.key, found.spellings[found.key])
         properties: dict[str, Json] = {"aliases": found.aliases} if found.aliases else {}
-        return Neighbourhood(node, properties, ties, len(found.links), found.sampled)
+        documents = self._holders(found.documents), len(found.documents)
+        return Neighbourhood(node, properties, ties, len(found.links), found.sampled, *documents)
 
     def _tie(self, edge_kind: _EdgeKind, row: Row) -> Tie:
         other = GraphNode(edge_kind.far_label, row["key"], str(row["name"] or row["key"]))
@@ -129,15 +152,35 @@ class Neighbourhoods:
         }
         period = fact.get("valid_from"), fact.get("valid_to")
         return Tie(
-            row["relation"], edge_kind.outgoing, other, *period, roles, self._quotes(stated[:SOURCES_SHOWN])
+            row["relation"],
+            edge_kind.outgoing,
+            other,
+            *period,
+            roles,
+            self._quotes(stated),
+            True,
+            len(stated),
         )
 
     def _quotes(self, stated: list[tuple[Span, str]]) -> list[Quote]:
-        titles = titles_of(self.ledger, {span.document_id for span, _ in stated}) if stated else {}
-        return [
-            Quote(span.document_id, titles.get(span.document_id, ""), text, span.start, span.end)
-            for span, text in stated
-        ]
+        """One from each document before a second from any."""
+        seen: Counter[str] = Counter()
+
+        def turn(source: tuple[Span, str]) -> int:
+            seen[source[0].document_id] += 1
+            return seen[source[0].document_id]
+
+        return [self._quote(span, text) for span, text in sorted(stated, key=turn)[:SOURCES_SHOWN]]
+
+    def _quote(self, span: Span, text: str) -> Quote:
+        id, passages = span.document_id, self.ledger.passages
+        title, name = titles_of(self.ledger, [id]).get(id, ""), self.ledger.documents.names().get(id, "")
+        page = next((passage.page for passage in passages.get([passages.id_at(id, span.start) or ""])), None)
+        return Quote(id, title, text, span.start, span.end, name, page)
+
+    def _holders(self, document_ids: list[str]) -> list[Holder]:
+        names = self.ledger.documents.names()
+        return [Holder(id, names[id]) for id in document_ids[:DOCUMENTS_SHOWN] if id in names]
 
     def _rows(self, cypher: str, key: str) -> list[Row]:
         return self.source.query(cypher, {"key": key}).rows

@@ -4,19 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hoptrace.operations.browse.name_graph import NameGraph
+from hoptrace.operations.browse.nodes import NAME, GraphNode, Namesakes
 from hoptrace.stores.ledger import Ledger
 from hoptrace.text.names import name_key
 from hoptrace.tools.cypher.source import GraphSource, name_in_cypher
 
-NAME = "Name"
 COMPLETIONS = 8
-
-
-@dataclass(frozen=True, slots=True)
-class GraphNode:
-    label: str
-    key: str
-    name: str
 
 
 @dataclass(frozen=True)
@@ -27,13 +20,20 @@ class NodeSearch:
     def find(self, text: str, most: int) -> list[GraphNode]:
         """Nodes whose name holds `text`, whose last word may be unfinished. With no text: places to start."""
         if not text.strip():
-            return self._starts(most)
+            return self._told_apart(self._starts(most))
         if not (words := name_key(text)):
             return []
         found = {(node.label, node.key): node for node in self._in_graph(words, most)}
         known = {name_key(node.name) for node in found.values()}
         names = [node for node in self._names(words, most) if node.key not in known]
-        return [*found.values(), *names][:most]
+        return self._told_apart([*found.values(), *names][:most])
+
+    def members(self, community_id: str, most: int) -> list[GraphNode]:
+        """The most central first."""
+        return self._told_apart(self._members(self.ledger.communities.members(community_id, most))[:most])
+
+    def _told_apart(self, nodes: list[GraphNode]) -> list[GraphNode]:
+        return Namesakes(self.source, self.ledger).told_apart(nodes)
 
     def _starts(self, most: int) -> list[GraphNode]:
         if root := self.ledger.communities.root():

@@ -76,6 +76,13 @@ class Imports:
                 self._declare()
         return found
 
+    def counts(self) -> dict[str, int]:
+        """A relationship counts while both its ends are there."""
+        return {
+            "imported_nodes": self.database.value("SELECT count(*) FROM imported_nodes"),
+            "imported_relationships": self.database.value(f"SELECT count(*) FROM {_EDGES}"),
+        }
+
     def sources(self) -> list[str]:
         return self.database.column("SELECT file FROM imported_nodes UNION SELECT file FROM imported_edges")
 

@@ -122,7 +122,7 @@ def test_every_view_works_in_a_narrow_window(page, served):
     assert overflow(page) <= 0
 
     go(page, "Status")
-    expect(page.locator("#view-status")).to_contain_text("modularity")
+    expect(page.locator("#view-status")).to_contain_text("Modularity")
     assert overflow(page) <= 0
 
 

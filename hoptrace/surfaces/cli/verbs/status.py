@@ -30,7 +30,7 @@ def _show(status: dict[str, Json]) -> None:
     for name, value in status.items():
         if not isinstance(value, list | dict | bool) and name != "unpriced_calls":
             note = partial_note(value, status["unpriced_calls"]) if name == "cost" else ""
-            say(f"{name.replace('_', ' '):<21} {_figure(name, value)}{note}")
+            say(f"{name.replace('_', ' '):<22} {_figure(name, value)}{note}")
     if latency := status["latency"]:
         say()
         rows = ((route, *times.values()) for route, times in latency.items())

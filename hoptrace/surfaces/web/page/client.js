@@ -2,23 +2,6 @@
 "use strict";
 
 const UNREACHABLE = "The server cannot be reached. If this lasts, tell whoever runs it.";
-let tokenWanted = null;
-
-/** One prompt serves all the calls that wait for it. The token lasts as long as the tab. */
-function askForToken(wasRefused) {
-  tokenWanted ??= new Promise((resolve) => {
-    const dialog = byId("token-dialog");
-    byId("token-hint").textContent = wasRefused ? "That token was not accepted." : "Whoever runs it can give you one.";
-    dialog.onclose = () => {
-      sessionStorage.setItem("token", byId("token").validity.valid ? byId("token").value : "");
-      byId("token").value = "";
-      tokenWanted = null;
-      resolve();
-    };
-    dialog.showModal();
-  });
-  return tokenWanted;
-}
 
 /** An error with the reply's HTTP status, or 0 where there was no reply or it broke off. */
 const callError = (message, status = 0) => Object.assign(new Error(message), { status });
@@ -27,24 +10,34 @@ function unreachable(error) {
   throw error.name === "AbortError" ? error : callError(UNREACHABLE);
 }
 
-async function call(path, { query = {}, json, ...options } = {}) {
+/** One request. Nothing is cached, since Back would show the cached reply to whoever is signed in by then. */
+function sendRequest(path, token, { query = {}, json, ...options } = {}) {
   const body = json ? { method: "POST", body: JSON.stringify(json) } : {};
+  const headers = {
+    "X-Hoptrace-Page": "1", // so that the server words its errors for the page
+    ...(json && { "Content-Type": "application/json" }),
+    ...(token && { Authorization: `Bearer ${token}` }),
+    ...options.headers,
+  };
+  return fetch(`api/${path}?${new URLSearchParams(query)}`, { cache: "no-store", ...body, ...options, headers }).catch(unreachable);
+}
+
+async function errorOfReply(response) {
+  if (response.status === 413) return callError("That is more than the server takes at once.", 413);
+  const reply = await response.json().catch(() => null);
+  return callError(reply?.error?.message ?? `The server answered with status ${response.status}.`, response.status);
+}
+
+async function call(path, options) {
   for (;;) {
     const token = sessionStorage.getItem("token");
-    const headers = {
-      "X-Hoptrace-Page": "1", // so that the server words its errors for the page
-      ...(json && { "Content-Type": "application/json" }),
-      ...(token && { Authorization: `Bearer ${token}` }),
-      ...options.headers,
-    };
-    const response = await fetch(`api/${path}?${new URLSearchParams(query)}`, { ...body, ...options, headers }).catch(unreachable);
-    if (response.ok) return response;
-    if (response.status === 413) throw callError("That is more than the server takes at once.", 413);
-    if (response.status !== 401) {
-      const reply = await response.json().catch(() => null);
-      throw callError(reply?.error?.message ?? `The server answered with status ${response.status}.`, response.status);
-    }
-    if (token === sessionStorage.getItem("token")) await askForToken(Boolean(token));
+    const response = await sendRequest(path, token, options);
+    if (response.status === 401) {
+      if (token === sessionStorage.getItem("token")) await signIn();
+    } else if (response.ok) {
+      noteAdmission();
+      return response;
+    } else throw await errorOfReply(response);
   }
 }
 

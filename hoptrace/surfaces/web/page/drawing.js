@@ -3,7 +3,8 @@
 
 const LONGEST_LABEL = 44;
 const clipped = (text) => ([...text].length > LONGEST_LABEL ? `${[...text].slice(0, LONGEST_LABEL).join("")}…` : text);
-const labelWidth = (node) => Math.min(128, 12 + 7.4 * node.data("name").length);
+const labelLines = (node) => node.data("name").split("\n");
+const labelWidth = (node) => Math.min(128, 12 + 7.4 * Math.max(...labelLines(node).map((line) => line.length)));
 
 function drawingStyle() {
   const page = getComputedStyle(document.documentElement);
@@ -12,12 +13,12 @@ function drawingStyle() {
   const rules = {
     node: {
       label: "data(name)", shape: "round-rectangle", padding: 8, width: labelWidth,
-      height: (node) => 16 * Math.ceil(node.data("name").length / 18),
+      height: (node) => 16 * labelLines(node).reduce((sum, line) => sum + Math.ceil(line.length / 18), 0),
       "font-family": value("font"), "font-size": 13, color: value("text"), "text-valign": "center",
       "text-wrap": "wrap", "text-max-width": 134,
       "background-color": value("well"), "border-width": 1, "border-color": value("edge"),
     },
-    "node.unspaced": { "text-overflow-wrap": "anywhere", width: 128, height: 32 },
+    "node.unspaced": { "text-overflow-wrap": "anywhere", width: 128, height: (node) => 32 * labelLines(node).length },
     "node.passage, node.entity, node.opened": tint("accent"),
     "node.answer": { ...tint("good"), color: value("good"), "font-weight": "bold", "border-width": 2 },
     "node.current": { "background-color": value("accent"), color: value("on-accent") },
@@ -28,6 +29,8 @@ function drawingStyle() {
       "text-background-color": value("card"), "text-background-opacity": 1, "text-background-padding": 3,
     },
     "edge.backward": { "target-arrow-shape": "none", "source-arrow-shape": "triangle" },
+    "edge.opposed": { "control-point-step-size": 120 }, // room for both labels
+    "edge.undirected": { "target-arrow-shape": "none" },
     "edge.loose": { "line-style": "dashed" },
   };
   return Object.entries(rules).map(([selector, style]) => ({ selector, style }));
@@ -43,9 +46,9 @@ function newDrawing(container, options = {}) {
   return drawing;
 }
 
-function drawnNode(name, classes, data) {
+function drawnNode(name, classes, data, detail = "") {
   const isUnspaced = /\S{20}|[\u3000-\u9fff]{3}/.test(name);
-  return { group: "nodes", data: { ...data, name: clipped(name) }, classes: [...classes, isUnspaced ? "unspaced" : ""] };
+  return { group: "nodes", data: { ...data, name: clipped(name) + (detail && `\n(${clipped(detail)})`) }, classes: [...classes, isUnspaced ? "unspaced" : ""] };
 }
 
 /** Steps from the question run left to right, or downward where the window is too narrow for that. */

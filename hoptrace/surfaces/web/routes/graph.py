@@ -9,11 +9,12 @@ from hoptrace.api import views
 from hoptrace.domain.communities import Community, OpenCommunity
 from hoptrace.domain.graph import Rows
 from hoptrace.operations.browse.neighbourhoods import Neighbourhood
-from hoptrace.operations.browse.node_search import GraphNode
+from hoptrace.operations.browse.nodes import GraphNode
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.jobs import Job
 
 router = APIRouter(prefix="/api", tags=["graph"])
+NO_COMMUNITY = "There is no such community. The tree may have been rebuilt."
 
 
 class Cypher(BaseModel):
@@ -57,10 +58,20 @@ async def open_community(id: str, request: Request, workspace: CallersWorkspace)
 
     def work(_: object) -> OpenCommunity:
         if not views(workspace).has_community(id):
-            raise HTTPException(404, "There is no such community. The tree may have been rebuilt.")
+            raise HTTPException(404, NO_COMMUNITY)
         return workspace.community(id)
 
     return await Job(request, request.app.state.askers, work).result()
+
+
+@router.get("/communities/{id}/members")
+def community_members(
+    id: str, workspace: CallersWorkspace, limit: Annotated[int, Query(ge=1, le=200)] = 30
+) -> list[GraphNode]:
+    """The most central nodes of a community."""
+    if not views(workspace).has_community(id):
+        raise HTTPException(404, NO_COMMUNITY)
+    return views(workspace).community_members(id, limit)
 
 
 @router.post("/cypher")

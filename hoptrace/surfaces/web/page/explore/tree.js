@@ -1,42 +1,57 @@
 // The community tree. A community is fetched when it is opened.
 "use strict";
 
-const MEMBERS_SHOWN = 30;
+const MEMBERS_SHOWN = 60;
+const SUMMARY_SHOWN = 180; // characters, until the reader asks for more
 
-function showTree() {
-  load(byId("tree"), () => get("communities"), ([root, ...children]) => {
+async function showTree() {
+  await refresh(byId("tree"), ["communities"], ([root, ...children]) => {
     if (!root) return el("p.muted", "This graph has no communities.");
     return (children.length ? children : [root]).map(communityView);
   });
+  const { open } = explorePlace();
+  for (const details of byId("tree").querySelectorAll(".community")) details.open = open.includes(details.dataset.id);
+}
+
+/** One with no summary is called by its first keywords, of which one may be part of another. */
+function communityName({ name, keywords }) {
+  if (name !== keywords.slice(0, 3).join(", ")) return name;
+  const isPart = (word) => keywords.some((other) => other !== word && ` ${other} `.includes(` ${word} `));
+  return [...new Set(keywords)].filter((word) => !isPart(word)).slice(0, 3).map(clipped).join(", ");
 }
 
 function communityView(community) {
+  const { id, size } = community;
   const inside = el("div");
-  const summary = el("summary", community.name, " ", el("span.tag", community.size.toLocaleString("en")));
-  const details = el("details.community", summary, inside);
+  const summary = el("summary", communityName(community), " ", el("span.tag", size.toLocaleString("en")));
+  const details = el("details.community", { open: explorePlace().open.includes(id) }, summary, inside);
+  details.dataset.id = id;
   details.ontoggle = () => {
-    if (details.open && !inside.hasChildNodes()) {
-      load(inside, () => get(`communities/${encodeURIComponent(community.id)}`), openCommunityView);
-    }
+    const others = explorePlace().open.filter((other) => other !== id);
+    amendPlace({ open: details.open ? [...others, id] : others });
+    if (details.open && !inside.hasChildNodes()) load(inside, () => fetchCommunity(id), openCommunityView);
   };
   return details;
 }
 
-function openCommunityView({ summary, children, members }) {
-  const left = members.length - MEMBERS_SHOWN;
-  return el("div.stack",
-    el("p.muted", summary.text),
-    el("div", children.map(communityView)),
-    el("div.chips",
-      members.slice(0, MEMBERS_SHOWN).map((name) => el("button", { onclick: () => openMember(name) }, name)),
-      left > 0 && el("span.muted", `and ${left.toLocaleString("en")} more`),
-    ),
-  );
+async function fetchCommunity(id) {
+  const path = `communities/${encodeURIComponent(id)}`;
+  const found = await get(path);
+  return { ...found, nodes: found.children.length ? [] : await get(`${path}/members`, { limit: MEMBERS_SHOWN }) };
 }
 
-async function openMember(name) {
-  byId("node-search").value = name.slice(0, 200);
-  await findNodes();
-  const matches = [...byId("matches").querySelectorAll("button[title]")];
-  (matches.find((match) => match.textContent === name) ?? matches[0])?.click();
+function communitySummary(text) {
+  if (text.length <= SUMMARY_SHOWN) return el("p.muted", text);
+  const more = el("button.link", { onclick: () => (fill(paragraph, text), paragraph.focus()) }, "More");
+  const paragraph = el("p.muted", { tabIndex: -1 }, text.slice(0, SUMMARY_SHOWN).replace(/\s\S*$/, ""), "… ", more);
+  return paragraph;
+}
+
+function openCommunityView({ summary, children, members, nodes }) {
+  const left = members.length - MEMBERS_SHOWN;
+  return el("div.stack",
+    communitySummary(withoutMarkdown(summary.text)),
+    el("div", children.map(communityView)),
+    el("div.chips", nodes.map(nodeChip), left > 0 && el("span.muted", `and ${left.toLocaleString("en")} more`)),
+  );
 }

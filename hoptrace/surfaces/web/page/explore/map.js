@@ -1,0 +1,105 @@
+// The drawing of the nodes that were opened, with their neighbours.
+"use strict";
+
+let exploreMap = null;
+
+const isMapNarrow = () => byId("map").clientWidth < 500;
+
+/** The ties that fit: the list has the rest. Those between opened nodes are always drawn. */
+function tiesToDraw(steps) {
+  const opened = new Set(steps.map(({ node }) => nodeId(node)));
+  const [ofCurrent, ofEarlier] = isMapNarrow() ? [8, 2] : [32, 6];
+  return steps.flatMap(({ node, ties }, at) => {
+    const others = [...new Set(ties.map((tie) => nodeId(tie.other)))].slice(0, at === steps.length - 1 ? ofCurrent : ofEarlier);
+    return ties.filter(({ other }) => others.includes(nodeId(other)) || opened.has(nodeId(other))).map((tie) => ({ node, ...tie }));
+  });
+}
+
+/** One arrow for each direction between two nodes. A tie with no direction is drawn where there is no other. */
+function trailElements(steps) {
+  const nodes = new Map(steps.map(({ node }) => [nodeId(node), node]));
+  const arrows = new Map();
+  const arrowId = (...ends) => JSON.stringify(ends);
+  for (const { node, other, outgoing, relation, directed } of tiesToDraw(steps).sort((a, b) => b.directed - a.directed)) {
+    const [source, target] = (outgoing ? [node, other] : [other, node]).map(nodeId);
+    const id = arrowId(source, target);
+    if (!directed && (arrows.has(id) || arrows.has(arrowId(target, source)))) continue;
+    nodes.set(nodeId(other), other);
+    if (!arrows.has(id)) arrows.set(id, { id, source, target, directed, relations: new Set() });
+    if (node.label !== "Name") arrows.get(id).relations.add(spoken(relation)); // between names, the key says it once
+  }
+  const label = (arrow) => arrow && clipped([...arrow.relations].sort().join(", "));
+  const edges = [...arrows.values()].map((arrow) => {
+    const { id, source, target, directed } = arrow;
+    const back = source === target ? undefined : label(arrows.get(arrowId(target, source)));
+    const name = source > target && back === label(arrow) ? "" : label(arrow);
+    return { data: { id, source, target, name }, classes: directed ? [back && back !== label(arrow) ? "opposed" : ""] : ["loose", "undirected"] };
+  });
+  return [...[...nodes].map(([id, node]) => drawnNode(node.name, [], { id, node }, node.detail)), ...edges];
+}
+
+function drawTrail(steps) {
+  byId("map-card").hidden = !steps.length;
+  if (!steps.length) return void exploreMap?.elements().remove();
+  if (!exploreMap) {
+    exploreMap = newDrawing(byId("map"), { minZoom: 0.2, maxZoom: 2 });
+    exploreMap.on("tap", "node", ({ target }) => openNode(target.data("node")));
+    exploreMap.on("resize", fitMap);
+  }
+  const positions = new Map(exploreMap.nodes().map((node) => [node.id(), { ...node.position() }]));
+  exploreMap.elements().remove();
+  exploreMap.add(trailElements(steps));
+  const centre = steps.map(({ node }) => exploreMap.getElementById(nodeId(node)).addClass("opened")).at(-1).addClass("current");
+  byId("map-key").hidden = steps.at(-1).node.label !== "Name";
+  if (steps.length === 1) placeAround(centre);
+  else {
+    const origin = positions.get(centre.id()) ?? { x: 0, y: 0 };
+    exploreMap.nodes().positions((node, at) => positions.get(node.id()) ?? { x: origin.x + 150 * Math.cos(at * 2.4), y: origin.y + 150 * Math.sin(at * 2.4) });
+    spreadOut();
+  }
+  separate();
+  exploreMap.resize();
+  fitMap();
+}
+
+/** On an ellipse of the drawing's own shape, so that names stay large. */
+function placeAround(centre) {
+  const others = exploreMap.nodes().difference(centre);
+  const [across, down] = isMapNarrow() ? [150, 190] : [310, 180];
+  centre.position({ x: 0, y: 0 });
+  others.positions((_, at) => {
+    const angle = (2 * Math.PI * at) / others.length;
+    const reach = others.length > 10 && at % 2 ? 0.72 : 1;
+    return { x: across * reach * Math.cos(angle), y: down * reach * Math.sin(angle) };
+  });
+}
+
+/** By force, and then stretched to the drawing's shape, which grows with the number of nodes. */
+function spreadOut() {
+  const scale = Math.max(1, Math.sqrt(exploreMap.nodes().length / 20));
+  const boundingBox = { x1: 0, y1: 0, w: Math.max(380, byId("map").clientWidth - 130) * scale, h: 370 * scale };
+  const forces = { idealEdgeLength: () => 160, nodeRepulsion: () => 900000, nodeOverlap: 40, gravity: 0.2 };
+  exploreMap.layout({ name: "cose", animate: false, fit: false, boundingBox, ...forces }).run();
+}
+
+/** The layouts treat nodes as points, so wide ones can end up on top of each other. */
+function separate() {
+  const boxes = exploreMap.nodes().map((node) => ({ node, ...node.position(), w: node.outerWidth() + 10, h: node.outerHeight() + 8 }));
+  for (let pass = 0; pass < 40; pass++) {
+    for (const [at, a] of boxes.entries()) {
+      for (const b of boxes.slice(at + 1)) {
+        const overlap = (axis, size) => (a[size] + b[size]) / 2 - Math.abs(a[axis] - b[axis]);
+        const depths = { x: overlap("x", "w"), y: overlap("y", "h") };
+        const axis = depths.x < depths.y ? "x" : "y";
+        const push = (Math.max(0, depths[axis]) / 2) * (a[axis] < b[axis] ? -1 : 1);
+        a[axis] += push;
+        b[axis] -= push;
+      }
+    }
+  }
+  for (const { node, x, y } of boxes) node.position({ x, y });
+}
+
+function fitMap() {
+  exploreMap.maxZoom(1.1).fit(undefined, 12).maxZoom(2);
+}
