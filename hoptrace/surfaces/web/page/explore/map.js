@@ -68,7 +68,7 @@ function placeAround(centre) {
   const [across, down] = isMapNarrow() ? [150, 190] : [310, 180];
   centre.position({ x: 0, y: 0 });
   others.positions((_, at) => {
-    const angle = (2 * Math.PI * at) / others.length;
+    const angle = (2 * Math.PI * at) / others.length + (isMapNarrow() ? Math.PI / 4 : 0); // level edges are too short there
     const reach = others.length > 10 && at % 2 ? 0.72 : 1;
     return { x: across * reach * Math.cos(angle), y: down * reach * Math.sin(angle) };
   });
