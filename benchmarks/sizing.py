@@ -1,6 +1,6 @@
 """What a passage costs in time and disk on each set of stores, and whether both give the same results.
 
-python -m benchmarks.sizing ../shared/data/2wiki_dev [--questions 50]
+python -m benchmarks.sizing DATA/2wiki_dev [--questions 50]
 """
 
 import argparse

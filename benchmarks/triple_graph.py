@@ -1,4 +1,4 @@
-"""What the two community benchmarks share: a data folder's triples as a graph, and the methods."""
+"""For `communities.py`: a data folder's triples as a graph, and the methods."""
 
 import argparse
 import hashlib
