@@ -10,7 +10,7 @@ function answerView(answer, open, { steps = [], actions } = {}) {
   const calculations = answer.witness.filter((hop) => hop.move === "calculate");
   const standings = [...new Set(standingsIn(answer.body))].filter((name) => name !== "calculated");
   return el(answer.abstained && answer.missing ? "div.card.answer.abstention" : "div.card.answer",
-    answer.short && el("p.short", answer.short),
+    answer.short && el(answer.short.length > 50 ? "p.short.wordy" : "p.short", answer.short),
     answer.quoted && !answer.short && el("p.kind", el("span.tag.warn", "Quotes only"), " The closest passages, word for word. No answer was written from them."),
     !isQuotes && saidView(answer, onCitation),
     standings.map((name) => el("p.kind", el(`span.tag.standing.${name}`, STANDINGS[name][0]), " ", STANDINGS[name][1])),

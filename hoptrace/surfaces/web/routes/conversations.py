@@ -116,7 +116,7 @@ async def ask_in_conversation(
 @router.get(
     "/conversations/{id}/turns/{number}/file",
     response_class=Response,
-    responses={200: {"content": {"text/html": {}}}},
+    responses={200: {"content": {"text/html": {"schema": {"type": "string"}}}}},
 )
 def answer_file(
     id: Id, number: Annotated[int, Path(ge=1, le=2 * MOST_TURNS)], workspace: CallersWorkspace

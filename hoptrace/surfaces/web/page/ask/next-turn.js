@@ -17,7 +17,7 @@ async function ask(question, follows = true) {
   if (nextTurns.get(id)?.isRunning) return;
   if (!isBegun) {
     isBegun = true;
-    history.replaceState(null, "", addressOf(id));
+    history.replaceState(history.state, "", addressOf(id));
     load(byId("turns"), () => null, () => null);
   }
   const controller = new AbortController();
@@ -90,5 +90,5 @@ function failedView(card, error, retry) {
   };
 }
 
-// A reload ends the question, and whatever is in the box would be lost with it.
+// A reload would end the question.
 addEventListener("beforeunload", (event) => [...nextTurns.values()].some((next) => next.isRunning) && event.preventDefault());
