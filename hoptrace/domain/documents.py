@@ -28,6 +28,15 @@ class Section:
 
 
 @dataclass(frozen=True, slots=True)
+class Original:
+    """The file that a document was read from."""
+
+    name: str
+    digest: str
+    content: bytes | None = field(default=None, repr=False)  # of an upload; any other stays where it is
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     """A source. In `text`, lines end in a bare line feed and a blank line ends a paragraph."""
 
@@ -42,6 +51,7 @@ class Document:
     date: str | None = None  # ISO year, month or day, where the source states one
     tables: tuple[Table, ...] = ()
     metadata: Metadata = field(default_factory=dict, hash=False)
+    original: Original | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

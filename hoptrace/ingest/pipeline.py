@@ -15,6 +15,7 @@ from hoptrace.ingest.files import read_file
 from hoptrace.ingest.id_claims import IdClaims
 from hoptrace.ingest.missing_files import dropped_from_files, from_deleted_files, is_partial_read
 from hoptrace.ingest.moves import present_sources, remember_place
+from hoptrace.ingest.originals import read_with_original
 from hoptrace.ingest.text_file import forced_encoding
 from hoptrace.ingest.workers import LocalWorkers, Workers
 from hoptrace.models.embedder import Embedder, Vectors
@@ -130,7 +131,7 @@ class Pipeline:
 
 def read_whole(encoding: str | None, file: Path) -> list[Document | Failure]:
     with forced_encoding(encoding):
-        return list(read_file(file))
+        return read_with_original(file, read_file)
 
 
 def read_paths(

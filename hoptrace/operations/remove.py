@@ -9,6 +9,7 @@ from hoptrace.domain.hashing import content_id
 from hoptrace.domain.reports import RemoveReport, ignore_progress
 from hoptrace.ingest.discovery import SourceIndex, resolved
 from hoptrace.ingest.link import link_passages
+from hoptrace.ingest.scratch import clear_scratch
 from hoptrace.ingest.text_file import clean
 from hoptrace.operations.parts import WorkspaceParts
 from hoptrace.operations.rebuild import remake_projections
@@ -31,6 +32,7 @@ def remove(parts: WorkspaceParts, names: Sequence[str], purge: bool) -> RemoveRe
             _delete(parts, removal)
         if purge:
             ledger.upkeep.begin_purge({key for name in names for key in _keys(name)})
+    clear_scratch(ledger.folder)
     if purge:
         _purge(parts)
     else:

@@ -40,3 +40,17 @@ def write_pdf(path, pages, glyphs=None):
 
 def _stream(content):
     return f"<</Length {len(content)}>>\nstream\n{content}\nendstream"
+
+
+def text_under(page, boxes):
+    """What PDFium reads inside boxes, given as shares of an upright page, less their edges."""
+    (x, y, right, top), characters = page.get_cropbox(), page.get_textpage()
+    width, height = right - x, top - y
+
+    def read(box):
+        middle, reach = top - height * (box[1] + box[3]) / 2, height * (box[3] - box[1]) / 4
+        return characters.get_text_bounded(
+            x + width * box[0] + 0.7, middle - reach, x + width * box[2] - 0.7, middle + reach
+        )
+
+    return " ".join(map(read, boxes)).strip()

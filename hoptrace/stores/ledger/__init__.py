@@ -17,6 +17,7 @@ from hoptrace.stores.ledger import (
     labels,
     memberships,
     names,
+    originals,
     passages,
     replies,
     runs,
@@ -37,7 +38,7 @@ LEDGER_FILE = "ledger.sqlite"
 _SCHEMAS = [changes.SCHEMA, documents.SCHEMA, passages.SCHEMA, words.SCHEMA, names.SCHEMA]
 _SCHEMAS += [extractions.SCHEMA, schemas.SCHEMA, senses.SCHEMA, entities.SCHEMA, facts.SCHEMA]
 _SCHEMAS += [triples.SCHEMA, imports.SCHEMA, replies.SCHEMA, summaries.SCHEMA, communities.SCHEMA]
-_SCHEMAS += [runs.SCHEMA, documents.METADATA_SCHEMA, tables.SCHEMA, labels.SCHEMA]
+_SCHEMAS += [runs.SCHEMA, documents.METADATA_SCHEMA, tables.SCHEMA, labels.SCHEMA, originals.SCHEMA]
 _TABLES = [*documents.TABLES, *passages.TABLES, *names.TABLES, *entities.TABLES, *facts.TABLES]
 _TABLES += communities.TABLES
 _COUNTED = ["documents", "passages", "sentences", "names", "mentions", "entities", "facts", "communities"]
@@ -45,11 +46,13 @@ _COUNTED = ["documents", "passages", "sentences", "names", "mentions", "entities
 
 class Ledger:
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self.database = Database(folder / LEDGER_FILE, "".join(_SCHEMAS), MIGRATIONS)
         self.read = self.database.read
         self.write = self.database.write
         self.changes = changes.Changes(self.database)
         self.documents = documents.Documents(self.database)
+        self.originals = originals.Originals(self.database)
         self.passages = passages.Passages(self.database)
         self.tables = tables.Tables(self.database)
         self.labels = labels.Labels(self.database)

@@ -13,6 +13,7 @@ from hoptrace.domain.hashing import content_id
 from hoptrace.stores.ledger.changes import Changes, NodeTable, log_changes
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 from hoptrace.stores.ledger.labels import Labels
+from hoptrace.stores.ledger.originals import Originals
 from hoptrace.text.document_names import display_names
 
 SCHEMA = f"""
@@ -78,17 +79,19 @@ class Documents:
 
         `metadata` is added to what was given for each before. A value of None takes its key away.
         """
-        outcomes = {}
+        outcomes, originals = {}, Originals(self.database)
         with self.database.write() as connection:
             for read in documents:
-                document = self._with_given(read, metadata or {})
+                document = replace(self._with_given(read, metadata or {}), original=None)
                 known = self.database.value("SELECT fingerprint FROM documents WHERE id = ?", document.id)
                 if known != _fingerprint(document):
                     row = document.id, len(document.text), _as_json().dump_json(document).decode()
                     connection.execute("REPLACE INTO inbox VALUES (?, ?, ?)", row)
+                    originals.receive(document.id, read.original)
                     outcomes[document.id] = "changed" if known else "added"
                     continue
                 outcomes[document.id] = "unchanged"
+                originals.refresh(document.id, read.original)
                 connection.execute("DELETE FROM inbox WHERE id = ?", (document.id,))
                 connection.execute(
                     "UPDATE documents SET source = ?1, line = ?2 "
@@ -96,6 +99,12 @@ class Documents:
                     (document.source, document.line, document.id),
                 )
         return Counter(outcomes.values())
+
+    def holds(self, document: Document) -> bool:
+        """Whether just this version of it is indexed, or waits to be."""
+        known = self.database.column("SELECT fingerprint FROM documents WHERE id = ?", document.id)
+        known += map(_fingerprint, self.from_inbox([document.id]))
+        return _fingerprint(self._with_given(document, {})) in known
 
     def waiting(self) -> list[tuple[str, int]]:
         """The id and the length of each document in the inbox."""
@@ -117,6 +126,7 @@ class Documents:
                     *(document.line, document.is_record, document.date, document.text),
                 ),
             )
+            Originals(self.database).admit(document.id)
             connection.execute("DELETE FROM inbox WHERE id = ?", (document.id,))
             self._keep("document_metadata", document.id, document.metadata)
             Labels(self.database).replace(document)

@@ -1,7 +1,7 @@
 """What takes a ledger from each format to the next. None needs a chat call, or a source file."""
 
 from hoptrace.models.embedder import DEFAULT_EMBEDDER
-from hoptrace.stores.ledger import documents, labels, tables
+from hoptrace.stores.ledger import documents, labels, originals, tables
 from hoptrace.stores.ledger.database import Database
 from hoptrace.text.passages import indexed_terms
 
@@ -9,7 +9,7 @@ PLAIN_EMBEDDER = "plain embedder"  # names the embedder whose stored vectors for
 
 
 def _to_format_2(database: Database) -> None:
-    database.run_script(documents.METADATA_SCHEMA + tables.SCHEMA + labels.SCHEMA)
+    database.run_script(documents.METADATA_SCHEMA + tables.SCHEMA + labels.SCHEMA + originals.SCHEMA)
     labels.Labels(database).fill()
     _recompute_terms(database)
     database.run(

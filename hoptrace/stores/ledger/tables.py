@@ -74,6 +74,21 @@ class StoredTable:
     types: list[str]  # number, date or text
     rows: int
 
+    @property
+    def shown_headers(self) -> tuple[str, ...]:
+        """As the document has them, without the numbers that `_distinct` adds."""
+        return tuple(name.removesuffix(f"(column {n})").strip() for n, name in enumerate(self.headers, 1))
+
+
+@dataclass(frozen=True, slots=True)
+class StoredRow:
+    table_id: str
+    number: int  # from 1
+    start: int
+    end: int
+    label: str
+    cells: tuple[str, ...]  # one for each column
+
 
 @dataclass(frozen=True)
 class Tables:
@@ -99,6 +114,24 @@ class Tables:
                 sql, as_list(document_ids)
             )
         ]
+
+    def rows_within(self, span: Span) -> list[StoredRow]:
+        """Those that overlap it, in order."""
+        sql = (
+            "SELECT r.id, r.start, r.stop, r.label, json_array_length(t.columns),"
+            " (SELECT json_group_object(substr(c.id, length(r.id) + 2), c.text) FROM table_cells c"
+            "  WHERE c.row_id = r.id)"
+            " FROM document_tables t JOIN table_rows r ON r.table_id = t.id WHERE t.document_id = ?1"
+            " AND t.start < ?3 AND t.stop > ?2 AND r.start < ?3 AND r.stop > ?2 ORDER BY r.start"
+        )
+        rows = []
+        for id, *place, label, width, stored in self.database.rows(
+            sql, span.document_id, span.start, span.end
+        ):
+            (table_id, number), filled = id.split("."), json.loads(stored)
+            cells = tuple(filled.get(str(column), "") for column in range(width))
+            rows.append(StoredRow(table_id, int(number) + 1, place[0], place[1], label, cells))
+        return rows
 
     def values(self, table_id: str) -> list[tuple[str, str, int]]:
         """Each header with each text under it and the number of its rows, the commonest first."""

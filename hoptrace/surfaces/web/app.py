@@ -18,7 +18,16 @@ from hoptrace.surfaces.web.access import Access
 from hoptrace.surfaces.web.gate import Gate
 from hoptrace.surfaces.web.index_page import PAGE, index_html
 from hoptrace.surfaces.web.problems import Problem, explain
-from hoptrace.surfaces.web.routes import chat_completions, conversations, documents, graph, questions, status
+from hoptrace.surfaces.web.routes import (
+    chat_completions,
+    conversations,
+    documents,
+    graph,
+    originals,
+    questions,
+    status,
+    uploads,
+)
 
 WRITERS = 2  # a workspace takes one at a time; the second serves another tenant
 
@@ -36,7 +45,10 @@ def build_app(access: Access, capacity: Capacity) -> FastAPI:
         # Separate pools, so that a long upload never holds up a question.
         app.state.askers = ThreadPoolExecutor(capacity.workers, "ask")
         app.state.writers = ThreadPoolExecutor(WRITERS, "write")
+        app.state.uploads = {}  # a queue for each workspace
         yield
+        for queue in app.state.uploads.values():
+            queue.close()
         for pool in (app.state.askers, app.state.writers):
             pool.shutdown(wait=False, cancel_futures=True)
 
@@ -53,9 +65,11 @@ def build_app(access: Access, capacity: Capacity) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    for routes in (questions, conversations, graph, documents, status, chat_completions):
+    for routes in (questions, conversations, graph, documents, uploads, originals, status, chat_completions):
         app.include_router(routes.router)
-    app.include_router(documents.uploads, max_body_size=capacity.upload_megabytes * MEGABYTE)
+    app.state.upload_bytes = capacity.upload_megabytes * MEGABYTE
+    for router in (documents.uploads, uploads.large):
+        app.include_router(router, max_body_size=app.state.upload_bytes)
     app.add_api_route("/", lambda: HTMLResponse(index_html()), include_in_schema=False)
     app.mount("/page", StaticFiles(directory=PAGE))
     for kind in (HoptraceError, HTTPException, RequestValidationError):

@@ -6,6 +6,8 @@ from hoptrace import Workspace
 from tests.support.needs import PATIENCE_SECONDS, unavailable
 from tests.support.serving import chromium, find_chromium, serving
 
+LOCAL = ("http://127.0.0.1:", "blob:http://127.0.0.1:", "file:")
+
 
 @pytest.fixture(scope="session")
 def served(example_folder, tmp_path_factory):
@@ -33,7 +35,7 @@ def page(browser):
     page.on("pageerror", faults.append)
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-    page.on("request", lambda r: r.url.startswith(("http://127.0.0.1:", "file:")) or faults.append(r.url))
+    page.on("request", lambda r: r.url.startswith(LOCAL) or faults.append(r.url))
     yield page
     page.close()
     assert faults == []

@@ -12,7 +12,7 @@ from hoptrace.operations.browse.sources import AROUND, Excerpt
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job
-from hoptrace.surfaces.web.uploads import index_uploads
+from hoptrace.surfaces.web.uploads import index_files
 
 router = APIRouter(prefix="/api", tags=["documents"])
 uploads = APIRouter(prefix="/api", tags=["documents"])  # separate, because its bodies may be larger
@@ -33,7 +33,7 @@ async def upload(
     """Indexes files. With `stream`, sends `step` events, and then a `report` or an `error` event."""
     named = [(file.filename or "", file.file) for file in files]
     job = Job(
-        request, request.app.state.writers, lambda on_progress: index_uploads(workspace, named, on_progress)
+        request, request.app.state.writers, lambda on_progress: index_files(workspace, named, on_progress)
     )
     return await job.stream_steps("report") if stream else await job.result()
 
@@ -45,11 +45,8 @@ def list_documents(
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
 ) -> DocumentPage:
-    """Those whose id, title or file holds `q`."""
-    listings = workspace.documents()
-    found = [
-        item for item in listings if q.casefold() in f"{item.id}\n{item.title}\n{item.source}".casefold()
-    ]
+    """Those whose id, title, file or metadata hold each word of `q`, whatever its case and accents."""
+    found = views(workspace).library.find(q)
     return DocumentPage(found[offset : offset + limit], len(found))
 
 

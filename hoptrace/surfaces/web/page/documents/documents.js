@@ -1,21 +1,32 @@
-// The Documents view: upload, list and remove.
+// The Documents view: its list, with Replace and Remove.
 "use strict";
 
 const DOCUMENTS_PER_PAGE = 50;
+const LABELS_IN_A_ROW = 6;
+let documentsOffset = 0;
 
-const enterDocuments = () => showDocuments();
+function enterDocuments() {
+  showDocuments();
+  watchUploads();
+}
 
-function showDocuments(offset = 0) {
-  const q = byId("document-search").value.trim();
-  const fetchPage = () => get("documents", { q, offset, limit: DOCUMENTS_PER_PAGE });
-  return load(byId("document-list"), fetchPage, ({ documents, total }) => {
+async function showDocuments(offset = documentsOffset) {
+  const [list, q] = [byId("document-list"), byId("document-search").value.trim()];
+  const focused = list.contains(document.activeElement) && document.activeElement;
+  async function fetchPage() {
+    const found = await get("documents", { q, offset, limit: DOCUMENTS_PER_PAGE });
+    if (found.documents.length || !offset) return found;
+    offset = Math.max(0, Math.ceil(found.total / DOCUMENTS_PER_PAGE) - 1) * DOCUMENTS_PER_PAGE; // its page has gone
+    return fetchPage();
+  }
+  await load(list, fetchPage, ({ documents, total }) => {
+    documentsOffset = offset;
     byId("document-count").textContent = count(total, "document");
-    if (!total) return q ? empty("No match", "No title or file name holds that.") : empty("No documents yet", "Files that you add are listed here.");
+    if (!total) return q ? empty("No match", "No title, file, folder or metadata holds all those words.") : empty("No documents yet", "Files that you add are listed here.");
     const end = offset + documents.length;
-    const turn = (label, to, disabled) => el("button.small", { disabled, onclick: () => showDocuments(to) }, label);
-    const afterRemoval = () => showDocuments(documents.length > 1 ? offset : Math.max(0, offset - DOCUMENTS_PER_PAGE));
+    const turn = (name, to, disabled) => el("button.small", { name, disabled, onclick: () => showDocuments(to) }, name);
     return [
-      el("ul", documents.map((listing) => documentView(listing, afterRemoval))),
+      el("ul", documents.map(documentView)),
       total > DOCUMENTS_PER_PAGE && el("div.row.document",
         turn("Previous", Math.max(0, offset - DOCUMENTS_PER_PAGE), !offset),
         el("span.muted", `${offset + 1} to ${end}`),
@@ -23,77 +34,56 @@ function showDocuments(offset = 0) {
       ),
     ];
   });
+  if (!focused || document.activeElement !== document.body) return;
+  const again = [...list.querySelectorAll("button:enabled")].find((button) => button.name === focused.name);
+  (again ?? byId("document-count")).focus();
 }
 
-function documentView({ id, name: shortName, title, source, line, is_record, date }, afterRemoval) {
+/** Of a file that lies on the server, only the end of its path. */
+function shortPath(path, parts = 3) {
+  const names = path.split(/[/\\]/);
+  return /^([/\\]|\w:)/.test(path) && names.length > parts + 1 ? ["…", ...names.slice(-parts)].join("/") : path;
+}
+
+function labelsView(metadata) {
+  const labels = Object.entries(metadata).map(([key, value]) => `${key}: ${[value].flat().map(asText).join(", ")}`);
+  const rest = labels.slice(LABELS_IN_A_ROW);
+  const tags = labels.slice(0, LABELS_IN_A_ROW).map((label) => el("span.tag", { title: label }, label));
+  return labels.length > 0 && el("div.labels", tags, rest.length > 0 && el("span.tag", { title: rest.join("\n") }, `${rest.length} more`));
+}
+
+function documentView({ id, name: shortName, title, source, line, is_record, date, metadata }) {
   const name = title || shortName;
   const span = { document_id: id, title: name, name: shortName, source, line: is_record ? line : null };
-  const details = present([placeOf(span) !== name && placeOf(span), date]).join(" · ");
+  const folder = shortPath(source).slice(0, -fileName(source).length);
+  const file = placeOf({ ...span, name: "" });
+  const details = present([name.endsWith(file) ? folder : folder + file, date]).join(" · ");
   const actions = el("div.row");
+  const action = (verb, onclick) => el("button.small", { name: `${verb} ${id}`, ariaLabel: `${verb} ${name}`, onclick }, verb);
 
   function offer() {
-    fill(actions, el("button.small", { ariaLabel: `Remove ${name}`, onclick: confirm }, "Remove"));
+    fill(actions, action("Replace", () => chooseReplacement(id)), action("Remove", confirm));
   }
   function confirm() {
-    const keep = el("button.small", { onclick: () => (offer(), actions.firstChild.focus()) }, "Keep");
+    const keep = el("button.small", { name: `Remove ${id}`, onclick: () => (offer(), actions.lastChild.focus()) }, "Keep");
     fill(actions, el("button.small.danger", { onclick: remove }, "Yes, remove"), keep);
     keep.focus();
   }
   async function remove() {
+    byId("document-count").focus({ preventScroll: true });
     fill(actions, loading("Removing"));
     try {
       await call("documents", { method: "DELETE", query: { id } });
-      fill(byId("upload"), el("p.notice.good", `Removed ${name}.`));
+      showUploadNote(el("p.good", `Removed ${name}.`));
     } catch (error) {
-      fill(byId("upload"), failure(error));
+      showUploadNote(failure(error));
     }
-    afterRemoval();
+    showDocuments();
   }
 
   offer();
-  const open = el("button.link", { title: id, onclick: () => openSpan(span) }, name);
-  return el("li.row.document", el("div", open, el("span.muted", details)), actions);
+  const open = el("button.link", { name: `Open ${id}`, onclick: () => openSpan(span) }, name);
+  return el("li.row.document", el("div", open, el("span.muted", details), labelsView(metadata)), actions);
 }
 
-async function upload(files) {
-  if (!files.length || byId("files").disabled) return;
-  const body = new FormData();
-  for (const file of files) body.append("files", file);
-  const label = loading(`Sending ${count(files.length, "file")}`);
-  const bar = el("progress", { ariaLabel: "Progress of this step" });
-  fill(byId("upload"), el("div.card", label, bar));
-  byId("files").disabled = true;
-
-  function onStep({ step, done, total, detail }) {
-    label.textContent = `Indexing: ${step} ${detail}`;
-    if (total) bar.value = done / total;
-    else bar.removeAttribute("value");
-  }
-  try {
-    fill(byId("upload"), reportView(await stream("documents", { method: "POST", body, query: { stream: true } }, onStep)));
-  } catch (error) {
-    fill(byId("upload"), failure(error));
-  }
-  Object.assign(byId("files"), { disabled: false, value: "" });
-  showDocuments();
-}
-
-function reportView(report) {
-  const outcomes = ["added", "changed", "unchanged", "removed"].filter((name) => report[name]);
-  const said = outcomes.map((name) => `${count(report[name], "document")} ${name}`).join(", ");
-  return [
-    said && el("p.notice.good", `${said}.`),
-    report.pending > 0 && el("p.notice", `${count(report.pending, "passage")} still to extract. Upload again to go on.`),
-    report.failures.map(({ source, reason }) => el("p.notice.bad", { role: "alert" }, el("strong", source), `: ${reason}`)),
-  ];
-}
-
-whileTyping(byId("document-search"), () => showDocuments());
-byId("files").onchange = (event) => upload([...event.target.files]);
-for (const name of ["dragover", "dragleave", "drop"]) {
-  byId("drop").addEventListener(name, (event) => {
-    event.preventDefault();
-    byId("drop").classList.toggle("over", name === "dragover");
-    if (name === "drop") upload([...event.dataTransfer.files]);
-  });
-}
+whileTyping(byId("document-search"), () => showDocuments(0));

@@ -1,0 +1,58 @@
+"""Routes to the file that a document was read from, and to its pages."""
+
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, HTTPException, Query, Response
+
+from hoptrace.api import views
+from hoptrace.domain.documents import Span
+from hoptrace.operations.browse.originals import NoOriginal, OriginalView
+from hoptrace.surfaces.web.access import CallersWorkspace
+from hoptrace.surfaces.web.routes.documents import NO_DOCUMENT
+
+router = APIRouter(prefix="/api/original", tags=["documents"])
+
+BYTES, PNG = "application/octet-stream", "image/png"
+
+
+def _gives(media_type: str) -> dict[str, Any]:
+    return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}
+
+
+@router.get("", **_gives(BYTES))
+def download_original(workspace: CallersWorkspace, document_id: str) -> Response:
+    """Always an attachment, since a browser would run the scripts of an HTML file as this page's own."""
+    try:
+        name, content = views(workspace).library.original(document_id)
+    except NoOriginal as reason:
+        raise HTTPException(404, str(reason)) from reason
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(content, media_type=BYTES, headers={"Content-Disposition": disposition})
+
+
+@router.get("/marks")
+def original_marks(
+    workspace: CallersWorkspace,
+    document_id: str,
+    start: Annotated[int, Query(ge=0)] = 0,
+    end: Annotated[int, Query(ge=0)] = 0,
+) -> OriginalView:
+    """Whether the file can be had and, of a PDF, the boxes of a span: left, top, right, bottom, 0 to 1."""
+    if view := views(workspace).library.view(Span(document_id, start, end)):
+        return view
+    raise HTTPException(404, NO_DOCUMENT)
+
+
+@router.get("/page", **_gives(PNG))
+def original_page(
+    workspace: CallersWorkspace, document_id: str, page: Annotated[int, Query(ge=1)]
+) -> Response:
+    """A page of a PDF, as an image."""
+    try:
+        picture = views(workspace).library.picture(document_id, page)
+    except NoOriginal as reason:
+        raise HTTPException(404, str(reason)) from reason
+    if picture is None:
+        raise HTTPException(404, "This document has no such page.")
+    return Response(picture, media_type=PNG)

@@ -1,0 +1,82 @@
+"""Routes for uploads that go on without their client, and that ask before they replace or spend."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Request, UploadFile
+from pydantic import BaseModel
+
+from hoptrace.api import views
+from hoptrace.surfaces.web.access import CallersWorkspace
+from hoptrace.surfaces.web.page_wording import for_the_page
+from hoptrace.surfaces.web.problems import PAGE_HEADER
+from hoptrace.surfaces.web.routes.documents import NO_DOCUMENT
+from hoptrace.surfaces.web.upload_job import UploadJob, UploadState
+from hoptrace.surfaces.web.upload_queue import UploadQueue
+
+router = APIRouter(prefix="/api", tags=["documents"])
+large = APIRouter(prefix="/api", tags=["documents"])  # separate, because its bodies may be larger
+
+
+@dataclass(frozen=True, slots=True)
+class Uploads:
+    uploads: list[UploadState]
+    most_bytes: int  # in one request
+
+
+class GoAhead(BaseModel):
+    replace: dict[int, str | None] = {}
+
+
+async def _queue(request: Request, workspace: CallersWorkspace) -> UploadQueue:
+    state = request.app.state
+    queue: UploadQueue = state.uploads.setdefault(workspace, UploadQueue(state.writers, state.upload_bytes))
+    return queue
+
+
+CallersQueue = Annotated[UploadQueue, Depends(_queue)]
+
+
+@large.post("/uploads", status_code=202)
+def start_upload(
+    files: list[UploadFile], workspace: CallersWorkspace, queue: CallersQueue, replaces: str | None = None
+) -> UploadState:
+    """Queues files, whose names may hold folders. One file may take the place of the document `replaces`."""
+    if replaces is not None and len(files) != 1:
+        raise HTTPException(400, "One file replaces a document.")
+    if replaces is not None and not views(workspace).has_document(replaces):
+        raise HTTPException(404, NO_DOCUMENT)
+    return queue.add(UploadJob(workspace, [(file.filename or "", file.file) for file in files], replaces))
+
+
+@router.get("/uploads")
+def list_uploads(request: Request, workspace: CallersWorkspace, queue: CallersQueue) -> Uploads:
+    """The oldest first."""
+    states = queue.states()
+    if PAGE_HEADER in request.headers:
+        states = [_worded(state, str(workspace.path)) for state in states]
+    return Uploads(states, request.app.state.upload_bytes)
+
+
+@router.post("/uploads/{id}")
+def continue_upload(id: str, answer: GoAhead, queue: CallersQueue) -> UploadState:
+    """Accepts its estimate, tries it again, or answers its clashes.
+
+    For each clash's `file`, `replace` gives one of its namesakes, or null to keep both.
+    """
+    return queue.answer(id, answer.replace)
+
+
+@router.delete("/uploads/{id}", status_code=204)
+def dismiss_upload(id: str, queue: CallersQueue) -> None:
+    """Cancels it, or forgets how it ended."""
+    queue.dismiss(id)
+
+
+def _worded(state: UploadState, workspace: str) -> UploadState:
+    if (report := state.report) is None:
+        return replace(state, error=for_the_page(state.error, workspace))
+    failures = (
+        replace(failure, reason=for_the_page(failure.reason, workspace)) for failure in report.failures
+    )
+    return replace(state, report=replace(report, failures=tuple(failures)))

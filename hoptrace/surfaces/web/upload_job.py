@@ -1,0 +1,127 @@
+"""One lot of files on its way in. It stops to ask before it replaces a document, and before it spends."""
+
+import shutil
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO, Literal
+from uuid import uuid4
+
+from hoptrace.api import Workspace, views
+from hoptrace.domain.errors import UsageError
+from hoptrace.domain.reports import Estimate, IndexReport, Progress
+from hoptrace.ingest.uploads import Upload, upload_path
+from hoptrace.models.budget import metered, raise_if_cancelled
+from hoptrace.surfaces.web.uploads import index_uploads
+
+
+@dataclass(frozen=True, slots=True)
+class Clash:
+    file: int  # its place in the lot
+    path: str
+    namesakes: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class UploadState:
+    id: str
+    files: int
+    name: str  # of the first
+    stage: Literal["queued", "working", "namesakes", "estimate", "failed", "done"] = "queued"
+    progress: Progress | None = None
+    clashes: tuple[Clash, ...] = ()
+    estimate: Estimate | None = None
+    report: IndexReport | None = None
+    renamed: tuple[tuple[str, str], ...] = ()  # each file that went in under another path, with that path
+    error: str = ""
+
+
+class UploadJob:
+    """`replaces` is the id of the document whose place its one file takes."""
+
+    def __init__(
+        self, workspace: Workspace, files: Sequence[tuple[str, BinaryIO]], replaces: str | None
+    ) -> None:
+        self._workspace, self._library, self._replaces = workspace, views(workspace).library, replaces
+        # It has no name, so not even a kill leaves it behind.
+        self._spool = TemporaryFile()  # noqa: SIM115 (it outlives the request)
+        self._files: list[tuple[str, int, int]] = []
+        for given, file in files:
+            start = self._spool.tell()
+            shutil.copyfileobj(file, self._spool)
+            self._files.append((upload_path(given), start, self._spool.tell() - start))
+        self.size = self._spool.tell()
+        self._read: list[Upload] = []
+        self._choices: dict[int, str | None] = {}
+        self._may_spend = False
+        self.stop = threading.Event()
+        self.state = UploadState(uuid4().hex, len(files), self._files[0][0])
+
+    def answer(self, choices: Mapping[int, str | None]) -> None:
+        """`choices` gives the namesake that each file replaces, or None to keep both."""
+        for clash in self.state.clashes:
+            if choices.get(clash.file, "") not in (None, *clash.namesakes):
+                raise UsageError(f"Choose whether {clash.path} replaces one of its namesakes.")
+        self._choices |= {clash.file: choices[clash.file] for clash in self.state.clashes}
+        self._may_spend = self._may_spend or self.state.stage == "estimate"
+        self.state = replace(self.state, stage="queued", clashes=(), error="")
+
+    def advance(self) -> UploadState:
+        """Goes as far as it may. Namesakes are found anew each time, since other lots may have gone in."""
+        with metered(stop=self.stop):
+            for at in range(len(self._read), len(self._files)):
+                self._step(Progress("read", at, len(self._files), self._files[at][0]))
+                self._read.append(self._library.read(self._files[at][0], self._content(at)))
+            placed, clashes = self._placed()
+            if clashes:
+                return replace(self.state, stage="namesakes", clashes=tuple(clashes))
+            if not self._may_spend and (estimate := self._estimate(placed)) and estimate.calls:
+                return replace(self.state, stage="estimate", estimate=estimate)
+            self._step(Progress("split and embed"))
+            kept = [upload.keeping(self._content(at)) for at, upload in enumerate(placed)]
+            report = index_uploads(self._workspace, kept, self._step)
+        moves = zip(self._read, placed, strict=True)
+        renamed = tuple((old.path, new.path) for old, new in moves if new.path not in (old.path, ""))
+        return replace(self.state, stage="done", report=report, renamed=renamed)
+
+    def release(self) -> None:
+        self._spool.close()
+        self._read, self.size = [], 0
+
+    def _placed(self) -> tuple[list[Upload], list[Clash]]:
+        namesakes = self._library.namesakes()
+        if self._replaces is not None:
+            if (row := self._library.listing(self._replaces)) is None:
+                raise UsageError("The document that it was to replace has been removed.")
+            return [namesakes.for_row(self._read[0], row)], []
+        # Found before any is placed, so that each file is asked about.
+        found = [namesakes.of(upload) for upload in self._read]
+        placed, clashes = [], []
+        for at, (upload, others) in enumerate(zip(self._read, found, strict=True)):
+            if not upload.documents:
+                placed.append(upload)
+            elif file := self._choices.get(at) or namesakes.copy_of(upload):
+                placed.append(namesakes.in_place_of(upload, file))
+            elif others and at not in self._choices:
+                clashes.append(Clash(at, upload.path, tuple(others)))
+            else:
+                placed.append(namesakes.beside(upload))
+        return placed, clashes
+
+    def _estimate(self, uploads: Sequence[Upload]) -> Estimate | None:
+        documents = [document for upload in uploads for document in upload.documents]
+        if not documents:
+            return None
+        self._step(Progress("estimate"))
+        given: Any = [*documents, *self._library.left_waiting(documents)]
+        return self._workspace.estimate(given)
+
+    def _content(self, at: int) -> bytes:
+        _, start, size = self._files[at]
+        self._spool.seek(start)
+        return self._spool.read(size)
+
+    def _step(self, progress: Progress) -> None:
+        raise_if_cancelled()
+        self.state = replace(self.state, progress=progress)
