@@ -17,7 +17,8 @@ BYTES, PNG = "application/octet-stream", "image/png"
 
 
 def _gives(media_type: str) -> dict[str, Any]:
-    return {"response_class": Response, "responses": {200: {"content": {media_type: {}}}}}
+    content = {media_type: {"schema": {"type": "string", "format": "binary"}}}
+    return {"response_class": Response, "responses": {200: {"content": content}}}
 
 
 @router.get("", **_gives(BYTES))
