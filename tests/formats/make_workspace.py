@@ -21,7 +21,9 @@ from hoptrace.stores.ledger.database import FORMAT_VERSION
 from tests.support import harbour, library
 from tests.support.chat_server import ChatServer
 from tests.support.needs import ROOT
+from tests.support.pdfs import text, write_pdf
 from tests.support.scripted_builder import scripted_builder
+from tests.support.serving import serving
 from tests.support.typed_graph import notes
 
 # A workspace keeps each file's path, so it is told that its files lie here.
@@ -33,6 +35,7 @@ FILES = {
     '{"id": "cobalt", "text": "A. Byron works for Cobalt Works. Cobalt Works sponsors Rovers."}\n'
     '{"id": "ben", "title": "Ben Okri", "text": "Ben Okri is an engineer. He was born in Minna."}\n',
 }
+RENT = "The rent is 900 euros."
 # Its own prompt, so that the agents' prompts can improve without a new format.
 ASKED_ONCE = Prompt("geographer", "Name the town.", "Ben Okri was born in Minna.", ("ben",))
 
@@ -56,8 +59,8 @@ def shelved(path):
 
 
 def documents_in(scratch):
-    for name, text in FILES.items():
-        (file := scratch / name).write_text(text, encoding="utf-8")
+    for name, content in FILES.items():
+        (file := scratch / name).write_text(content, encoding="utf-8")
         for document in read_file(file):
             yield replace(document, id=document.id.replace(str(file), shelved(file)), source=shelved(file))
 
@@ -74,6 +77,11 @@ def fill(folder, scratch):
         (folder / "answer.json").write_text(json.dumps(asdict(answer)), encoding="utf-8")
     with Workspace(folder, tenant="North") as kb:
         kb.index(notes(north="Quillon Marsh founded Acme."))
+    with Workspace(folder, tenant="Page") as kb, serving(kb) as client:
+        lease = write_pdf(scratch / "lease.pdf", [text(72, 700, RENT)])
+        client.post("/api/documents", files={"files": (lease.name, lease.read_bytes())}).raise_for_status()
+        asked = {"question": "What is the rent?", "choice": {"documents": [lease.name]}}
+        client.post("/api/conversations/kept/turns", json=asked).raise_for_status()
 
 
 def without_owner(member):

@@ -12,10 +12,11 @@ import pytest
 from hoptrace import Workspace
 from hoptrace.domain.documents import Document
 from hoptrace.stores.ledger.database import FORMAT_VERSION
-from tests.formats.make_workspace import ASKED_ONCE, FILES, SHELF, Town, archive_of, documents_in, model
+from tests.formats.make_workspace import ASKED_ONCE, FILES, RENT, SHELF, Town, archive_of, documents_in, model
 from tests.support.chat_server import ChatServer
 from tests.support.commands import in_process
 from tests.support.contents import problems
+from tests.support.serving import serving
 from tests.support.typed_graph import facts, notes
 
 ACME = f"{SHELF}/acme.md"
@@ -27,6 +28,7 @@ RETURN p.name AS name, f.valid_from AS since, f.valid_to AS until ORDER BY since
 def unpacked(request, tmp_path):
     with tarfile.open(archive_of(request.param)) as archive:
         archive.extractall(tmp_path, filter="data")
+    return request.param
 
 
 def tables(folder):
@@ -95,8 +97,20 @@ def test_nothing_that_was_paid_for_is_paid_for_again_and_it_can_be_changed():
         assert problems(kb) == {}
 
 
-def test_its_tenant_is_there_and_apart(capsys):
-    assert in_process(capsys, "tenants", "--workspace", "kb", "--json").json == ["North"]
+def test_its_conversation_and_its_uploaded_original_are_there(unpacked):
+    with Workspace("kb", tenant="Page" if unpacked > 1 else None) as kb, serving(kb) as client:
+        if unpacked == 1:  # it has neither
+            assert client.get("/api/conversations").json()["total"] == 0
+            return
+        [turn] = client.get("/api/conversations/kept").json()["turns"]
+        assert turn["answer"]["citations"][0]["quote"] == RENT and kb.replay(turn["answer"]).holds
+        assert turn["choice"]["documents"] == ["lease.pdf"]
+        assert client.get("/api/original", params={"document_id": "lease.pdf"}).content.startswith(b"%PDF")
+
+
+def test_its_tenant_is_there_and_apart(capsys, unpacked):
+    tenants = in_process(capsys, "tenants", "--workspace", "kb", "--json").json
+    assert tenants == (["North", "Page"] if unpacked > 1 else ["North"])
     with Workspace("kb", tenant="North") as kb:
         assert [passage.document_id for passage in kb.search("Who founded Acme?")] == ["north"]
         assert problems(kb) == {}

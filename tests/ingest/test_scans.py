@@ -63,7 +63,7 @@ def test_without_the_extra_the_message_names_it(tmp_path, picture, partly_scanne
 
     assert document.text == "A typed page."
     assert "page 2 was left out" in page.reason
-    assert all("hoptrace[ocr]" in failure.reason for failure in (page, scan, image))
+    assert all(".[ocr]" in failure.reason for failure in (page, scan, image))
 
 
 def test_a_bad_image_is_named_with_its_cause(tmp_path, monkeypatch):

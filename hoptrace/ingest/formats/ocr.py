@@ -10,7 +10,7 @@ from typing import Any
 from hoptrace.ingest.formats.pdf_lines import Line, Piece
 from hoptrace.ingest.outline import one_line
 
-NEEDS_EXTRA = "Reading it needs the `ocr` extra: pip install 'hoptrace[ocr]'."
+NEEDS_EXTRA = "Reading it needs the `ocr` extra: pip install '.[ocr]'."
 MODELS = {
     "Det": "PP-OCRv6_det_small.onnx",
     "Cls": "ch_ppocr_mobile_v2.0_cls_mobile.onnx",

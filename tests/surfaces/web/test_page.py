@@ -1,6 +1,8 @@
 """The page in headless Chromium."""
 
+import re
 import threading
+from collections import Counter
 
 from langchain_core.documents import Document
 from playwright.sync_api import expect
@@ -147,3 +149,12 @@ def test_a_draft_is_shown_as_one_until_it_is_verified(page):
         verified.set()
         expect(page.locator(".short")).to_have_text("Tromsø")
         expect(page.locator(".draft")).to_have_count(0)
+
+
+def test_no_two_scripts_define_one_function(served):
+    """They share one scope, where the later would silently win."""
+    scripts = re.findall(r'src="(page/(?!vendor)[^"]+\.js)"', served.get("/").text)
+    defined = r"^(?:async )?function (\w+)"
+    names = Counter(name for path in scripts for name in re.findall(defined, served.get(path).text, re.M))
+
+    assert names["openSpan"] == max(names.values()) == 1, names.most_common(3)

@@ -65,11 +65,6 @@ async function stream(path, options, onStep) {
   }
 }
 
-function openSpan(span) {
-  const { document_id, start = 0, end = 0 } = span;
-  openSource(span, (around) => get("source", { document_id, start, end, around }), true);
-}
-
 function nothingYet() {
   const way = el("a", { href: "#documents" }, "Add documents");
   return empty("Nothing here yet", "This workspace has no documents and no graph.", way);
