@@ -177,6 +177,8 @@ def http(kb):
     yield from flattened("http error", named["Problem"], named)
     for path, methods in sorted(spec["paths"].items()):
         for method, operation in sorted(methods.items()):
+            if "page" in operation["tags"]:
+                continue
             head = f"http {method.upper()} {path}"
             for given in operation.get("parameters", ()):
                 required = " (required)" * given["required"]

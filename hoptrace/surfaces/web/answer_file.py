@@ -17,7 +17,7 @@ from hoptrace.domain.answers import Answer, Citation
 from hoptrace.domain.errors import UsageError
 from hoptrace.operations.browse.sources import Excerpt, file_name
 from hoptrace.surfaces.inline_cypher import with_values
-from hoptrace.surfaces.web.answers import shown
+from hoptrace.surfaces.web.answers import page_answer
 from hoptrace.surfaces.web.index_page import PAGE
 
 STYLES = ("base.css", "answer.css", "source.css")
@@ -64,7 +64,7 @@ def answer_html(workspace: Workspace, answer: Answer, seconds: float) -> str:
         return [_excerpt(workspace, citation) for citation in citations]
 
     saved = {
-        "answer": shown(answer, seconds),
+        "answer": page_answer(answer, seconds),
         "citations": excerpts(answer.citations),
         "related": excerpts(answer.related),
         "text": with_sources(answer),

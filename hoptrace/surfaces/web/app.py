@@ -57,6 +57,7 @@ def build_app(access: Access, capacity: Capacity) -> FastAPI:
         title="hoptrace",
         summary="Multi-hop answers with their proof.",
         version="1",
+        openapi_tags=[{"name": "page", "description": "For the page alone. They may change in any release."}],
         docs_url=None,  # both viewers load their code from the internet
         redoc_url=None,
         lifespan=pools,

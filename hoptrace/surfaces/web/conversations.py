@@ -13,7 +13,7 @@ from hoptrace.domain.filters import Filter
 from hoptrace.domain.reports import DRAFT, OnProgress, Progress
 from hoptrace.graphs.ask_steps import TURNS_REMEMBERED, reply_message
 from hoptrace.operations.browse.choices import filter_for, names_in
-from hoptrace.surfaces.web.answers import ShownAnswer, ask_after, shown
+from hoptrace.surfaces.web.answers import PageAnswer, ask_after, page_answer
 from hoptrace.tools.search.filters import let_in
 
 MOST_TURNS = 200
@@ -24,7 +24,7 @@ LONGEST_TITLE = 120
 class Turn:
     number: int
     question: str  # as it was typed
-    answer: ShownAnswer
+    answer: PageAnswer
     steps: list[Progress]
     choice: Choice
     names: dict[str, str]  # of the choice's documents and folders
@@ -32,7 +32,7 @@ class Turn:
 
 
 def as_turn(number: int, kept: Exchange) -> Turn:
-    answer = shown(kept.answer, kept.seconds)
+    answer = page_answer(kept.answer, kept.seconds)
     return Turn(number, kept.question, answer, kept.steps, kept.choice, kept.names, kept.as_of)
 
 

@@ -19,7 +19,7 @@ from hoptrace.surfaces.web.conversations import LONGEST_TITLE, MOST_TURNS, Turn,
 from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job
 from hoptrace.text.words import fold
 
-router = APIRouter(prefix="/api", tags=["conversations"])
+router = APIRouter(prefix="/api", tags=["page"])
 
 Id = Annotated[str, Path(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 NO_CONVERSATION = "There is no such conversation. It may have been deleted, or be someone else's."

@@ -64,7 +64,7 @@ async def open_community(id: str, request: Request, workspace: CallersWorkspace)
     return await Job(request, request.app.state.askers, work).result()
 
 
-@router.get("/communities/{id}/members")
+@router.get("/communities/{id}/members", tags=["page"])
 def community_members(
     id: str, workspace: CallersWorkspace, limit: Annotated[int, Query(ge=1, le=200)] = 30
 ) -> list[GraphNode]:

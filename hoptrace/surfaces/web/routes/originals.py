@@ -11,7 +11,7 @@ from hoptrace.operations.browse.originals import NoOriginal, OriginalView
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.routes.documents import NO_DOCUMENT
 
-router = APIRouter(prefix="/api/original", tags=["documents"])
+router = APIRouter(prefix="/api/original", tags=["page"])
 
 BYTES, PNG = "application/octet-stream", "image/png"
 

@@ -24,7 +24,7 @@ class Checked(BaseModel):
     checks: list[Check]
 
 
-@router.get("/session")
+@router.get("/session", tags=["page"])
 def session(workspace: CallersWorkspace) -> Session:
     """The tenant that the caller's token opens, if the workspace has tenants."""
     return Session(tenant=views(workspace).tenant)
@@ -38,7 +38,7 @@ def status(request: Request, workspace: CallersWorkspace) -> dict[str, Any]:
     return {"model": views(workspace).model, **found, "warnings": warnings}
 
 
-@router.post("/status/check")
+@router.post("/status/check", tags=["page"])
 async def check(request: Request, workspace: CallersWorkspace) -> Checked:
     """What `hoptrace status --check` finds. It reads every store whole, so it can take minutes."""
     found = await Job(request, request.app.state.writers, lambda _: workspace.status(check=True)).result()

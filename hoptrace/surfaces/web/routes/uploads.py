@@ -14,8 +14,8 @@ from hoptrace.surfaces.web.routes.documents import NO_DOCUMENT
 from hoptrace.surfaces.web.upload_job import UploadJob, UploadState
 from hoptrace.surfaces.web.upload_queue import UploadQueue
 
-router = APIRouter(prefix="/api", tags=["documents"])
-large = APIRouter(prefix="/api", tags=["documents"])  # separate, because its bodies may be larger
+router = APIRouter(prefix="/api", tags=["page"])
+large = APIRouter(prefix="/api", tags=["page"])  # separate, because its bodies may be larger
 
 
 @dataclass(frozen=True, slots=True)
