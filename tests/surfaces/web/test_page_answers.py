@@ -53,7 +53,7 @@ def test_markdown_calculations_and_inferences_are_each_shown_for_what_they_are(p
         expect(turn.locator(".said td strong")).to_have_text("$24,160")
         expect(turn.locator(".said li .standing")).to_have_text(["Calculated", "Inferred"])
         expect(turn.locator(".calculations")).to_contain_text("24160 - 19881 = 4279")
-        expect(turn.locator(".kind")).to_contain_text("No source says this")
+        expect(turn.locator(".kind")).to_contain_text("a conclusion that no source states")
         expect(turn.locator(".said")).to_contain_text(
             f"{MARKUP} [image: chart, {REMOTE}] Read on (example.com)"
         )

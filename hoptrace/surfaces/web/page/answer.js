@@ -6,11 +6,13 @@ function answerView(answer, open, { steps = [], actions } = {}) {
   const onCitation = (at) => open("citations", at);
   // An overview has lines of its own between its quotes.
   const isQuotes = answer.quoted && answer.citations.length > 0 && !/global|community/.test(answer.route);
+  // A long list is read better in the written answer.
+  const hasHeadline = answer.short && (answer.quoted || answer.text === answer.short || answer.short.length <= 160);
   const sources = answer.citations.map((citation, at) => citationView(citation, at + 1, () => onCitation(at)));
   const calculations = answer.witness.filter((hop) => hop.move === "calculate");
   const standings = [...new Set(standingsIn(answer.body))].filter((name) => name !== "calculated");
   return el(answer.abstained && answer.missing ? "div.card.answer.abstention" : "div.card.answer",
-    answer.short && el(answer.short.length > 50 ? "p.short.wordy" : "p.short", answer.short),
+    hasHeadline && el(answer.short.length > 50 ? "p.short.wordy" : "p.short", answer.short),
     answer.quoted && !answer.short && el("p.kind", el("span.tag.warn", "Quotes only"), " The closest passages, word for word. No answer was written from them."),
     !isQuotes && saidView(answer, onCitation),
     standings.map((name) => el("p.kind", el(`span.tag.standing.${name}`, STANDINGS[name][0]), " ", STANDINGS[name][1])),

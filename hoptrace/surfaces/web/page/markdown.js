@@ -3,11 +3,11 @@
 
 const MARKDOWN_TAGS = new Set("p br hr em strong code pre h3 blockquote ul ol thead tbody tr th td".split(" "));
 const STANDINGS = {
-  calculated: ["Calculated", "Worked out from the quoted numbers. The sum is shown below."],
-  inferred: ["Inferred", "No source says this. It was concluded from what they do say."],
-  disputed: ["Sources disagree", "Another source says otherwise."],
-  unverified: ["Unverified", "This could not be checked against the sources."],
-  unsourced: ["Not from the sources", "This is the chat model's own knowledge."],
+  calculated: ["Calculated", "marks a figure that code worked out from quoted numbers."],
+  inferred: ["Inferred", "marks a conclusion that no source states in so many words."],
+  disputed: ["Sources disagree", "marks a claim that another source contradicts."],
+  unverified: ["Unverified", "marks a claim that was not checked against the sources."],
+  unsourced: ["Not from the sources", "marks the chat model's own knowledge."],
 };
 
 function markdownView(nodes, onCitation) {
@@ -19,7 +19,7 @@ function markdownView(nodes, onCitation) {
     if (tag === "li") return el("li", value ? { value: Number(value) } : {}, children);
     if (tag === "table") return el("div.scroller", { tabIndex: 0 }, el("table", children));
     if (tag === "citation") return el("button.cite", { ariaLabel: `Open source ${value}`, onclick: () => onCitation(value - 1) }, value);
-    if (tag === "standing") return el(`span.tag.standing.${value}`, { title: STANDINGS[value][1] }, STANDINGS[value][0]);
+    if (tag === "standing") return el(`span.tag.standing.${value}`, { title: STANDINGS[value].join(" ") }, STANDINGS[value][0]);
     if (tag !== "a" || !URL.canParse(value)) return children;
     // A link's words are a model's or a document's, so it shows where it really goes.
     return [el("a", { href: value, target: "_blank", rel: "noopener noreferrer" }, children), el("span.muted", ` (${new URL(value).host})`)];
