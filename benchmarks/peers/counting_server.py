@@ -26,6 +26,8 @@ def reply_to(body):
     user, everything = request.user, " ".join(message["content"] for message in body["messages"])
     if request.form == "Written":  # hoptrace
         return {"claims": [{"text": "It says so.", "evidence": ["P1.1"]}]}
+    if request.form == "Checks":
+        return {"checks": [{"claim": 1, "verdict": "supported"}]}
     if "Reply with one JSON object of this form" in request.system:
         return scripted_builder(request, read=capitalised_names)
     if "Based on the last extraction task" in user or user.startswith("MANY entities"):
