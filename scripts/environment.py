@@ -9,6 +9,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BIN = ROOT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
+COMPILE = """import compileall, re, sys
+compileall.compile_dir(sys.prefix, quiet=2, workers=0, rx=re.compile("site-packages/.*/tests/"))"""
 
 
 def install(extras: str = "") -> None:
@@ -23,7 +25,9 @@ def install(extras: str = "") -> None:
     if not any(BIN.glob("pip*")):
         venv.create(ROOT / ".venv", with_pip=True)
     target = f"{ROOT}[{extras}]" if extras else str(ROOT)
-    run("python", "-m", "pip", "install", "--quiet", "--editable", target)
+    run("python", "-m", "pip", "install", "--quiet", "--no-compile", "--editable", target)
+    # pip would compile on one core. Like pip, this passes over files that are not for this Python.
+    run("python", "-W", "ignore", "-c", COMPILE)
     stamp.write_text(digest)
 
 

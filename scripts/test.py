@@ -5,4 +5,4 @@ import sys
 from environment import install, run
 
 install("dev")
-run("python", "-m", "pytest", *(sys.argv[1:] or ["-q", "-n", "2", "--dist", "loadfile"]))
+run("python", "-m", "pytest", *(sys.argv[1:] or ["-q", "-n", "3", "--dist", "loadfile"]))
