@@ -79,6 +79,7 @@ class Workspace:
         embedder: "str | Embeddings | None" = None,
         checkpointer: "BaseCheckpointSaver[Any] | None" = None,
         agents: Mapping[Role, Agent] | None = None,
+        tools: "Iterable[BaseTool] | None" = None,
         **settings: Unpack[SettingKeywords],
     ) -> None:
         given: dict[str, Any] = {"model": model, "index_model": index_model, "embedder": embedder}
@@ -89,7 +90,9 @@ class Workspace:
                 raise UsageError(
                     f"agents maps roles to callables. The roles are: {', '.join(get_args(Role))}."
                 )
-        supplied = Supplied(**objects, checkpointer=checkpointer, agents=dict(agents or {}))
+        supplied = Supplied(
+            **objects, checkpointer=checkpointer, agents=dict(agents or {}), tools=tuple(tools or ())
+        )
         self.path = (default_workspace() if path is None else Path(path)).expanduser().resolve()
         self._parts = self._make_parts(load_settings({**settings, **named, "tenant": tenant}), supplied)
 

@@ -2,20 +2,19 @@
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from langchain_core.messages import AIMessage, AnyMessage
 from langgraph.types import Overwrite
 
 from hoptrace.agents.node import Update
-from hoptrace.domain.answer_text import bare_answer, with_sources
 from hoptrace.domain.answers import Answer, Draft, Verdict
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.filters import Filter, make_filter
-from hoptrace.domain.plans import Intent, Move, Turn
+from hoptrace.domain.plans import Intent, Move
 from hoptrace.domain.questions import check_question, joined_instructions
 from hoptrace.domain.usage import Usage
+from hoptrace.graphs.turns import GREETING, earlier_turns, reply_message
 from hoptrace.state.ask import AskState
 from hoptrace.state.context import AskContext, run_context
 from hoptrace.stores.ledger import Ledger
@@ -23,8 +22,6 @@ from hoptrace.text.words import UNSPACED_RUN
 from hoptrace.tools.evidence.citations import Prover
 from hoptrace.tools.evidence.gather import EvidenceCache
 
-TURNS_REMEMBERED = 4
-GREETING = "Hello. Ask a question about the indexed material, and I will answer it with my sources."
 LEFT_OUT = "A statement that the sources did not bear out was left out."
 CANNOT_ANSWER = "An answer was not found in these sources."
 CANNOT_ANSWER_IN_CHINESE = "在现有资料中未找到答案。"
@@ -56,7 +53,9 @@ class AskSteps:
             "instructions": joined_instructions([instructions, *system]),
             "started": started,
             "removals": removals,
-            "history": _turns(messages[:-1], removals, filter),
+            "history": []
+            if state.get("follows") is False
+            else earlier_turns(messages[:-1], removals, filter),
             "filter": filter,
             "question": question,
             "intent": Intent(),
@@ -103,7 +102,7 @@ class AskSteps:
         message = reply_message(answer, state["removals"], str(state["filter"] or ""))
         # Options hold for one question, so they must not stay on the thread.
         return {"answer": answer, "messages": [message]} | dict.fromkeys(
-            ("mode", "effort", "scope", "as_of", "documents", "where", "instructions")
+            ("mode", "effort", "scope", "as_of", "documents", "where", "instructions", "follows")
         )
 
     def _answer(self, state: AskState) -> Answer:
@@ -133,12 +132,6 @@ class AskSteps:
         )
 
 
-def reply_message(answer: Answer, removals: int, filter: str) -> AIMessage:
-    """With what a later question needs to know of it."""
-    known = {"question": answer.question, "short": answer.short, "removals": removals, "filter": filter}
-    return AIMessage(with_sources(answer), response_metadata=known)
-
-
 def _route(move: Move, state: AskState) -> str:
     if move.kind in ("read", "sweep", "calculate"):
         return move.kind
@@ -147,19 +140,3 @@ def _route(move: Move, state: AskState) -> str:
     if state["scope"] in ("global", "hybrid"):
         return state["scope"]
     return "global" if move.intent.is_overview else "community"
-
-
-def _turns(messages: Sequence[AnyMessage], removals: int, filter: Filter | None) -> list[Turn]:
-    """Leaves out turns from before a removal or outside the filter, which could bring that text back."""
-    turns, asked = [], ""
-    for message in messages:
-        if message.type == "human":
-            asked = message.text
-        elif message.type == "ai" and asked and message.text != GREETING:
-            known = message.response_metadata
-            is_within = filter is None or "removals" not in known or known.get("filter") == str(filter)
-            if known.get("removals", removals) == removals and is_within:
-                turns.append(
-                    Turn(known.get("question") or asked, known.get("short") or bare_answer(message.text))
-                )
-    return turns[-TURNS_REMEMBERED:]

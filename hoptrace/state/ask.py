@@ -36,6 +36,7 @@ class AskInput(TypedDict):
     documents: NotRequired[list[str] | None]  # ids, paths, folders or globs
     where: NotRequired[dict[str, Any] | None]  # metadata
     instructions: NotRequired[str | None]  # on tone, language or form
+    follows: NotRequired[bool | None]  # False hides the earlier turns from this question
 
 
 class AskOutput(TypedDict):

@@ -44,6 +44,7 @@ from hoptrace.wiring.tree import make_community_updater, make_summarizer
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
+    from langchain_core.tools import BaseTool
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
     from hoptrace.graphs.threads import Graph
@@ -60,6 +61,7 @@ class Supplied:
     checkpointer: "BaseCheckpointSaver[Any] | None" = None
     index_model: "ChatRunnable | None" = None
     agents: Mapping[Role, Agent] = field(default_factory=dict)
+    tools: "tuple[BaseTool, ...]" = ()
 
 
 class Parts:

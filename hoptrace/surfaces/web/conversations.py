@@ -11,7 +11,7 @@ from hoptrace.domain.conversations import Choice, Exchange
 from hoptrace.domain.errors import UsageError, WorkspaceError
 from hoptrace.domain.filters import Filter
 from hoptrace.domain.reports import DRAFT, OnProgress, Progress
-from hoptrace.graphs.ask_steps import TURNS_REMEMBERED, reply_message
+from hoptrace.graphs.turns import TURNS_REMEMBERED, reply_message
 from hoptrace.operations.browse.choices import filter_for, names_in
 from hoptrace.surfaces.web.answers import PageAnswer, ask_after, page_answer
 from hoptrace.tools.search.filters import let_in
