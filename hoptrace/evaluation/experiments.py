@@ -1,6 +1,7 @@
 """Records a run in LangSmith, for users who have turned its tracing on."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from datetime import UTC, datetime
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
@@ -21,7 +22,7 @@ def record_experiment(dataset: Dataset, variant: str, results: Sequence[Scored])
     from langsmith import Client
     from langsmith.utils import LangSmithError
 
-    name = f"hoptrace {dataset.name} {content_id(dataset.examples)[:8]}"
+    name = f"hoptrace {dataset.name} {content_id(*map(asdict, dataset.examples))[:8]}"
     experiment = f"{name} {variant} {uuid4().hex[:6]}"
     try:
         client = Client(auto_batch_tracing=False)

@@ -53,7 +53,7 @@ class Results:
         return [self._kept[self._key(example)] for example in examples]
 
     def _key(self, example: Example) -> str:
-        return content_id(self._conditions, example)
+        return content_id(self._conditions, asdict(example))
 
     def _keep(self, example: Example, result: Scored) -> None:
         key = self._key(example)

@@ -1,6 +1,7 @@
 """The system under test: a workspace that exposes the internals that evaluation needs."""
 
 from collections.abc import Callable, Mapping, Sequence, Set
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -150,6 +151,7 @@ class EvaluatedWorkspace(Workspace):
     def conditions(self) -> str:
         """A hash of all that an answer depends on except the corpus: settings and workspace state."""
         settings, ledger = self._parts.settings, self._parts.ledger
+        shaping = ledger.schemas.seed(), ledger.schemas.growth(), ledger.facts.filters()
         return content_id(
             version("hoptrace"),
             settings.model_dump(mode="json", exclude=RESULT_NEUTRAL_SETTINGS),
@@ -157,7 +159,5 @@ class EvaluatedWorkspace(Workspace):
             ledger.recall("embedder"),
             ledger.recall("tree method"),
             ledger.extractions.produced_facts(),
-            ledger.schemas.seed(),
-            ledger.schemas.growth(),
-            ledger.facts.filters(),
+            [part and asdict(part) for part in shaping],
         )

@@ -1,7 +1,7 @@
 """The ingestion pipeline, from files to ledger passages. Each step commits, so a killed run resumes."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -18,8 +18,7 @@ from hoptrace.ingest.moves import present_sources, remember_place
 from hoptrace.ingest.originals import read_with_original
 from hoptrace.ingest.text_file import forced_encoding
 from hoptrace.ingest.workers import LocalWorkers, Workers
-from hoptrace.models.embedder import Embedder, Vectors
-from hoptrace.stores.embedder_guard import as_indexed
+from hoptrace.models.embedder import Vectors
 from hoptrace.stores.ledger import Ledger
 from hoptrace.text.passages import split_document
 
@@ -32,7 +31,8 @@ _Batch = list[tuple[Document, list[SplitPassage]]]
 @dataclass(frozen=True)
 class Pipeline:
     ledger: Ledger
-    embedder: Embedder
+    embedder_name: str
+    embed: Callable[[Sequence[str]], Vectors]
     folder: Path
     workers: Workers = field(default_factory=LocalWorkers)
 
@@ -107,16 +107,13 @@ class Pipeline:
         """Yields each batch's vectors by content id, and the fraction done so far."""
         contents, size = list(texts), PASSAGES_PER_EMBEDDING
         batches = {at: contents[at : at + size] for at in range(0, len(contents), size)}
-        embedded = self.workers.map(
-            as_indexed(self.embedder, self.ledger).embed,
-            ([texts[c] for c in batch] for batch in batches.values()),
-        )
+        embedded = self.workers.map(self.embed, ([texts[c] for c in batch] for batch in batches.values()))
         for (at, batch), vectors in zip(batches.items(), embedded, strict=True):
             yield dict(zip(batch, vectors, strict=True)), (at + len(batch)) / len(contents)
 
     def _store(self, vectors: Mapping[str, Vectors]) -> None:
         with self.ledger.write():
-            self.ledger.remember("embedder", self.embedder.name)
+            self.ledger.remember("embedder", self.embedder_name)
             self.ledger.passages.store_vectors(vectors)
 
     def _admit(self, batch: _Batch, counts: Counter[str]) -> None:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from hoptrace.domain.errors import ModelError
 from hoptrace.models.encoder import Encoder
-from hoptrace.models.hub import model_file, model_files, open_onnx
+from hoptrace.models.hub import model_file, model_files, open_onnx, open_tokenizer
 from hoptrace.models.legibility import legibility
 from hoptrace.models.recipe import POOLINGS, Recipe, read_recipe
 from hoptrace.models.service_errors import Kind, diagnose
@@ -42,9 +42,6 @@ class Embedder(Protocol):
     def legibility(self, text: str) -> float:
         """How well the model can read `text`, from 0 to 1."""
 
-    def plain(self) -> "Embedder":
-        """As format 1 ran it: mean-pooled and without prefixes, whatever the model's files say."""
-
 
 def unit_rows(vectors: Vectors) -> Vectors:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
@@ -55,11 +52,7 @@ class _Exported:
     """A model that is published as an ONNX graph."""
 
     def __init__(self, name: str, most_tokens: int, graphs: Sequence[str] = ONNX_FILES) -> None:
-        from tokenizers import Tokenizer
-
-        self.tokenizer = Tokenizer.from_file(str(model_file(name, "tokenizer.json")))
-        self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation(most_tokens)
+        self.tokenizer = open_tokenizer(model_file(name, "tokenizer.json"), most_tokens)
         self._session = open_onnx(model_file(name, *graphs), threads=1)
         self._inputs = [node.name for node in self._session.get_inputs()]
 
@@ -75,7 +68,7 @@ class OnnxEmbedder:
     """A sentence transformer from the hub or a folder, loaded on first use."""
 
     name: str = DEFAULT_EMBEDDER
-    is_plain: bool = False
+    recipe: Recipe | None = None  # for an ONNX model, in place of what its own files say
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         # A quantised model's output depends on the batch. One text per run, in parallel across cores, is as
@@ -92,21 +85,14 @@ class OnnxEmbedder:
     def legibility(self, text: str) -> float:
         return legibility(self._model[0].tokenizer, text)
 
-    def plain(self) -> "OnnxEmbedder":
-        return self._plain
-
     def _vector(self, text: str) -> Vectors:
         model, recipe = self._model
         return unit_rows(POOLINGS[recipe.pooling](model.run(model.tokenizer.encode(text))))
 
     @cached_property
-    def _plain(self) -> "OnnxEmbedder":
-        return replace(self, is_plain=True)
-
-    @cached_property
     def _model(self) -> tuple[_Exported | Encoder, Recipe]:
-        if self.is_plain or self.name == DEFAULT_EMBEDDER:
-            return _Exported(self.name, Recipe.most_tokens), Recipe()
+        if known := Recipe() if self.name == DEFAULT_EMBEDDER else self.recipe:
+            return _Exported(self.name, known.most_tokens), known
         files, recipe = model_files(self.name), read_recipe(self.name)
         if files.isdisjoint(ONNX_FILES) and "model.safetensors" in files:
             return Encoder(self.name, "embedding", recipe.most_tokens, threads=1), recipe
@@ -146,9 +132,6 @@ class LangChainEmbedder:
 
     def legibility(self, text: str) -> float:
         return 1.0  # its tokenizer is out of sight
-
-    def plain(self) -> "LangChainEmbedder":
-        return self
 
     def _in_time(self, embed: Callable[[Any], list[Any]], given: object) -> list[Any]:
         """On a daemon thread, since the client may be one that cannot be interrupted."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hoptrace.domain.hashing import content_id
-from hoptrace.models.hub import cache_folder, model_file, open_onnx
+from hoptrace.models.hub import cache_folder, model_file, open_onnx, open_tokenizer
 
 if TYPE_CHECKING:
     from tokenizers import Encoding
@@ -21,14 +21,10 @@ class Encoder:
     """Converts the checkpoint on first use, and keeps the graph in the user's cache."""
 
     def __init__(self, name: str, head: Head, most_tokens: int, threads: int = 0) -> None:
-        from tokenizers import Tokenizer
-
         config, weights = model_file(name, "config.json"), model_file(name, "model.safetensors")
-        self.tokenizer = Tokenizer.from_file(str(model_file(name, "tokenizer.json")))
-        self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation(most_tokens, strategy="longest_first")
-        cache = cache_folder()
-        graph = cache / f"{content_id(GRAPH_VERSION, head, weights.resolve(), weights.stat().st_mtime)}.onnx"
+        self.tokenizer = open_tokenizer(model_file(name, "tokenizer.json"), most_tokens)
+        key = content_id(GRAPH_VERSION, head, weights.resolve(), weights.stat().st_mtime)
+        graph = cache_folder() / f"{key}.onnx"
         if not graph.exists():
             from hoptrace.models.encoder_onnx import write_graph
 

@@ -12,6 +12,7 @@ from hoptrace.domain.hashing import content_id
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
+    from tokenizers import Tokenizer
 
 # A branch moves, and other weights would not match the stored vectors or the fitted scores.
 PINNED = {
@@ -98,6 +99,15 @@ def _download(model: str, revision: str, name: str, *others: str) -> Path:
         if isinstance(error, LocalEntryNotFoundError) or not others:
             raise
     return _download(model, revision, *others)
+
+
+def open_tokenizer(path: Path, most_tokens: int) -> "Tokenizer":
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(path))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(most_tokens)
+    return tokenizer
 
 
 def open_onnx(path: Path, threads: int = 0) -> "InferenceSession":

@@ -25,7 +25,7 @@ _QUOTED_PREFIX = "[\"'`]((?:search_)?(?:{}): )"
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults hold where a model says nothing, and format 1 used them for every model."""
+    """The defaults hold where a model says nothing."""
 
     pooling: str = "mean"
     most_tokens: int = 256

@@ -80,7 +80,8 @@ class Replica:
     def synchronised(self, anew: bool = False) -> Iterator[int]:
         """Catches up, and then holds the store and this thread's view of the ledger at one revision."""
         with self._turnstile, self._locked("write"), self._ledger.read():
-            shape = content_id(self._ledger.recall("identity"), self._shape())
+            # Any change to the shape, a new field too, should make the store anew.
+            shape = content_id(self._ledger.recall("identity"), str(self._shape()))
             revision = self._ledger.changes.revision()
             stamp = self._stamp()
             if stamp != self._opened_at:

@@ -18,7 +18,7 @@ from hoptrace.domain.filters import Filter
 from hoptrace.domain.own_agents import Agent, Role
 from hoptrace.domain.schema import Schema
 from hoptrace.models.chat import Chat
-from hoptrace.models.embedder import Embedder, LangChainEmbedder
+from hoptrace.models.embedder import Embedder, LangChainEmbedder, OnnxEmbedder
 from hoptrace.models.names import format_1_name_of
 from hoptrace.models.reranker import Reranker
 from hoptrace.offline.schema_expander import LocalSchemaExpander
@@ -27,7 +27,6 @@ from hoptrace.settings import NO_MODEL, Settings
 from hoptrace.stores.anchors import AnchorIndex
 from hoptrace.stores.embedder_guard import GuardedEmbedder
 from hoptrace.stores.ledger import Ledger
-from hoptrace.stores.ledger.migrations import PLAIN_EMBEDDER
 from hoptrace.stores.private_copy import is_read_only, private_copy
 from hoptrace.stores.projection import Projections
 from hoptrace.stores.tenants import tenant_folder
@@ -100,23 +99,22 @@ class Parts:
         return self.stores.checkpointer
 
     @once
-    def embedder(self) -> Embedder:
+    def embedder(self) -> GuardedEmbedder:
         embedder = GuardedEmbedder(self.chosen_embedder(), self.ledger, self.folder)
         embedder.check()
         return embedder
 
     def chosen_embedder(self) -> Embedder:
         """The one that was asked for, else the one that the workspace was indexed with."""
-        stored = self.ledger.recall("embedder")
+        stored, recipe = self.ledger.recall("embedder"), self.ledger.upkeep.recipe()
         own = self.supplied.embedder
-        if own is not None and stored == self.ledger.recall(PLAIN_EMBEDDER) == format_1_name_of(own):
-            # Its vectors are kept under that name.
+        if own is not None and recipe and stored == format_1_name_of(own):
+            # Only vectors of format 1 have a recipe. No migration can rename them, as it sees no object.
             return LangChainEmbedder(own, format_1_name_of(own), self.settings.timeout)
         asked = own is not None or "embedder" in self.settings.model_fields_set
-        return self.embedder_named(self.settings.embedder if asked or not stored else stored)
-
-    def embedder_named(self, name: str) -> Embedder:
-        return make_embedder(self.settings, name, self.supplied.embedder)
+        name = self.settings.embedder if asked or not stored else stored
+        embedder = make_embedder(self.settings, name, own)
+        return OnnxEmbedder(name, recipe) if name == stored and isinstance(embedder, OnnxEmbedder) else embedder
 
     @once
     def chat(self) -> Chat | None:

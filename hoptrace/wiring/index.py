@@ -103,10 +103,11 @@ def _extractor(parts: Parts, chat: Chat | None) -> Extractor:
 
 
 def _pipeline(parts: Parts) -> Pipeline:
-    if parts.cluster is None:
-        return Pipeline(parts.ledger, parts.embedder, parts.folder)
-    embedder = parts.cluster.embedder(parts.embedder.name, parts.supplied.embedder)
-    return Pipeline(parts.ledger, embedder, parts.folder, parts.cluster.workers)
+    guarded, cluster = parts.embedder, parts.cluster
+    if cluster is None:
+        return Pipeline(parts.ledger, guarded.name, guarded.embed, parts.folder)
+    embed = cluster.embed(guarded.embedder, parts.supplied.embedder)
+    return Pipeline(parts.ledger, guarded.name, embed, parts.folder, cluster.workers)
 
 
 def _remember_settings(parts: Parts) -> None:

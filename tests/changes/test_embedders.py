@@ -8,7 +8,6 @@ import pytest
 from hoptrace import HoptraceError, Workspace
 from hoptrace.models.embedder import DEFAULT_EMBEDDER, ONNX_FILES
 from hoptrace.models.hub import model_file
-from hoptrace.stores.ledger.migrations import PLAIN_EMBEDDER
 from tests.support.commands import in_process
 from tests.support.contents import contents, problems
 from tests.support.typed_graph import WordEmbeddings, notes, workspace
@@ -119,6 +118,7 @@ def test_an_azure_embedder_opens_the_workspace_that_format_1_named_by_its_model(
     with Workspace("kb", embedder=Azure()) as kb:
         with pytest.raises(HoptraceError, match="not azure_openai:small"):
             kb.search("Who founded it?")
-        kb._parts.ledger.remember(PLAIN_EMBEDDER, Before.model)  # as the migration does
+        kb._parts.ledger.remember("plain embedder", Before.model)  # as format 2 marked vectors of format 1
+        kb._parts.ledger.database.run("PRAGMA user_version = 2")
     with Workspace("kb", embedder=Azure()) as kb:
         assert kb.search("Who founded it?") == found

@@ -88,7 +88,7 @@ def without_owner(member):
     return member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
 
 
-def main():
+def write_archive(target):
     with TemporaryDirectory() as temporary:
         scratch = Path(temporary).resolve()
         fill(folder := scratch / "kb", scratch)
@@ -96,9 +96,9 @@ def main():
             for path in (scratch.name, ROOT, Path.home() / ".cache"):
                 if str(path).encode() in file.read_bytes():
                     raise SystemExit(f"{file.relative_to(folder)} holds a path of this machine.")
-        with tarfile.open(archive_of(FORMAT_VERSION), "w:xz") as archive:
+        with tarfile.open(target, "w:xz") as archive:
             archive.add(folder, "kb", filter=without_owner)
 
 
 if __name__ == "__main__":
-    main()
+    write_archive(archive_of(FORMAT_VERSION))

@@ -4,7 +4,7 @@ import json
 import shutil
 import sqlite3
 import tarfile
-from contextlib import closing
+from contextlib import chdir, closing
 from pathlib import Path
 
 import pytest
@@ -12,7 +12,17 @@ import pytest
 from hoptrace import Workspace
 from hoptrace.domain.documents import Document
 from hoptrace.stores.ledger.database import FORMAT_VERSION
-from tests.formats.make_workspace import ASKED_ONCE, FILES, RENT, SHELF, Town, archive_of, documents_in, model
+from tests.formats.make_workspace import (
+    ASKED_ONCE,
+    FILES,
+    RENT,
+    SHELF,
+    Town,
+    archive_of,
+    documents_in,
+    model,
+    write_archive,
+)
 from tests.support.chat_server import ChatServer
 from tests.support.commands import in_process
 from tests.support.contents import problems
@@ -24,9 +34,20 @@ TERMS = """MATCH ()-[f:FACT {relation: 'led_by'}]->(p)
 RETURN p.name AS name, f.valid_from AS since, f.valid_to AS until ORDER BY since"""
 
 
+@pytest.fixture(scope="module")
+def archives(tmp_path_factory):
+    """By format. Until the present one is released and stored, it is made here."""
+    found = {version: archive_of(version) for version in range(1, FORMAT_VERSION + 1)}
+    if not found[FORMAT_VERSION].exists():
+        found[FORMAT_VERSION] = tmp_path_factory.mktemp("present") / "format.tar.xz"
+        with chdir(found[FORMAT_VERSION].parent):
+            write_archive(found[FORMAT_VERSION])
+    return found
+
+
 @pytest.fixture(autouse=True, params=range(1, FORMAT_VERSION + 1), ids="format {}".format)
-def unpacked(request, tmp_path):
-    with tarfile.open(archive_of(request.param)) as archive:
+def unpacked(request, archives, tmp_path):
+    with tarfile.open(archives[request.param]) as archive:
         archive.extractall(tmp_path, filter="data")
     return request.param
 
@@ -122,6 +143,22 @@ def test_its_terms_are_those_of_a_new_workspace(tmp_path):
         stored, fresh = (indexed_terms(workspace) for workspace in (kb, new))
 
     assert fresh and fresh.items() <= stored.items()
+
+
+def test_its_documents_are_unchanged_when_they_are_indexed_again(tmp_path, unpacked):
+    with Workspace("kb") as kb:
+        report = kb.index(documents_in(tmp_path))
+
+    # Format 1 read no metadata from front matter or records.
+    assert report.added == 0 and report.unchanged >= 1 and (unpacked == 1 or report.changed == 0)
+
+
+def test_a_tree_that_is_built_again_finds_its_paid_summary():
+    with ChatServer(model) as server, Workspace("kb", model="scripted", base_url=server.url) as kb:
+        kb._parts.ledger.database.run("UPDATE communities SET summary = NULL")
+
+        assert kb.community(kb.communities()[0].id).summary.text.startswith("All about")
+        assert server.requests == []
 
 
 def test_terms_that_format_1_broke_are_made_again_from_the_stored_text(tmp_path):

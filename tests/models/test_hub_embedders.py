@@ -85,9 +85,11 @@ def test_a_format_1_workspace_embeds_as_it_did_until_its_vectors_are_replaced(tm
     with Workspace("kb", embedder=model) as kb:
         assert np.array_equal(kb._parts.embedder.embed_query(TEXT), DEFAULT.embed_query(TEXT))
         assert np.array_equal(kb._parts.embedder.embed([TEXT]), DEFAULT.embed([TEXT]))
-    for name in (DEFAULT_EMBEDDER, model):
-        with Workspace("kb", embedder=name) as kb:
-            assert kb.rebuild().embedded
+        for name in (DEFAULT_EMBEDDER, model):
+            with Workspace("kb", embedder=name) as other:
+                assert other.rebuild().embedded
+        with pytest.raises(HoptraceError, match="Open it again"):
+            kb.search(TEXT)
     with Workspace("kb") as kb:
         assert np.array_equal(kb._parts.embedder.embed_query(TEXT), DEFAULT.embed_query(f"query: {TEXT}"))
 

@@ -9,6 +9,7 @@ from typing import Protocol
 from hoptrace.agents.construction.context import IndexContext, usage_update
 from hoptrace.domain.extraction import Batch, Excerpt, Extraction
 from hoptrace.domain.hashing import content_id
+from hoptrace.domain.key_text import key_text
 from hoptrace.domain.schema import Schema
 from hoptrace.domain.usage import Usage, total_usage
 from hoptrace.models.batches import Batched
@@ -49,7 +50,8 @@ class ChatExtractor:
     consensus: bool = False
 
     def signature(self, seed: Schema) -> str | None:
-        return content_id(self.chat.name, self.examples, self.consensus, seed.types, seed.examples)
+        shown = key_text(seed.types), key_text(seed.examples)
+        return content_id(self.chat.name, self.examples, self.consensus, *shown)
 
     def extract(self, excerpts: Sequence[Excerpt], seed: Schema) -> Iterator[Extraction]:
         readers = self._readers(seed)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 from hoptrace.agents.construction.context import IndexContext
 from hoptrace.domain.communities import Brief, Community, Summary
 from hoptrace.domain.hashing import content_id
+from hoptrace.domain.key_text import key_text
 from hoptrace.domain.reports import Progress
 from hoptrace.models.budget import BudgetSpent, metered
 from hoptrace.models.chat import BadReply, Chat
@@ -37,7 +38,8 @@ class ChatSummarizer:
         stored = self.ledger.summaries
         done = {c.id: current[1] for c in communities if (current := stored.current(c.id))}
         briefings = {c.id: inputs.brief(c) for c in communities if c.id not in done}
-        keys = {id: content_id(self.chat.name, prompts.INSTRUCTIONS, b.brief) for id, b in briefings.items()}
+        asked = self.chat.name, prompts.INSTRUCTIONS
+        keys = {id: content_id(*asked, key_text(b.brief)) for id, b in briefings.items()}
         done |= {id: summary for id, key in keys.items() if (summary := stored.get(key))}
         for id in done.keys() & keys.keys():
             stored.attach(id, keys[id])

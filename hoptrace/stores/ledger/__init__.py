@@ -48,8 +48,8 @@ class Ledger:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.database = Database(folder / LEDGER_FILE, "".join(_SCHEMAS), MIGRATIONS)
-        self.read = self.database.read
-        self.write = self.database.write
+        self.read, self.write = self.database.read, self.database.write
+        self.recall, self.remember = self.database.recall, self.database.remember
         self.changes = changes.Changes(self.database)
         self.documents = documents.Documents(self.database)
         self.originals = originals.Originals(self.database)
@@ -86,14 +86,6 @@ class Ledger:
     def counts(self) -> dict[str, int]:
         with self.read():
             return {table: self.database.value(f"SELECT count(*) FROM {table}") for table in _COUNTED}
-
-    def recall(self, key: str) -> str | None:
-        """Reads a workspace metadata value, such as the embedder's name."""
-        value: str | None = self.database.value("SELECT value FROM meta WHERE key = ?", key)
-        return value
-
-    def remember(self, key: str, value: str) -> None:
-        self.database.run("REPLACE INTO meta VALUES (?, ?)", key, value)
 
     def removals(self) -> int:
         """How many times something was removed."""

@@ -34,7 +34,7 @@ class Calls:
         return {work: found for work in get_args(Work) if (found := self._read(f"failure of {work}"))}
 
     def _read(self, key: str) -> Any:
-        return json.loads(self.database.value("SELECT value FROM meta WHERE key = ?", key) or "null")
+        return json.loads(self.database.recall(key) or "null")
 
     def _write(self, key: str, value: object) -> None:
-        self.database.run("REPLACE INTO meta VALUES (?, ?)", key, json.dumps(value))
+        self.database.remember(key, json.dumps(value))

@@ -11,7 +11,7 @@ from typing import Any
 
 from hoptrace.domain.errors import WorkspaceError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BUSY_SECONDS = 600
 
 # Binds a list of any length, passed through `as_list`, as one parameter.
@@ -96,6 +96,14 @@ class Database:
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         with self.write() as connection:
             connection.executemany(sql, rows)
+
+    def recall(self, key: str) -> str | None:
+        """Reads a workspace metadata value, such as the embedder's name."""
+        value: str | None = self.value("SELECT value FROM meta WHERE key = ?", key)
+        return value
+
+    def remember(self, key: str, value: str) -> None:
+        self.run("REPLACE INTO meta VALUES (?, ?)", key, value)
 
     @contextmanager
     def read(self) -> Iterator[sqlite3.Connection]:

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from hoptrace.domain.documents import Document, Metadata
 from hoptrace.domain.hashing import content_id
+from hoptrace.domain.key_text import key_text
 from hoptrace.stores.ledger.changes import Changes, NodeTable, log_changes
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 from hoptrace.stores.ledger.labels import Labels
@@ -56,10 +57,9 @@ class Listing:
 def _fingerprint(document: Document) -> str:
     # A record that only moved within its file is unchanged.
     place = None if document.is_record else document.line
-    parts = document.title, place, document.page_starts, document.sections, document.date
-    # Left out when empty, so that a document of format 1 is still unchanged.
-    added = [part for part in (document.tables, sorted(document.metadata.items())) if part]
-    return content_id(document.text, *parts, *added)
+    parts = document.title, place, document.page_starts, key_text(document.sections), document.date
+    optional = filter(None, (document.tables, sorted(document.metadata.items())))
+    return content_id(document.text, *parts, *map(key_text, optional))
 
 
 @cache

@@ -5,16 +5,13 @@ from hoptrace.stores.ledger import documents, labels, originals, tables
 from hoptrace.stores.ledger.database import Database
 from hoptrace.text.passages import indexed_terms
 
-PLAIN_EMBEDDER = "plain embedder"  # names the embedder whose stored vectors format 1 made
-
 
 def _to_format_2(database: Database) -> None:
     database.run_script(documents.METADATA_SCHEMA + tables.SCHEMA + labels.SCHEMA + originals.SCHEMA)
     labels.Labels(database).fill()
     _recompute_terms(database)
     database.run(
-        "INSERT INTO meta SELECT ?, value FROM meta WHERE key = 'embedder' AND value != ?",
-        PLAIN_EMBEDDER,
+        "INSERT INTO meta SELECT 'plain embedder', value FROM meta WHERE key = 'embedder' AND value != ?",
         DEFAULT_EMBEDDER,
     )
 
@@ -35,4 +32,15 @@ def _recompute_terms(database: Database) -> None:
     database.run("INSERT INTO words (words) VALUES ('rebuild')")
 
 
-MIGRATIONS = {1: _to_format_2}
+def _to_format_3(database: Database) -> None:
+    # Format 1 ran every embedder in this way, and format 2 named the one whose vectors it still held.
+    recipe = '{"pooling": "mean", "most_tokens": 256, "query_prefix": "", "passage_prefix": ""}'
+    database.run(
+        "INSERT INTO meta SELECT 'recipe', ? FROM meta a JOIN meta b USING (value)"
+        " WHERE a.key = 'embedder' AND b.key = 'plain embedder'",
+        recipe,
+    )
+    database.run("DELETE FROM meta WHERE key = 'plain embedder'")
+
+
+MIGRATIONS = {1: _to_format_2, 2: _to_format_3}

@@ -35,25 +35,23 @@ class Schemas:
     database: Database
 
     def seed(self) -> Schema | None:
-        stored = self.database.value("SELECT value FROM meta WHERE key = 'seed'")
+        stored = self.database.recall("seed")
         return _AS_JSON.validate_json(stored) if stored else None
 
     def adopt(self, seed: Schema) -> None:
         with self.database.write():
             if seed != self.seed():
-                self.database.run("REPLACE INTO meta VALUES ('seed', ?)", _AS_JSON.dump_json(seed).decode())
+                self.database.remember("seed", _AS_JSON.dump_json(seed).decode())
                 self.database.run("DELETE FROM type_decisions")
                 self._new_version(f"started from {seed.name}")
                 self._reconsider("SELECT passage FROM extractions")
                 self.database.run("INSERT OR IGNORE INTO stale_senses SELECT id FROM senses")
 
     def growth(self) -> Growth:
-        return Growth(
-            **json.loads(self.database.value("SELECT value FROM meta WHERE key = 'growth'") or "{}")
-        )
+        return Growth(**json.loads(self.database.recall("growth") or "{}"))
 
     def set_growth(self, growth: Growth) -> None:
-        self.database.run("REPLACE INTO meta VALUES ('growth', ?)", json.dumps(asdict(growth)))
+        self.database.remember("growth", json.dumps(asdict(growth)))
 
     def current(self) -> Schema:
         """The seed with the accepted types; folded names are synonyms. Empty before a seed is adopted."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from hoptrace.domain.documents import Document, Span
 from hoptrace.domain.hashing import content_id
+from hoptrace.domain.key_text import key_text
 from hoptrace.domain.tables import Table
 from hoptrace.stores.ledger.changes import EdgeTable, NodeTable, log_changes
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
@@ -96,7 +97,7 @@ class Tables:
 
     def replace(self, document: Document) -> None:
         """A table that has not changed or moved is left as it is."""
-        wanted = {content_id(document.id, table)[:12]: table for table in document.tables if table.rows}
+        wanted = {content_id(document.id, key_text(t))[:12]: t for t in document.tables if t.rows}
         with self.database.write():
             self.database.run(
                 f"DELETE FROM document_tables WHERE document_id = ? AND id NOT {IN_LIST}",

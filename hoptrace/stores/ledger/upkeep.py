@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from hoptrace.domain.documents import Passage
 from hoptrace.models.embedder import Vectors
+from hoptrace.models.recipe import Recipe
 from hoptrace.stores.ledger.database import Database, as_list
 from hoptrace.stores.ledger.passages import Passages
 
@@ -25,13 +26,10 @@ class Maintenance:
 
     def begin_purge(self, keys: Set[str]) -> None:
         """Call it in the write that removes them, so that a purge which is cut short is known."""
-        self.database.run("REPLACE INTO meta VALUES ('purge', ?)", as_list(self.awaiting_purge() | keys))
+        self.database.remember("purge", as_list(self.awaiting_purge() | keys))
 
     def awaiting_purge(self) -> set[str]:
-        return set(json.loads(self.database.value("SELECT value FROM meta WHERE key = 'purge'") or "[]"))
-
-    def is_purge_unfinished(self) -> bool:
-        return bool(self.database.value("SELECT 1 FROM meta WHERE key = 'purge'"))
+        return set(json.loads(self.database.recall("purge") or "[]"))
 
     def end_purge(self) -> None:
         self.database.run("DELETE FROM meta WHERE key = 'purge'")
@@ -60,6 +58,11 @@ class Maintenance:
         deleted)."""
         self.database.run("INSERT INTO words (words) VALUES ('rebuild')")
 
+    def recipe(self) -> Recipe | None:
+        """How the stored vectors were made, where that may differ from what the embedder's files say."""
+        stored = self.database.recall("recipe")
+        return Recipe(**json.loads(stored)) if stored else None
+
     # Embedder migration: new vectors are staged under the embedder's name until all are computed.
 
     def unstaged(self, embedder: str, lot: int) -> tuple[int, Iterator[list[Passage]]]:
@@ -83,6 +86,7 @@ class Maintenance:
         run, prefix = self.database.run, _staged(embedder)
         run("DELETE FROM vectors WHERE content NOT IN (SELECT ? || content FROM passages)", prefix)
         run("UPDATE vectors SET content = substr(content, length(?) + 1)", prefix)
+        run("DELETE FROM meta WHERE key = 'recipe'")
         run("INSERT OR IGNORE INTO stale_senses SELECT id FROM senses WHERE sketch NOT NULL")
         run("UPDATE senses SET sketch = NULL WHERE sketch NOT NULL")
 
