@@ -114,7 +114,8 @@ class Parts:
         asked = own is not None or "embedder" in self.settings.model_fields_set
         name = self.settings.embedder if asked or not stored else stored
         embedder = make_embedder(self.settings, name, own)
-        return OnnxEmbedder(name, recipe) if name == stored and isinstance(embedder, OnnxEmbedder) else embedder
+        is_stored = name == stored and isinstance(embedder, OnnxEmbedder)
+        return OnnxEmbedder(name, recipe) if is_stored else embedder
 
     @once
     def chat(self) -> Chat | None:
