@@ -35,9 +35,9 @@ def observed(folder, work, count):
         return pickle.loads(kept.read_bytes())
     dataset, cases, rank = read_dataset(folder).sample(count, seed=0), [], LocalAnswerer._quotes
 
-    def ranked(self, finding, evidence):
-        quotes = rank(self, finding, evidence)
-        if finding.move.text == evidence.findings[0].move.text or not finding.move.number:
+    def ranked(self, finding):
+        quotes = rank(self, finding)
+        if not finding.draft:  # the whole question is ranked last
             cases[-1]["quotes"] = [(q.signals, q.span, holds_evidence(q.span, example)) for q in quotes]
         return quotes
 

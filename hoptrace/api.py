@@ -292,8 +292,10 @@ class Workspace:
 
     def replay(self, answer: Answer | Mapping[str, Json]) -> Replay:
         """Runs an answer's witness again, and checks its quotes. It takes the answer's JSON too."""
+        from hoptrace.wiring.ask import reruns
+
         saved = asdict(answer) if isinstance(answer, Answer) else answer
-        return replay(saved, self.cypher, self._parts.ledger.documents.text)
+        return replay(saved, self.cypher, self._parts.ledger.documents.text, reruns(self._parts))
 
     def communities(self) -> list[Community]:
         """The knowledge tree, the root first."""

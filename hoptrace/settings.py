@@ -44,6 +44,7 @@ class Settings(BaseModel):
     query_result_mb: float = Field(32, gt=0)
     query_memory_mb: float = Field(1536, ge=128)
     passes: int = Field(5, ge=1, le=20)
+    context_tokens: int | None = Field(None, ge=4096)
     sweep_tokens: int = Field(200_000, ge=1)
     repairs: int = Field(5, ge=0, le=20)
 
@@ -107,6 +108,7 @@ class SettingKeywords(TypedDict, total=False):
     query_result_mb: float | None
     query_memory_mb: float | None
     passes: int | None
+    context_tokens: int | None
     sweep_tokens: int | None
     repairs: int | None
     graph_store: str | None

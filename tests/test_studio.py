@@ -143,7 +143,9 @@ def test_state_can_be_read_edited_and_written_back(notes):
     state = notes.threads.get_state(thread)["values"]
     state["draft"]["claims"][0]["text"] = "The lease runs until 2031."
 
-    edited = {name: state[name] for name in ("draft", "verdict", "moves", "intent", "history", "filter")}
+    edited = {
+        name: state[name] for name in ("draft", "verdict", "moves", "findings", "ids", "history", "filter")
+    }
     notes.threads.update_state(thread, edited, as_node="answerer")
     answer = notes.runs.wait(thread, "ask", input=None, context=context)["answer"]
 
@@ -153,7 +155,7 @@ def test_state_can_be_read_edited_and_written_back(notes):
 
 def test_a_run_resumes_inside_a_move(notes):
     thread = notes.threads.create()["thread_id"]
-    notes.runs.wait(thread, "ask", input=LEASE, interrupt_before=["retrieve"])
+    notes.runs.wait(thread, "ask", input=LEASE, interrupt_before=["search"])
 
     assert notes.runs.wait(thread, "ask", input=None)["answer"]["short"] == "2031"
 

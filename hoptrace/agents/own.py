@@ -36,5 +36,8 @@ class OwnAgentChat(Chat):
             place = ".".join(map(str, problem["loc"])) or "its top"
             raise UsageError(f"Your {self._role}'s reply is wrong at {place}: {problem['msg']}.") from None
 
+    def _own_context(self) -> int | None:
+        return self._model.context_tokens if self._model else None
+
     def _no_model(self) -> NoReturn:
         raise UsageError(f"Your {self._role} asked the chat model, and none is named. Pass model=NAME.")

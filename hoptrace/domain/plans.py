@@ -1,16 +1,12 @@
-"""How a question is taken apart, and what is learned of the graph on the way."""
+"""What is learned of the graph near a question, and the plans that are made from it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from hoptrace.domain.filters import Filter
 from hoptrace.domain.graph import Json, Row
 
-Route = Literal["entity", "triple", "community", "path"]
+Route = Literal["entity", "triple", "path"]
 AnswerType = Literal["entity", "list", "count", "comparison", "yes or no", "date"]
-MoveKind = Literal["lookup", "search", "read", "sweep", "query", "calculate", "survey"]
-Wanted = Literal["person", "place", "date", "count", "yes or no", "explanation", "thing"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,73 +15,6 @@ class Turn:
 
     question: str
     answer: str
-
-
-@dataclass(frozen=True, slots=True)
-class TwoOptions:
-    """Two things that a question chooses between, compares, or makes one claim of."""
-
-    kind: Literal["either", "both", "date", "amount"]
-    names: tuple[str, str]
-    asked: str  # of each. For a date or an amount it is a question, with "{}" for the name
-    wants_greater: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Intent:
-    """What the decomposer read in a question, so that no later agent reads it again."""
-
-    wanted: Wanted = "thing"
-    names: tuple[str, ...] = ()
-    is_overview: bool = False  # it is about the collection as a whole
-    term: str | None = None  # it asks what this means
-    options: TwoOptions | None = None
-    unresolved: str | None = None  # a pronoun that nothing explains
-
-
-@dataclass(frozen=True, slots=True)
-class Move:
-    """One thing that an agent asks for. `lookup` is a search, and then a query where there is a graph."""
-
-    number: int  # from 1; "#2" in a text stands for the answer to move 2
-    text: str  # a question, words to search for, a section's heading, or an expression
-    route: Route = "triple"  # how it first enters a graph of facts
-    needs: tuple[int, ...] = ()
-    intent: Intent = Intent()
-    kind: MoveKind = "lookup"
-    documents: tuple[str, ...] = ()  # their names; none means all
-    by: Literal["words", "meaning", "both"] = "both"
-    around: str | None = None  # the id of a passage
-    earlier: tuple[str, ...] = ()  # the questions that it follows up
-
-    def __str__(self) -> str:
-        manner = f" by {self.by}" if self.by != "both" else " around a passage" if self.around else ""
-        within = f" in {', '.join(self.documents)}" if self.documents else ""
-        kind = "search" if self.kind == "lookup" else self.kind
-        return f"{kind}{manner}{self.text and f' “{self.text}”'}{within}"
-
-
-@dataclass(frozen=True, slots=True)
-class Decomposition:
-    question: str  # standing alone, with no pronoun that needs the thread
-    moves: tuple[Move, ...]  # none for a greeting
-    intent: Intent = Intent()
-
-
-@dataclass(frozen=True, slots=True)
-class Briefing:
-    """A question, with the working memory of the passes so far."""
-
-    question: Move
-    mode: Literal["reject", "open"] = "reject"
-    history: Sequence[Turn] = ()
-    filter: Filter | None = None
-    as_of: str | None = None
-    may_move: bool = False
-    tried: Sequence[str] = ()
-    standing: Sequence[str] = ()
-    fallen: Sequence[str] = ()
-    instructions: str = ""  # the user's, on tone, language or form
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,19 +5,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hoptrace.agents.construction.schema_expander import SchemaExpander
-from hoptrace.agents.node import Update, always
-from hoptrace.agents.retrieval.decomposer import ChatDecomposer, WholeQuestion
+from hoptrace.agents.retrieval.briefing import Briefing
+from hoptrace.agents.retrieval.decomposer import ChatDecomposer, Decomposition
 from hoptrace.agents.retrieval.explorer import Hints
+from hoptrace.agents.retrieval.judge import TrustingJudge
+from hoptrace.agents.retrieval.team import Agents
+from hoptrace.agents.retrieval.verifier import CodeVerifier
 from hoptrace.domain.graph import Shape
-from hoptrace.domain.plans import Anchor, Interface, Move, Subplan
+from hoptrace.domain.plans import Anchor, Interface, Subplan
 from hoptrace.domain.schema import Schema
 from hoptrace.evaluation.variants import Part
-from hoptrace.graphs.retrieve_steps import RetrieveSteps
 from hoptrace.models.chat import Chat
 from hoptrace.settings import Settings
-from hoptrace.state.ask import RetrievalState
 from hoptrace.tools.cypher.interface import describe_shape, within_budget
+from hoptrace.tools.cypher.routes import Routes
 from hoptrace.tools.cypher.source import GraphSource
+from hoptrace.tools.query import QueryTool
+from hoptrace.tools.ranked_search import SearchTool
 from hoptrace.wiring import Parts, Supplied
 from hoptrace.wiring.ask import AskParts
 
@@ -36,25 +40,31 @@ class AblatedParts(Parts):
 
     def ask_parts(self) -> AskParts:
         whole, without = super().ask_parts(), self._without
-        team, steps = whole.team, whole.steps
-        if "schema" in without and isinstance(decomposer := team.decomposer.deep, ChatDecomposer):
-            team = replace(
-                team,
-                decomposer=replace(
-                    team.decomposer, deep=replace(decomposer, schema=lambda: None, shape=Shape)
-                ),
-            )
-        if "decomposer" in without:
-            team = replace(team, decomposer=always(WholeQuestion(lambda: False, "lookup")))
-        if "explorer" in without:
-            team = replace(team, explorer=always(ShapeOnlyExplorer(self.graph_source)))
-        if "planner" in without:
-            team = replace(team, planner=always(OneShotPlanner()))
-        if "verifier" in without:
-            team = replace(team, verifier=always(team.verifier.fast), judge=always(team.judge.fast))
-        if "routes" in without:
-            steps = NoRoutes(steps.ledger, steps.search, steps.graph, steps.similarity)
-        return AskParts(team, steps, (lambda: False) if "communities" in without else whole.has_tree)
+        return AskParts(
+            lambda chat, effort: self._ablated(whole.agents(chat, effort)),
+            SearchTool(NoAnchors(self.graph_source, self.similarity))
+            if "routes" in without
+            else whole.search,
+            (lambda: False) if "communities" in without else whole.has_tree,
+        )
+
+    def _ablated(self, agents: Agents) -> Agents:
+        if "schema" in self._without and isinstance(agents.decomposer, ChatDecomposer):
+            agents = replace(agents, decomposer=replace(agents.decomposer, schema=lambda: None, shape=Shape))
+        if "decomposer" in self._without:
+            agents = replace(agents, decomposer=OneQuery())
+        if "explorer" in self._without:
+            agents = replace(agents, explorer=ShapeOnlyExplorer(self.graph_source))
+        if "planner" in self._without:
+            agents = replace(agents, planner=OneShotPlanner())
+        if "verifier" in self._without:
+            agents = replace(agents, verifier=CodeVerifier(), judge=TrustingJudge())
+        return agents
+
+
+class OneQuery:
+    def decompose(self, briefing: Briefing) -> Decomposition:
+        return Decomposition(briefing.question, [QueryTool.move(text=briefing.question)])
 
 
 @dataclass(frozen=True)
@@ -68,13 +78,12 @@ class ShapeOnlyExplorer:
 class OneShotPlanner:
     """The whole question is one query."""
 
-    def plan(self, move: Move, interface: Interface, failures: Sequence[str]) -> list[Subplan]:
-        return [] if failures else [Subplan(None, goals=(move.text,), answer_type="list")]
+    def plan(
+        self, question: str, interface: Interface, failures: Sequence[str], as_of: str | None
+    ) -> list[Subplan]:
+        return [] if failures else [Subplan(None, goals=(question,), answer_type="list")]
 
 
-class NoRoutes(RetrieveSteps):
-    def chain_search(self, state: RetrievalState) -> Update:
-        return {}
-
+class NoAnchors(Routes):
     def anchors(self, question: str) -> list[Anchor]:
         return []

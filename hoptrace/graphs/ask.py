@@ -1,75 +1,64 @@
 """The ask graph: a question in, an answer with its proof out."""
 
-from collections.abc import Callable
-from typing import Any, Literal
+from collections.abc import Iterable
+from typing import Any
 
+from langchain_core.runnables import Runnable, RunnableLambda
 from langgraph.graph import END, START, StateGraph
-from langgraph.types import Send
 
-from hoptrace.agents.node import agent_node
-from hoptrace.agents.retrieval.answerer import answer
-from hoptrace.agents.retrieval.decomposer import decompose
-from hoptrace.agents.retrieval.judge import judge
-from hoptrace.agents.retrieval.moves import found_something_new, ready_tasks
-from hoptrace.agents.retrieval.team import Team
-from hoptrace.agents.retrieval.verifier import verify
+from hoptrace.agents.node import counted
+from hoptrace.domain.errors import UsageError
 from hoptrace.graphs.ask_steps import AskSteps
+from hoptrace.graphs.moves import Dispatcher
 from hoptrace.state.ask import AskInput, AskOutput, AskState
 from hoptrace.state.context import AskContext
-
-MOST_REWRITES = 1
+from hoptrace.tools.tool import Tool
 
 
 def build_ask_graph(
-    team: Callable[[], Team],
-    steps: AskSteps,
-    retrieve: StateGraph[Any, Any, Any, Any],
-    has_tree: Callable[[], bool],
-    most_passes: int,
+    steps: AskSteps, tools: Iterable[Tool]
 ) -> StateGraph[AskState, AskContext, AskInput, AskOutput]:
     graph = StateGraph(AskState, AskContext, input_schema=AskInput, output_schema=AskOutput)
+    moves = Dispatcher(steps.desk)
     graph.add_node("begin", steps.begin)
-    graph.add_node("decomposer", agent_node(decompose, lambda: team().decomposer, has_tree))
-    graph.add_node("retrieve", retrieve.compile(name="retrieve"))
-    graph.add_node("gather", lambda state: None)  # waits for all of one wave
-    graph.add_node("answerer", agent_node(answer, lambda: team().answerer, steps.cache, most_passes))
-    graph.add_node("verifier", agent_node(verify, lambda: team().verifier, steps.cache))
-    graph.add_node("judge", agent_node(judge, lambda: team().judge, steps.cache, most_passes))
+    graph.add_node("decomposer", counted(steps.decompose))
+    graph.add_node("dispatch", moves.dispatch)
+    graph.add_node("step_answerer", counted(moves.answer_step))
+    graph.add_node("answerer", counted(steps.answer))
+    graph.add_node("verifier", counted(steps.verify))
+    graph.add_node("judge", counted(steps.judge))
     graph.add_node("escalate", steps.escalate)
     graph.add_node("rewrite", steps.rewrite)
     graph.add_node("respond", steps.respond)
+    after_dispatch = ["step_answerer", "answerer", "verifier"]
+    for tool in tools:
+        if tool.name in graph.nodes:
+            raise UsageError(f"The name {tool.name} is taken. Give your tool another.")
+        graph.add_node(tool.name, ToolNode(counted(moves.make), tool))
+        graph.add_edge(tool.name, "dispatch")
+        after_dispatch.append(tool.name)
 
     graph.add_edge(START, "begin")
     graph.add_edge("begin", "decomposer")
-    graph.add_conditional_edges("decomposer", send_moves, ["retrieve", "respond"])
-    graph.add_edge("retrieve", "gather")
-    graph.add_conditional_edges("gather", after_wave, ["retrieve", "answerer", "verifier"])
-    graph.add_conditional_edges("answerer", after_answerer)
-    graph.add_conditional_edges("verifier", after_verifier)
+    graph.add_edge("decomposer", "dispatch")
+    graph.add_conditional_edges("dispatch", moves.after_dispatch, after_dispatch)
+    graph.add_edge("step_answerer", "dispatch")
+    graph.add_conditional_edges("answerer", steps.after_answerer)
+    graph.add_conditional_edges("verifier", steps.after_verifier)
     graph.add_edge("rewrite", "answerer")
-    graph.add_conditional_edges("judge", after_judge)
-    graph.add_conditional_edges("escalate", send_moves, ["retrieve", "respond"])
+    graph.add_conditional_edges("judge", steps.after_judge)
+    graph.add_edge("escalate", "dispatch")
     graph.add_edge("respond", END)
     return graph
 
 
-def send_moves(state: AskState) -> list[Send] | str:
-    return [Send("retrieve", task) for task in ready_tasks(state)] or "respond"
+class ToolNode(RunnableLambda[Any, Any]):
+    """LangGraph finds the subgraph that a node runs among its `deps`."""
 
+    def __init__(self, make: Any, tool: Tool) -> None:
+        super().__init__(make, name=tool.name)
+        self._subgraph = tool.subgraph
 
-def after_wave(state: AskState) -> list[Send] | str:
-    waiting = [Send("retrieve", task) for task in ready_tasks(state)]
-    return waiting or ("answerer" if found_something_new(state) else "verifier")
-
-
-def after_answerer(state: AskState) -> Literal["escalate", "verifier", "respond"]:
-    return "respond" if state["draft"].is_greeting else "escalate" if state["draft"].moves else "verifier"
-
-
-def after_verifier(state: AskState) -> Literal["rewrite", "judge"]:
-    may_rewrite = state["effort"] != "fast" and state["rewrites"] < MOST_REWRITES
-    return "rewrite" if state["draft"].fallen and may_rewrite else "judge"
-
-
-def after_judge(state: AskState) -> Literal["escalate", "respond"]:
-    return "escalate" if state["verdict"].moves else "respond"
+    @property
+    def deps(self) -> list[Runnable[Any, Any]]:
+        return [self._subgraph] if self._subgraph else []

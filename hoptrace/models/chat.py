@@ -16,8 +16,8 @@ from hoptrace.models.replies import BadReply, CutOff, PromptTooLong, R, outline,
 from hoptrace.models.reply_bounds import bounding_hooks
 from hoptrace.models.request import Completion, OnText
 from hoptrace.models.runnables import ChatRunnable
-from hoptrace.models.service import Service
-from hoptrace.models.tokens import max_token_estimate
+from hoptrace.models.service import TEMPLATE_TOKENS, Service, all_text
+from hoptrace.models.tokens import cautious_tokens, max_token_estimate
 from hoptrace.prompts.prompt import Prompt
 
 if TYPE_CHECKING:
@@ -27,6 +27,11 @@ __all__ = ["BadReply", "Chat", "ReplyCache", "connect"]
 
 # Added to every cap once a model has spent most of a cut reply on reasoning, which counts against it.
 THINKING_TOKENS = 8000
+UNKNOWN_CONTEXT = 16_384  # tokens, for a model with no profile: what the docs prescribe for a local server
+LARGEST_DEFAULT_CONTEXT = 128_000  # more would let one question cost dollars unasked
+SMALLER = 0.6  # of a prompt that its server found too long
+LEAST_ROOM = 100  # tokens; less holds no evidence
+RETRY_TOKENS = 80  # for the line that says why the last try failed
 
 
 class ReplyCache(Protocol):
@@ -82,14 +87,43 @@ class Chat:
         self._cache = cache
         self._work: Work = "indexing"
         self._reasoning_tokens = 0
+        self._context_tokens: int | None = None
         make = model if callable(model) and not hasattr(model, "invoke") else lambda: model
         self._service = Service(make, name, price, backoff, timeout)  # type: ignore[arg-type]
 
-    def for_questions(self) -> Self:
-        """The same model and connection, whose calls are counted as asking."""
+    def for_questions(self, context_tokens: int | None = None) -> Self:
+        """The same model and connection, whose calls are counted as asking, and held to its context."""
         chat = copy.copy(self)
-        chat._work = "asking"
+        chat._work, chat._context_tokens = "asking", context_tokens
         return chat
+
+    @property
+    def context_tokens(self) -> int:
+        return self._context_tokens or min(self._own_context() or UNKNOWN_CONTEXT, LARGEST_DEFAULT_CONTEXT)
+
+    def room(self, prompt: Prompt, reply_model: type[BaseModel]) -> int:
+        """The tokens that the context has left beside this prompt and its reply, by the cautious count."""
+        taken = cautious_tokens(all_text(prompt, reply_model)) + TEMPLATE_TOKENS + RETRY_TOKENS
+        return self.context_tokens - taken - self._reply_room(prompt)
+
+    def ask_within(
+        self,
+        make: Callable[[int], Prompt],
+        reply_model: type[R],
+        tries: int = 3,
+        on_text: OnText | None = None,
+    ) -> R:
+        """`make(room)` adds at most `room` tokens to `make(0)`. After an overflow it is given less."""
+        least = make(0)
+        room = self.room(least, reply_model)
+        while True:
+            prompt = make(max(room, 1))
+            try:
+                return self.ask(prompt, reply_model, tries, on_text)
+            except PromptTooLong:
+                added = cautious_tokens(prompt.material) - cautious_tokens(least.material)
+                if (room := int(SMALLER * min(room, added))) < LEAST_ROOM:
+                    raise
 
     def ask(self, prompt: Prompt, reply_model: type[R], tries: int = 3, on_text: OnText | None = None) -> R:
         """With `on_text` the call streams: it gets the raw reply so far, on the caller's thread.
@@ -106,6 +140,14 @@ class Chat:
     ) -> R:
         """Ask without reading or writing the cache."""
         attempt = prompt
+        if self._work == "asking":
+            if (room := self.room(prompt, reply_model)) < 0:
+                raise PromptTooLong(
+                    f"A prompt of the {prompt.agent} is {-room:,} tokens too long for a context of"
+                    f" {self.context_tokens:,}. Shorten the question or the instructions, or raise"
+                    " HOPTRACE_CONTEXT_TOKENS."
+                )
+            attempt = replace(prompt, reply_tokens=min(prompt.reply_tokens, self._reply_room(prompt) + room))
         while True:
             try:
                 return self._ask_once(attempt, reply_model, on_text)
@@ -144,6 +186,12 @@ class Chat:
         return self._service.worst_case(
             replace(prompt, reply_tokens=prompt.reply_tokens + self._reasoning_tokens), reply_model
         )
+
+    def _own_context(self) -> int | None:
+        return self._service.context_tokens()
+
+    def _reply_room(self, prompt: Prompt) -> int:
+        return min(prompt.reply_tokens, self.context_tokens // 4)
 
     def _ask_once(self, prompt: Prompt, reply_model: type[R], on_text: OnText | None) -> R:
         room = self._reasoning_tokens

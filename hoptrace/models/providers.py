@@ -40,13 +40,16 @@ def provider_of(name: str) -> Provider | None:
     return PROVIDERS.get(prefix) if colon else None
 
 
-def model_maker(name: str, provider: Provider, timeout: float) -> Callable[[], ChatRunnable]:
+def model_maker(
+    name: str, provider: Provider, timeout: float, context: int | None
+) -> Callable[[], ChatRunnable]:
     """Checks now that the model can be made, and puts off the slow imports."""
     if not name.partition(":")[2].strip():
         raise UsageError(f"{name} names a provider but no model. Write {name.strip()}NAME.")
     if not all(map(find_spec, ("langchain", provider.package))):
         raise UsageError(f'The model {name} needs an extra: pip install ".[{provider.extra}]".')
-    return partial(_make, name, dict(provider.options), timeout)
+    longer = {"num_ctx": context} if context and "num_ctx" in provider.options else {}
+    return partial(_make, name, {**provider.options, **longer}, timeout)
 
 
 def _bounded_client(prefix: str, timeout: float) -> dict[str, object]:

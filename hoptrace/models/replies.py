@@ -42,7 +42,7 @@ def json_schema(reply_model: type[BaseModel]) -> dict[str, Any]:
         return {
             key: bare(value, not holds_names and key in ("properties", "$defs"))
             for key, value in node.items()
-            if holds_names or key not in ("title", "description", "default")
+            if holds_names or key not in ("title", "description", "default", "outline")
         }
 
     return dict(bare(reply_model.model_json_schema()))
@@ -51,9 +51,16 @@ def json_schema(reply_model: type[BaseModel]) -> dict[str, Any]:
 @cache
 def outline(reply_model: type[BaseModel]) -> str:
     """A compact schema for the prompt. Many servers enforce a schema without showing it to the model."""
-    schema = reply_model.model_json_schema()
+    return f"Reply with one JSON object of this form (? marks what may be left out):\n{form_of(reply_model)}"
+
+
+def form_of(model: type[BaseModel]) -> str:
+    """A part of its schema that the prompt explains elsewhere gives its own short `outline`."""
+    schema = model.model_json_schema()
 
     def form(node: dict[str, Any], inside: tuple[str, ...]) -> str:
+        if "outline" in node:
+            return str(node["outline"])
         if "$ref" in node:
             name = str(node["$ref"]).rsplit("/", 1)[1]
             return name if name in inside else form(schema["$defs"][name], (*inside, name))
@@ -72,7 +79,7 @@ def outline(reply_model: type[BaseModel]) -> str:
         ]
         return "{" + ", ".join(fields) + "}"
 
-    return f"Reply with one JSON object of this form (? marks what may be left out):\n{form(schema, ())}"
+    return form(schema, ())
 
 
 def parse_reply(text: str, reply_model: type[R]) -> R:

@@ -119,10 +119,18 @@ class Service:
         return Usage(1, input_tokens, output_tokens, cost=cost)
 
     def estimated_input(self, prompt: Prompt, form: type[BaseModel]) -> int:
-        return estimate_tokens(_all_text(prompt, form)) + TEMPLATE_TOKENS
+        return estimate_tokens(all_text(prompt, form)) + TEMPLATE_TOKENS
 
     def worst_case(self, prompt: Prompt, form: type[BaseModel]) -> Usage:
-        return self.priced(max_token_estimate(_all_text(prompt, form)) + TEMPLATE_TOKENS, prompt.reply_tokens)
+        return self.priced(max_token_estimate(all_text(prompt, form)) + TEMPLATE_TOKENS, prompt.reply_tokens)
+
+    def context_tokens(self) -> int | None:
+        """The least that a model inside it takes, of those that say."""
+        stated = (
+            getattr(model, "num_ctx", None) or (getattr(model, "profile", None) or {}).get("max_input_tokens")
+            for model, _ in models_in(self._model)
+        )
+        return min(filter(None, stated), default=None)
 
     @cached_property
     def _model(self) -> ChatRunnable:
@@ -258,6 +266,6 @@ def unknown_price(model: str) -> UsageError:
     )
 
 
-def _all_text(prompt: Prompt, form: type[BaseModel]) -> str:
+def all_text(prompt: Prompt, form: type[BaseModel]) -> str:
     schema = json.dumps(json_schema(form), separators=(",", ":"))
     return "\n".join((prompt.instructions, outline(form), schema, prompt.material))

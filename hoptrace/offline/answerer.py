@@ -1,12 +1,17 @@
 """The answerer with no chat model. It writes nothing of its own: it quotes sentences, or lists rows."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from hoptrace.domain.answers import Claim, Draft, Finding
+from hoptrace.agents.retrieval.briefing import Briefing
 from hoptrace.domain.documents import Span
-from hoptrace.domain.plans import Briefing, Move
+from hoptrace.domain.drafts import Claim, Draft
 from hoptrace.offline.confidence import fitted, highest
+from hoptrace.offline.coreference import unresolved_pronoun
+from hoptrace.offline.grammar import is_small_talk
+from hoptrace.offline.intent import Intent
+from hoptrace.offline.lookup import Found
 from hoptrace.offline.overview import overview
 from hoptrace.offline.quantities import chosen_option
 from hoptrace.offline.row_answer import draft_from_rows
@@ -22,7 +27,7 @@ from hoptrace.offline.short_answer import (
 )
 from hoptrace.stores.ledger import Ledger
 from hoptrace.text.words import size, terms
-from hoptrace.tools.evidence.evidence import Evidence
+from hoptrace.tools.evidence.evidence import Evidence, Source
 
 QUOTED, SHOWN = 900, 2200  # characters of quotes, and of those with the related ones
 CLOSE = 1.2  # log odds below the best quote, within which another is quoted too
@@ -39,26 +44,39 @@ class LocalAnswerer:
     ranker: SentenceRanker
     short_answers: ShortAnswers | None
 
-    def answer(self, briefing: Briefing, evidence: Evidence) -> Draft:
-        question, findings = briefing.question, sorted(evidence.findings, key=lambda f: f.move.number)
-        if question.intent.unresolved:
-            return Draft(missing=f"Who or what is meant by “{question.intent.unresolved}”?")
-        if findings[0].move.route == "community" and (
-            question.intent.is_overview or not findings[0].passage_ids
-        ):
-            return overview(findings[0], evidence, self.ledger)
-        draft = from_rows = draft_from_rows(evidence)
-        if findings[0].passage_ids:
-            draft = self._from_text(question, findings, evidence)
+    def room(self, briefing: Briefing) -> int:
+        return sys.maxsize
+
+    def answer(self, briefing: Briefing) -> Draft:
+        question, evidence, answers = briefing.question, briefing.evidence, briefing.step_answers
+        asked = [finding for finding in evidence.findings if finding.round == 1]
+        if is_small_talk(question):
+            return Draft(is_greeting=True)
+        if (pronoun := unresolved_pronoun(question)) and not self.ranker.search.lexicon.anchor_keys(question):
+            return Draft(missing=f"Who or what is meant by “{pronoun}”?")
+        if not (made := [finding for finding in asked if finding.was_made]):
+            return Draft(missing=NOT_FOUND)
+        *steps, whole = made  # where there are steps, the last move is a search for the whole question
+        if whole.observation.summaries and not (whole.move.text and whole.observation.ranked):
+            return overview(whole.observation, evidence, self.ledger)
+        intent, sources = (
+            Intent.of(question),
+            [s for f in evidence.findings if f.round for s in evidence.sources_of(f)],
+        )
+        draft = from_rows = (
+            draft_from_rows(steps or [whole], answers) if made == asked else Draft(missing=NOT_FOUND)
+        )
+        if whole.observation.ranked:
+            found = [Found.of(finding, evidence, answers.get(finding.number)) for finding in made]
+            if briefing.is_step:  # its doubt is weighed at the end, with the others'
+                draft = self._read(found[-1], evidence, self._quotes(found[-1]), is_step=True)
+            else:
+                draft = self._from_text(intent, found, evidence, sources)
             # The reader picks one span, and a query finds them all.
             agrees = not draft.short or draft.short in (from_rows.short or "").split("; ")
             if agrees and not from_rows.missing and DISAGREE not in draft.notes:
                 draft = from_rows
-        is_hard = (
-            question.intent.wanted in ("count", "yes or no")
-            or question.intent.options
-            or not evidence.sources
-        )
+        is_hard = intent.wanted in ("count", "yes or no") or intent.options or not sources
         if is_hard and not draft.short and not any(NEEDS_A_MODEL in turn.answer for turn in briefing.history):
             return (
                 replace(draft, notes=(*draft.notes, NEEDS_A_MODEL))
@@ -67,13 +85,13 @@ class LocalAnswerer:
             )
         return draft
 
-    def _from_text(self, question: Move, findings: Sequence[Finding], evidence: Evidence) -> Draft:
-        whole, *steps = findings
-        if question.number:  # a step, whose doubt is weighed at the end with the others'
-            return self._read(whole, evidence, self._quotes(whole, evidence))
+    def _from_text(
+        self, question: Intent, findings: Sequence[Found], evidence: Evidence, sources: Sequence[Source]
+    ) -> Draft:
+        *steps, whole = findings
         if steps and self.is_sure(stepwise := self._stepwise(question, steps, evidence)):
             return stepwise
-        quotes = self._quotes(whole, evidence)
+        quotes = self._quotes(whole)
         # A step that was answered shows that the split was sound, so its last link is what is in doubt.
         read = (
             Draft()
@@ -82,9 +100,9 @@ class LocalAnswerer:
         )
         if self.is_sure(read) and not read.notes:
             return replace(read, related=_within(SHOWN - QUOTED, quotes, besides=read))
-        draft = self._quoted(whole, evidence, quotes, read if self.is_sure(read) else Draft())
+        draft = self._quoted(whole, evidence, sources, quotes, read if self.is_sure(read) else Draft())
         was_read = self.short_answers and self.short_answers.reader.can_read(question.text)
-        is_unstated = was_read and question.intent.wanted in KINDS and not read.signals.get("sureness")
+        is_unstated = was_read and question.wanted in KINDS and not read.signals.get("sureness")
         if is_unstated and not draft.missing and quotes[0].signals["words"] < 1:
             return replace(draft, notes=(*draft.notes, UNSTATED))
         return draft
@@ -92,24 +110,25 @@ class LocalAnswerer:
     def is_sure(self, draft: Draft) -> bool:
         return bool(draft.short) and fitted().short.chance(draft.signals) >= fitted().least_for_short
 
-    def _quotes(self, finding: Finding, evidence: Evidence) -> list[Quote]:
-        sources = [evidence.sources[id] for id in finding.passage_ids if id in evidence.sources]
-        return self.ranker.rank(finding.focus or finding.move.text, sources)
+    def _quotes(self, finding: Found) -> list[Quote]:
+        return self.ranker.rank(finding.focus, finding.sources)
 
-    def _read(self, finding: Finding, evidence: Evidence, quotes: Sequence[Quote]) -> Draft:
+    def _read(
+        self, finding: Found, evidence: Evidence, quotes: Sequence[Quote], is_step: bool = False
+    ) -> Draft:
         """The best short answer, however unsure."""
-        intent = finding.move.intent
-        is_readable = intent.wanted not in ("yes or no", "explanation") and not _compares(finding.move)
+        intent = finding.intent
+        is_readable = intent.wanted not in ("yes or no", "explanation") and not intent.compares
         if not (self.short_answers and quotes and is_readable):
             return Draft(missing=NOT_FOUND)
-        found = self.short_answers.candidates(finding, evidence, quotes)
+        found = self.short_answers.candidates(finding, quotes)
         if not found or not self.short_answers.is_of_kind(found[0], intent.wanted):
             return Draft(missing=NOT_FOUND)
         best, *others = found
         leading = [
             next((q.span for q in quotes if q.source is source), None)
             for source in best.group
-            if source is not best.source and not (finding.move.number and best.source is quotes[0].source)
+            if source is not best.source and not (is_step and best.source is quotes[0].source)
         ]
         spans = [*filter(None, leading), with_antecedent(best.sentence, best.source)]
         against = list(_against(best, others, quotes))
@@ -121,14 +140,16 @@ class LocalAnswerer:
             signals=best.signals | {"steps": 0.0},
         )
 
-    def _stepwise(self, question: Move, steps: Sequence[Finding], evidence: Evidence) -> Draft:
+    def _stepwise(self, question: Intent, steps: Sequence[Found], evidence: Evidence) -> Draft:
         """As sure as the weakest of its steps."""
-        drafts = [step.draft or self._read(step, evidence, self._quotes(step, evidence)) for step in steps]
+        drafts = [
+            step.draft or self._read(step, evidence, self._quotes(step), is_step=True) for step in steps
+        ]
         is_cut_short = any(step.draft for step in steps[-1:])  # its last move was never made
         if is_cut_short or not all(draft.short and not draft.notes for draft in drafts):
             return Draft(missing=NOT_FOUND)
-        short, options = drafts[-1].short, question.intent.options
-        if options and _compares(question):
+        short, options = drafts[-1].short, question.options
+        if options and question.compares:
             # A text seldom states the count that is asked for, and the reader then takes another number.
             is_counted = options.asked.startswith("How many")
             short = None if is_counted else chosen_option(options, [draft.short or "" for draft in drafts])
@@ -137,13 +158,18 @@ class LocalAnswerer:
         return Draft(tuple(claims), short, quoted=True, signals=weakest | {"steps": 1.0})
 
     def _quoted(
-        self, finding: Finding, evidence: Evidence, quotes: Sequence[Quote], disputed: Draft
+        self,
+        finding: Found,
+        evidence: Evidence,
+        sources: Sequence[Source],
+        quotes: Sequence[Quote],
+        disputed: Draft,
     ) -> Draft:
-        intent, everything = finding.move.intent, " ".join(map(full_text, evidence.sources.values()))
+        intent, everything = finding.intent, " ".join(map(full_text, sources))
         absent = [name for name in intent.names if not holds_name(everything, name)]
         best = highest([quote.signals for quote in quotes]) if quotes else None
         is_about_another = best and absent and len(absent) == len(intent.names) and best["reranker"] < 0
-        if not best or not terms(finding.move.text) or is_about_another or not fitted().has_found(best):
+        if not best or not terms(intent.text) or is_about_another or not fitted().has_found(best):
             missing = f"No passage that was found mentions {absent[0]}." if absent else NOT_FOUND
             return Draft(
                 _claims(_within(QUOTED, quotes[:2]), evidence),
@@ -164,23 +190,19 @@ class LocalAnswerer:
         texts = [(quote, full_text(quote.source)) for quote in quotes]
         names = intent.names[:3] if intent.options else ()
         own = [next((quote for quote, text in texts if holds_name(text, name)), first) for name in names]
-        for source in chain_of(finding, evidence):
+        for source in chain_of(finding):
             own += [quote for quote in quotes if quote.source is source][:1]
         spans = _within(QUOTED, [first, *own, *close])
         draft = Draft(disputed.claims or _claims(spans, evidence), quoted=True)
         is_partial = not disputed.claims and len(spans) > 2 and (len(close) > len(spans) or close == quotes)
-        dated = f"{everything} {' '.join(source.date or '' for source in evidence.sources.values())}"
-        unmet = [number for number in numbers_in(finding.move.text) if number not in dated]
+        dated = f"{everything} {' '.join(source.date or '' for source in sources)}"
+        unmet = [number for number in numbers_in(intent.text) if number not in dated]
         lacking = (f"No passage that was found mentions {unmet[0]}.",) if unmet else ()
         return replace(
             draft,
             notes=(disputed.notes or ((PARTIAL,) if is_partial else ())) + lacking,
             related=_within(SHOWN - QUOTED, quotes, besides=draft),
         )
-
-
-def _compares(move: Move) -> bool:
-    return move.intent.options is not None and move.intent.options.kind in ("date", "amount")
 
 
 def _against(best: Candidate, others: Sequence[Candidate], quotes: Sequence[Quote]) -> Iterator[Span]:

@@ -1,20 +1,26 @@
-"""The decomposer with no chat model. It is the one place where rules read the question."""
+"""The decomposer with no chat model."""
 
 import re
 import statistics
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
-from hoptrace.agents.retrieval.moves import MOST_MOVES, REFERENCE, needs_of
-from hoptrace.domain.plans import Briefing, Decomposition, Intent, Move, Route
-from hoptrace.offline.coreference import standing_alone, unresolved_pronoun
-from hoptrace.offline.grammar import is_small_talk, names_asked, nesting_around, term_to_define, wanted_by
+from hoptrace.agents.retrieval.briefing import Briefing
+from hoptrace.agents.retrieval.decomposer import Decomposition, whole_question
+from hoptrace.agents.retrieval.moves import REFERENCE, needs_of
+from hoptrace.domain.moves import Move
+from hoptrace.domain.plans import Route
+from hoptrace.offline.coreference import standing_alone
+from hoptrace.offline.grammar import is_small_talk, names_asked, nesting_around
+from hoptrace.offline.intent import Intent
+from hoptrace.offline.lookup import Lookup
 from hoptrace.offline.reader import Reader
-from hoptrace.offline.two_options import two_options_in
-from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.cypher.similarity import Similarity, content_words
-from hoptrace.tools.search.search import Search
+from hoptrace.tools.library import Library
+from hoptrace.tools.query import QueryTool
+from hoptrace.tools.survey import SurveyTool
 
+MOST_STEPS = 4
 # The embedder decides whether a question is like these.
 OVERVIEWS = (
     "What is this about?",
@@ -37,30 +43,31 @@ _CONNECTION = re.compile(
 class LocalDecomposer:
     """Works from English grammar. With no reader, or with no text to read, the question stays whole."""
 
-    ledger: Ledger
-    search: Search
     similarity: Similarity
     reader: Reader | None
 
     def decompose(self, briefing: Briefing) -> Decomposition:
-        question, history, filter = briefing.question.text, briefing.history, briefing.filter
+        question, library = briefing.question, briefing.library
         if is_small_talk(question):
             return Decomposition(question, ())
-        question = standing_alone(question, history, self.reader)
-        if filter is None:  # a spelling might come from outside it
-            question = self.search.lexicon.respelt(question)
-        if self._is_overview(question):
-            intent = Intent("explanation", is_overview=True)
-            return Decomposition(question, (Move(1, question, "community", intent=intent),), intent)
-        intent = _intent(question)
-        if not self.search.lexicon.anchor_keys(question):
-            intent = replace(intent, unresolved=unresolved_pronoun(question))
-        texts = self._split(question, intent) if self.reader and self.ledger.documents.any() else []
-        parts = [
-            Move(n, text, "entity", needs_of(n, text), _intent(text)) for n, text in enumerate(texts, start=1)
+        question = standing_alone(question, briefing.history, self.reader)
+        if library.filter is None:  # a spelling might come from outside it
+            question = library.search.lexicon.respelt(question)
+        if any(isinstance(tool, SurveyTool) for tool in briefing.tools) and self._is_overview(question):
+            return Decomposition(question, [SurveyTool.move()])
+        if library.wants_communities:
+            return Decomposition(question, [whole_question(question, library)])
+        if not library.ledger.documents.any():
+            return Decomposition(question, [QueryTool.move(text=question, route=_route(question))])
+        texts = self._split(question, library) if self.reader else []
+        steps = [
+            Move(Lookup.name, {"text": text, "_route": "entity"}, needs_of(n, text))
+            for n, text in enumerate(texts, 1)
         ]
-        whole = Move(1, question, _route(question), intent=intent)
-        return Decomposition(question, tuple(parts or [whole]), intent)
+        # Its steps may lose a link that a search for all of it finds.
+        return Decomposition(
+            question, [*steps, Lookup.move(text=question, _route=None if steps else _route(question))]
+        )
 
     def _is_overview(self, question: str) -> bool:
         """The bar is how alike the examples are among themselves, so it suits any embedder."""
@@ -72,12 +79,12 @@ class LocalDecomposer:
         nearest = max(self.similarity.of_texts(question, example) for example in OVERVIEWS)
         return nearest > statistics.quantiles(between, n=10)[-1]
 
-    def _split(self, question: str, intent: Intent) -> list[str]:
-        if (options := intent.options) and options.kind in ("date", "amount"):
-            return [options.asked.format(name) for name in options.names]
-        names = self.search.lexicon.names_in(question)
+    def _split(self, question: str, library: Library) -> list[str]:
+        if (intent := Intent.of(question)).options and intent.compares:
+            return [intent.options.asked.format(name) for name in intent.options.names]
+        names = library.search.lexicon.names_in(question)
         texts: list[str] = []
-        while len(texts) < MOST_MOVES - 1 and intent.wanted != "yes or no":
+        while len(texts) < MOST_STEPS - 1 and intent.wanted != "yes or no":
             nestings = (nesting_around(question, *name) for name in names)
             if (nesting := next(filter(None, nestings), None)) is None:
                 break
@@ -85,15 +92,6 @@ class LocalDecomposer:
             question = nesting.outer.format(f"#{len(texts)}")
             names = [found.span() for found in REFERENCE.finditer(question)]
         return [*texts, question] if texts else []
-
-
-def _intent(question: str) -> Intent:
-    return Intent(
-        wanted_by(question),
-        tuple(names_asked(question)),
-        term=term_to_define(question),
-        options=two_options_in(question),
-    )
 
 
 def _route(question: str) -> Route:

@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
-from hoptrace.domain.plans import Wanted
 from hoptrace.text.names import find_names
 from hoptrace.text.words import STOP_WORDS, UNSPACED_RUN, words
 
+Wanted = Literal["person", "place", "date", "count", "yes or no", "explanation", "thing"]
 _WANTS: list[tuple[Wanted, str]] = [
     ("count", r"\bhow many\b|\b(?:number|count) of\b.*|^count\b|多少|几[个位次]"),
     (

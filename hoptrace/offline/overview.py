@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from hoptrace.domain.answers import Claim, Draft, Finding
 from hoptrace.domain.documents import Span
+from hoptrace.domain.drafts import CitedRows, Claim, Draft
+from hoptrace.domain.moves import Observation
 from hoptrace.ingest.formats.front_matter import front_matter
 from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.evidence.evidence import Evidence, Source
@@ -14,11 +15,11 @@ TOPICS = 6
 MOST_DOCUMENTS = 8
 
 
-def overview(finding: Finding, evidence: Evidence, ledger: Ledger) -> Draft:
-    sources = [evidence.sources[id] for id in finding.passage_ids if id in evidence.sources]
+def overview(seen: Observation, evidence: Evidence, ledger: Ledger) -> Draft:
+    sources = evidence.load(seen.ranked)
     firsts = ledger.passages.first_of(source.passage.document_id for source in sources)
     openings = [source for source in sources if source.passage.id in firsts][:MOST_DOCUMENTS]
-    claims = [Claim(summary.text) for summary in finding.summaries[:1] if not summary.points]
+    claims = [Claim(summary.text) for summary in seen.summaries[:1] if not summary.points]
     described = [_described(source, ledger) for source in openings if source.sentences]
     claims += [claim for pair in described for claim in pair]
     # Where each document is listed with its headings, communities would add only their commonest words.
@@ -27,7 +28,7 @@ def overview(finding: Finding, evidence: Evidence, ledger: Ledger) -> Draft:
         or not described
         or not all(pair[1:] for pair in described)
     ):
-        claims += _by_community(finding, evidence)
+        claims += _by_community(seen, evidence)
     return Draft(
         tuple(claims), missing=None if claims else "There is nothing to give an overview of.", quoted=True
     )
@@ -63,17 +64,17 @@ def _opening(source: Source) -> Claim:
     return Claim(source.text_of(opening), (opening,))
 
 
-def _by_community(finding: Finding, evidence: Evidence) -> Iterator[Claim]:
+def _by_community(seen: Observation, evidence: Evidence) -> Iterator[Claim]:
     quoted = set()
-    for summary in finding.summaries:
+    for summary in seen.summaries:
         lead = f"{summary.name} ({', '.join(summary.themes[:4])})" if summary.themes else summary.name
         points = [point for point in summary.points if point.text not in quoted]
         for point in points[:1]:
             quoted.add(point.text)
             if point.span is None:
                 stating = (
-                    at
-                    for at, result in enumerate(evidence.results)
+                    CitedRows(result.key)
+                    for result in seen.results
                     if point.fact_id in result.hops[-1].parameters.get("facts", ())
                 )
                 yield Claim("; ".join(other.text for other in points), results=tuple(stating), lead=lead)

@@ -9,7 +9,8 @@ from itertools import permutations
 
 from hoptrace.domain.answers import as_text
 from hoptrace.domain.graph import Json
-from hoptrace.domain.plans import Link, Wanted
+from hoptrace.domain.plans import Link
+from hoptrace.offline.grammar import Wanted
 from hoptrace.text.words import words
 from hoptrace.tools.cypher.similarity import Similarity, content_words, spoken
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hoptrace.domain.plans import AnswerType, Interface, Link, Move, Reach, Subplan
+from hoptrace.domain.plans import AnswerType, Interface, Link, Reach, Subplan
+from hoptrace.offline.grammar import wanted_by
 from hoptrace.offline.path_ranker import CLEAR, FILLER, SHARING, Fit, PathFit
 from hoptrace.text.names import find_names
 from hoptrace.tools.cypher.anchors import STRONG
@@ -29,12 +30,14 @@ class LocalPlanner:
     graph: GraphSource
     similarity: Similarity
 
-    def plan(self, move: Move, interface: Interface, failures: Sequence[str]) -> list[Subplan]:
+    def plan(
+        self, question: str, interface: Interface, failures: Sequence[str], as_of: str | None
+    ) -> list[Subplan]:
         if failures:  # its path was seen to exist, so a failure is no matter of shape
             return []
-        question, kind = move.text, _ANSWER_TYPES.get(move.intent.wanted, "entity")
+        kind = _ANSWER_TYPES.get(wanted_by(question), "entity")
         nodes = [reach for reach in interface.reaches if reach.anchor.key]
-        options = [option for reach in nodes for option in self._options(move, reach, nodes, kind)]
+        options = [option for reach in nodes for option in self._options(question, reach, nodes, kind)]
         if options:
             likeliest = max(options, key=lambda option: option[0])[1]
             return [] if self._leaves_out_a_condition(question, likeliest, nodes) else [likeliest]
@@ -86,9 +89,9 @@ class LocalPlanner:
         return unexplained > (MOST_UNEXPLAINED if not others else 0)
 
     def _options(
-        self, move: Move, reach: Reach, all_reaches: Sequence[Reach], kind: AnswerType
+        self, question: str, reach: Reach, all_reaches: Sequence[Reach], kind: AnswerType
     ) -> Iterator[tuple[float, Subplan]]:
-        question, anchor, shape = move.text, reach.anchor, self.graph.shape()
+        anchor, shape = reach.anchor, self.graph.shape()
         rest = question.replace(anchor.phrase, " ", 1)
         others = [r.anchor for r in all_reaches if r.anchor.score >= STRONG and r.anchor.phrase in rest]
         destination = others[0] if kind == "yes or no" and others else None
@@ -104,7 +107,7 @@ class LocalPlanner:
             name for signature in shape.signatures for name in signature.relations or [signature.type]
         }
         asked = question.replace(destination.phrase, "") if destination else question
-        fitting = PathFit(self.similarity, asked, move.intent.wanted, anchor.phrase, sorted(relations))
+        fitting = PathFit(self.similarity, asked, wanted_by(question), anchor.phrase, sorted(relations))
         only_one_way = sum(len(branch.links) == 1 for branch in reach.branches) == 1
 
         def option(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hoptrace.domain.plans import TwoOptions
+from hoptrace.offline.two_options import TwoOptions
 
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 SMALL_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905

@@ -1,31 +1,29 @@
 """An answer that is read straight from query rows."""
 
-from hoptrace.domain.answers import Claim, Draft, Result
-from hoptrace.tools.evidence.evidence import Evidence
+from collections.abc import Mapping, Sequence
+
+from hoptrace.domain.drafts import CitedRows, Claim, Draft
+from hoptrace.domain.moves import Finding, Result
 
 
-def draft_from_rows(evidence: Evidence) -> Draft:
-    """From the last sub-question's subplan, after those that it needed; else from a path between
-    two anchors."""
-    findings = [finding for finding in evidence.findings if finding.round == evidence.findings[-1].round]
-    last = max(findings, key=lambda finding: finding.move.number)
-    earlier = [f.draft for f in findings if f.move.number in last.move.needs and f.draft]
-    unused = (
-        {f.move.number for f in findings}
-        - {n for f in findings for n in f.move.needs}
-        - {last.move.number, 0}
-    )
-    for result in () if unused else sorted(last.results, key=lambda result: result.answer_type is not None):
-        at = next(
-            at for at, other in enumerate(evidence.results) if repr(other.hops[-1]) == repr(result.hops[-1])
-        )
-        if result.answer_type is None and last.move.route == "path":
-            return Draft((Claim(_path_in_words(result), results=(at,)),))
+def draft_from_rows(steps: Sequence[Finding], answers: Mapping[int, Draft]) -> Draft:
+    """From the last step's subplan, after those that it needed; else from a path between two anchors."""
+    *earlier, last = steps
+    is_one_chain = {step.number for step in earlier} <= {
+        number for step in steps for number in step.move.needs
+    }
+    for result in last.observation.results if is_one_chain else ():
+        cited = (CitedRows(result.key),)
+        if result.answer_type is None and "path" in map(last.move.arguments.get, ("route", "_route")):
+            return Draft((Claim(_path_in_words(result), results=cited),))
         if short := _short(result):
             before = [
-                Claim(claim.text, claim.spans) for draft in earlier for claim in draft.claims if claim.spans
+                Claim(c.text, c.spans)
+                for number in last.move.needs
+                for c in answers[number].claims
+                if c.spans
             ]
-            return Draft((*before, Claim(f"{result.hops[-1].description}: {short}", results=(at,))), short)
+            return Draft((*before, Claim(f"{result.hops[-1].description}: {short}", results=cited)), short)
     return Draft(missing="No path in the graph matches the question.")
 
 

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
-from hoptrace.domain.answers import Finding
 from hoptrace.domain.documents import Span
-from hoptrace.domain.plans import Move
+from hoptrace.offline.intent import Intent
+from hoptrace.offline.lookup import Found
 from hoptrace.offline.quantities import amount_in
 from hoptrace.offline.reader import Reader
 from hoptrace.offline.sentence_ranker import Quote, full_text
 from hoptrace.text.words import STOP_WORDS, padded, terms, words
 from hoptrace.tools.cypher.similarity import Similarity, content_words
-from hoptrace.tools.evidence.evidence import Evidence, Source
+from hoptrace.tools.evidence.evidence import Source
 from hoptrace.tools.search.search import Search
 
 PASSAGES_READ = 3
@@ -43,27 +43,27 @@ class ShortAnswers:
     reader: Reader
     similarity: Similarity
 
-    def candidates(self, finding: Finding, evidence: Evidence, quotes: Sequence[Quote]) -> list[Candidate]:
+    def candidates(self, finding: Found, quotes: Sequence[Quote]) -> list[Candidate]:
         """One for each passage or chain that is about the thing asked, best first."""
-        move = finding.move
-        if not self.reader.can_read(move.text):
+        intent = finding.intent
+        if not self.reader.can_read(intent.text):
             return []
-        coverage = self.search.lexicon.coverage(finding.focus or move.text)
+        coverage = self.search.lexicon.coverage(finding.focus)
         kinds = re.findall(
-            r"(?i)\b(?:what|which) (\w+)", move.text
+            r"(?i)\b(?:what|which) (\w+)", intent.text
         )  # an answer need not say "year" to be one
         found = []
-        for group in _groups(finding, evidence, quotes):
+        for group in _groups(finding, quotes):
             if candidate := self._read(finding, group):
                 source, end = candidate.source, candidate.sentence.end
                 own = (q for q in quotes if q.source is source and q.span.start < end <= q.span.end)
                 text = " ".join(map(full_text, group))
-                covered = coverage(" ".join([text, *kinds, *self._inflected_in(text, move.text)]))
+                covered = coverage(" ".join([text, *kinds, *self._inflected_in(text, intent.text)]))
                 candidate.signals.update(
                     words=covered,
-                    missed_words=math.log1p((1 - covered) * len(terms(move.text))),
+                    missed_words=math.log1p((1 - covered) * len(terms(intent.text))),
                     quote=next(own, quotes[-1]).score,
-                    rank=math.log(1 + finding.passage_ids.index(source.passage.id)),
+                    rank=math.log(1 + finding.sources.index(source)),
                     answer_length=math.log(max(1, len(words(candidate.text)) / WORDS_OF_A_NAME)),
                 )
                 found.append(candidate)
@@ -89,18 +89,18 @@ class ShortAnswers:
         end = start + len(candidate.text)
         return wanted == max(KINDS, key=lambda kind: self.reader.odds_of(KINDS[kind], sentence, start, end))
 
-    def _read(self, finding: Finding, group: Sequence[Source]) -> Candidate | None:
+    def _read(self, finding: Found, group: Sequence[Source]) -> Candidate | None:
         text, starts = "", []
         for source in group:
             text += f"{source.passage.heading}: " if source.passage.heading else ""
             starts.append(len(text))
             text += source.passage.text.replace("\n", " ") + " "
-        for pick in self.reader.read(finding.focus or finding.move.text, text):
+        for pick in self.reader.read(finding.focus, text):
             short = _tidy(text[pick.start : pick.end])
             for source, offset in zip(group, starts, strict=True):
                 start = source.passage.start + pick.start - offset
                 sentence = next((s for s in source.sentences if s.start <= start < s.end), None)
-                if sentence and pick.start >= offset and _can_answer(short, finding.move):
+                if sentence and pick.start >= offset and _can_answer(short, finding.intent):
                     margin = min(pick.margin, SUREST)
                     signals = {"margin": margin, "sureness": max(0, margin) * pick.share}
                     return Candidate(short, sentence, source, tuple(group), signals)
@@ -121,45 +121,45 @@ def holds_name(text: str, name: str) -> bool:
     return is_near or set(terms(name)) <= set(terms(text)) or wanted in held
 
 
-def _groups(finding: Finding, evidence: Evidence, quotes: Sequence[Quote]) -> Iterator[Sequence[Source]]:
+def _groups(finding: Found, quotes: Sequence[Quote]) -> Iterator[Sequence[Source]]:
     """What holds every name and number of the question: single passages, and the best chain."""
-    move = finding.move
-    numbers = numbers_in(move.text)
+    intent = finding.intent
+    numbers = numbers_in(intent.text)
 
     def is_about_it(group: Sequence[Source]) -> bool:
         text = " ".join(map(full_text, group))
-        return all(holds_name(text, name) for name in move.intent.names) and all(n in text for n in numbers)
+        return all(holds_name(text, name) for name in intent.names) and all(n in text for n in numbers)
 
-    ranked = [evidence.sources[id] for id in finding.passage_ids if id in evidence.sources]
     likeliest = {
-        source.passage.id: source for source in (*(quote.source for quote in quotes[:3]), *ranked[:3])
+        source.passage.id: source
+        for source in (*(quote.source for quote in quotes[:3]), *finding.sources[:3])
     }
     yield from [[source] for source in likeliest.values() if is_about_it([source])][:PASSAGES_READ]
-    if (chain := chain_of(finding, evidence)) and is_about_it(chain):
+    if (chain := chain_of(finding)) and is_about_it(chain):
         yield chain
 
 
-def chain_of(finding: Finding, evidence: Evidence) -> list[Source]:
+def chain_of(finding: Found) -> list[Source]:
     """The best chain's passages. A shared word is no reason to read on: the question must say enough for two
     steps, and each step must go to what a passage is about."""
-    move, steps = finding.move, finding.chain.steps[:3] if finding.chain else ()
-    chain = [evidence.sources[step.passage_id] for step in steps if step.passage_id in evidence.sources]
-    said = set(terms(move.text)) - set(terms(" ".join(move.intent.names)))
+    intent, chain = finding.intent, finding.chain[:3]
+    said = set(terms(intent.text)) - set(terms(" ".join(intent.names)))
     is_linked = all(
-        step.name
-        and (holds_name(s.passage.heading, step.name) or padded(s.passage.text).startswith(f" {step.name} "))
-        for step, s in zip(steps[1:], chain[1:], strict=False)
+        name and (holds_name(s.passage.heading, name) or padded(s.passage.text).startswith(f" {name} "))
+        for s, name in chain[1:]
     )
-    return chain if chain[1:] and len(said) >= WORDS_OF_TWO_STEPS and not move.needs and is_linked else []
+    return (
+        [source for source, _ in chain] if chain[1:] and len(said) >= WORDS_OF_TWO_STEPS and is_linked else []
+    )
 
 
-def _can_answer(short: str, move: Move) -> bool:
+def _can_answer(short: str, intent: Intent) -> bool:
     """Not in the question's own words, unless it offers a choice; and a number where one is asked for."""
-    if options := move.intent.options:
+    if options := intent.options:
         return any(agree(short, name) for name in options.names)
-    if set(words(short)) <= {*words(move.text), *STOP_WORDS}:
+    if set(words(short)) <= {*words(intent.text), *STOP_WORDS}:
         return False
-    return move.intent.wanted != "count" or amount_in(short) is not None
+    return intent.wanted != "count" or amount_in(short) is not None
 
 
 def _tidy(span: str) -> str:

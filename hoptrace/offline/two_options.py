@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
-from hoptrace.domain.plans import TwoOptions
 from hoptrace.offline.grammar import escaped
 from hoptrace.text.words import words
 
@@ -34,6 +34,16 @@ _LESS = (
     "least",
     *(root + ending for root in ("few", "small", "low", "short") for ending in ("er", "est")),
 )
+
+
+@dataclass(frozen=True, slots=True)
+class TwoOptions:
+    """Two things that a question chooses between, compares, or makes one claim of."""
+
+    kind: Literal["either", "both", "date", "amount"]
+    names: tuple[str, str]
+    asked: str  # of each. For a date or an amount it is a question, with "{}" for the name
+    wants_greater: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,12 +7,18 @@ from hoptrace.domain.errors import InputError, QueryError
 from hoptrace.domain.graph import Json, Row, Rows
 from hoptrace.domain.reports import Check, Replay
 from hoptrace.stores.cypher_guard.check import check_read_only
-from hoptrace.tools.calculate import CalculationError, calculate, shown
+from hoptrace.tools.library import WrongMove
+
+Rerun = Callable[[Mapping[str, Json]], list[Row]]
 
 
 def replay(
-    saved: Json, query: Callable[[str, Mapping[str, Json]], Rows], text: Callable[[str], str | None]
+    saved: Json,
+    query: Callable[[str, Mapping[str, Json]], Rows],
+    text: Callable[[str], str | None],
+    tools: Mapping[str, Rerun],
 ) -> Replay:
+    """`tools` run those hops again whose query cannot."""
     try:
         hops = [
             (
@@ -20,7 +26,7 @@ def replay(
                 str(h["cypher"]),
                 dict(h["parameters"]),
                 list(h["rows"]),
-                h.get("move"),
+                str(h.get("move")),
             )
             for h in saved["witness"]
         ]
@@ -36,12 +42,18 @@ def replay(
         raise InputError("This answer has no witness and no citation, so there is nothing to replay.")
     checks = []
     for number, (description, cypher, parameters, rows, move) in enumerate(hops, start=1):
-        check_read_only(cypher)  # a file that tries to write is an error, not a changed answer
+        if cypher:
+            check_read_only(cypher)  # a file that tries to write is an error, not a changed answer
         try:
-            problem = _difference(rows, query(cypher, parameters).rows)
-            if move == "calculate":
-                problem = problem or _miscalculation(parameters)
-        except QueryError as error:
+            if move in tools:
+                problem = _difference(rows, tools[move](parameters))
+            else:
+                problem = (
+                    _difference(rows, query(cypher, parameters).rows)
+                    if cypher
+                    else f"there is no tool {move} here"
+                )
+        except (QueryError, WrongMove) as error:
             problem = str(error)
         checks.append(Check(f"hop {number}: {description}", problem))
     for number, (document_id, start, end, quote) in enumerate(quotes, start=1):
@@ -59,14 +71,6 @@ def _difference(saved: list[Row], now: list[Row]) -> str | None:
         f"{len(set(before) - set(after))} of its {len(before)} rows are gone,"
         f" and {len(set(after) - set(before))} are new"
     )
-
-
-def _miscalculation(saved: Mapping[str, Json]) -> str | None:
-    try:
-        value = shown(calculate(str(saved.get("expression"))))
-    except CalculationError as error:
-        return str(error)
-    return None if value == saved.get("value") else f"the expression gives {value}"
 
 
 def _misquote(text: str | None, start: int, end: int, quote: str) -> str | None:

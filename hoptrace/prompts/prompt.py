@@ -1,10 +1,13 @@
 """What an agent hands to the gateway."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
 from pydantic import ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 from pydantic.json_schema import SkipJsonSchema
+
+from hoptrace.domain.plans import Turn
 
 # In `documents`, for a prompt that may show anything: its reply goes when any document or import does.
 ANY_DOCUMENT = "*any*"
@@ -31,3 +34,13 @@ _Item = TypeVar("_Item")
 
 # In a `list[OrNone[Item]]`, a malformed item reads as None, and the good ones beside it are kept.
 OrNone = Annotated[_Item | SkipJsonSchema[None], WrapValidator(_none_if_invalid)]
+
+
+def listed(heading: str, items: Sequence[str]) -> str:
+    return "\n".join([f"{heading}:", *(f"- {' '.join(item.split())}" for item in items)]) if items else ""
+
+
+def describe_turns(turns: Sequence[Turn], last_answer: str = "") -> str:
+    """`last_answer` takes the place of the last turn's."""
+    lines = [line for t in turns for line in (f"Earlier question: {t.question}", f"Its answer: {t.answer}")]
+    return "\n".join([*lines[:-1], last_answer] if last_answer else lines)

@@ -1,4 +1,4 @@
-"""The state of the ask graph, and of the subgraph that makes one move."""
+"""The state of the ask graph."""
 
 from typing import Annotated, Any, NotRequired
 
@@ -6,23 +6,11 @@ from langchain_core.messages import AnyMessage
 from langgraph.graph.message import add_messages
 from typing_extensions import TypedDict  # on Python 3.11, Studio gets no schema from the one in typing
 
-from hoptrace.domain.answers import (
-    Answer,
-    Attempt,
-    Draft,
-    Effort,
-    Finding,
-    Hop,
-    Mode,
-    Result,
-    Scope,
-    Sweep,
-    Verdict,
-)
-from hoptrace.domain.chains import Chain, Step
-from hoptrace.domain.communities import Summary
+from hoptrace.domain.answers import Answer, Effort, Mode, Scope
+from hoptrace.domain.drafts import Claim, Draft, LastAnswer, StepAnswer, Verdict
 from hoptrace.domain.filters import Filter
-from hoptrace.domain.plans import Anchor, Intent, Interface, Move, Query, Subplan, Turn
+from hoptrace.domain.moves import Finding, Ids, Move
+from hoptrace.domain.plans import Turn
 from hoptrace.domain.usage import Usage
 from hoptrace.state.channels import Last, Sum
 
@@ -44,57 +32,31 @@ class AskOutput(TypedDict):
     answer: Annotated[Answer, Last]
 
 
-class Gathered(TypedDict):
-    findings: Annotated[list[Finding], Sum]
-    usage: Annotated[Usage, Sum]
-
-
-class AskState(AskInput, Gathered):
-    """All but `messages` is set afresh for each question."""
+class AskState(AskInput):
+    """All but `messages` and `last_answer` is set afresh for each question."""
 
     answer: Annotated[Answer, Last]
+    last_answer: Annotated[LastAnswer | None, Last]
     started: float  # seconds since the epoch
     removals: int  # how many the workspace had seen by then
     history: Annotated[list[Turn], Last]
     question: str
-    intent: Annotated[Intent, Last]
     filter: Annotated[Filter | None, Last]
     round: int
     moves: Annotated[list[Move], Last]  # of this round
-    kept: list[str]  # ids of the passages that a draft has cited
-    standing: list[str]  # the claims of the last draft
+    findings: Annotated[list[Finding], Sum]
+    step_answers: Annotated[list[StepAnswer], Sum]
+    ids: Annotated[Ids, Last]
+    kept: list[str]  # the passages and results that a draft has cited, by key
+    standing: Annotated[list[Claim], Last]  # the claims of the last draft
     fallen: list[str]  # every claim that the verifier took out, with the reason
     rewrites: int
     draft: Annotated[Draft, Last]
     verdict: Annotated[Verdict, Last]
+    usage: Annotated[Usage, Sum]
 
 
-class RetrievalTask(TypedDict):
-    move: Annotated[Move, Last]
-    is_needed: bool  # another move waits for its answer
-    effort: Effort | None
-    scope: Scope | None
-    round: int
-    as_of: str | None
-    filter: Annotated[Filter | None, Last]
+class MoveState(AskState):
+    """What a tool's node, or the answerer of one step, is sent."""
 
-
-class RetrievalState(RetrievalTask, Gathered):
-    passage_ids: list[str]
-    chain: Annotated[Chain | None, Last]
-    steps: Annotated[list[Step], Last]
-    sweep: Annotated[Sweep | None, Last]
-    note: str
-    focus: str
-    draft: Annotated[Draft | None, Last]
-    summaries: Annotated[list[Summary], Last]
-    anchors: Annotated[list[Anchor], Last]
-    results: Annotated[list[Result], Last]
-    interface: Annotated[Interface, Last]
-    plans: Annotated[list[Subplan], Last]  # those still to run; the first is running
-    plannings: int
-    failures: list[str]
-    hops: Annotated[list[Hop], Last]
-    query: Annotated[Query | None, Last]
-    attempts: Annotated[list[Attempt], Last]
-    last_try: Annotated[Hop | None, Last]  # the rows of a query that ran, but found none or too many
+    number: int  # of its move

@@ -1,98 +1,86 @@
-"""Finds the documents that an agent names, and the passages to read of one."""
+"""The tool `read`: whole documents, a section, or the text near a passage."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rapidfuzz import fuzz, process, utils
+from pydantic import BaseModel
 
 from hoptrace.domain.documents import Passage
-from hoptrace.domain.errors import UsageError
-from hoptrace.domain.filters import Filter
-from hoptrace.domain.plans import Move
-from hoptrace.stores.ledger import Ledger
+from hoptrace.domain.moves import LeftOut, Observation, Result
 from hoptrace.stores.ledger.documents import Listing
-from hoptrace.text.words import padded, size
-from hoptrace.tools.search.filters import matching
-from hoptrace.tools.search.search import Search
+from hoptrace.text.words import padded
+from hoptrace.tools.cypher.source import GraphSource
+from hoptrace.tools.evidence.evidence import Evidence
+from hoptrace.tools.evidence.view import tokens_to_show
+from hoptrace.tools.evidence.witness import documents_hop
+from hoptrace.tools.library import Library, WrongMove
+from hoptrace.tools.tool import Tool
 
-READ_WHOLE = 40_000  # characters in one move, about 10,000 tokens
 AROUND = 2  # passages on each side
 HEADINGS_SHOWN = 80
 
 
-class UnknownDocument(LookupError):
-    """Its message is for the agent that named it."""
-
-
 @dataclass(frozen=True)
-class Library:
-    """The documents that one question may use."""
+class ReadTool(Tool):
+    graph: GraphSource
 
-    ledger: Ledger
-    search: Search
-    filter: Filter | None
-    as_of: str | None
+    name = "read"
+    description = (
+        "documents whole, which is how to learn that one does not say something. Of a long one, text names a"
+        " section. Or give a passage such as P3, to read around it, or on from it."
+    )
 
-    def all(self) -> list[Listing]:
-        ids = self.search.documents_within(self.filter) if self.filter else None
-        listings = self.ledger.documents.listings(ids)
-        return [item for item in listings if not self.as_of or (item.date or "") <= self.as_of]
+    class Arguments(BaseModel):
+        documents: list[str] = []
+        text: str = ""
+        around: str = ""
+        on_from: str = ""
 
-    def named(self, names: Sequence[str]) -> list[Listing]:
-        """By the names that a prompt shows, or globs over them. None at all means every document."""
-        listings = self.all()
-        by_name = {" ".join(item.name.split()): item for item in listings}
-        chosen: dict[str, Listing] = {}
-        for name in names:
-            if exact := by_name.get(name):
-                chosen[exact.id] = exact
-                continue
-            try:
-                ids = set(matching(listings, Filter([name])))
-            except UsageError:
-                near = process.extract(
-                    name, list(by_name), scorer=fuzz.WRatio, processor=utils.default_process, limit=3
-                )
-                raise UnknownDocument(
-                    f"no document is named {name}. The nearest names: {'; '.join(n for n, *_ in near)}"
-                ) from None
-            chosen |= {item.id: item for item in listings if item.id in ids}
-        return list(chosen.values()) if names else listings
+    def run(self, arguments: Arguments, library: Library, room: int) -> Observation:
+        if id := arguments.around or arguments.on_from:
+            own, at = _place_of(id, library)
+            near = own[max(0, at - AROUND) : at + AROUND + 1] if arguments.around else own[at:]
+            return Observation(passages=tuple(passage.id for passage in near))
+        if not arguments.documents:
+            raise WrongMove("It named no document.")
+        passages: list[Passage] = []
+        results, left_out, left = [], [], room
+        chosen = library.named(arguments.documents)
+        for at, listing in enumerate(chosen):
+            own = library.passages(listing.id)
+            ids = tuple(passage.id for passage in own)
+            section = [p for p in own if arguments.text and padded(arguments.text) in padded(p.heading)]
+            needed = tokens_to_show(Evidence(library.ledger, as_of=library.as_of), ids, room)
+            if needed <= left:
+                hop = documents_hop(self.graph, [listing.id], f"read {listing.name} whole", self.name)
+                results.append(Result((hop,), heading=hop.description, table=(), reads=ids))
+                passages, left = passages + own, left - needed
+            elif section:
+                passages += section
+            elif needed > room:
+                passages += own[:1]
+                left_out.append(_too_long(listing, own))
+            else:
+                rest = f"{listing.name}{f' and {len(chosen) - at - 1} more' if chosen[at + 1 :] else ''}"
+                left_out.append(LeftOut(f"There was no room to read {rest}.", "Read them next, or sweep."))
+                break
+        return Observation((), tuple(p.id for p in passages), tuple(results), left_out=tuple(left_out))
 
-    def passages(self, document_id: str) -> list[Passage]:
-        found = self.ledger.passages.by_number(self.ledger.passages.numbers_in([document_id]))
-        return sorted(found.values(), key=lambda passage: passage.start)
+
+def _place_of(id: str, library: Library) -> tuple[list[Passage], int]:
+    """All the passages of its document, and its place among them."""
+    key = library.ids.key_of(id.strip().upper().partition(".")[0])
+    for passage in library.ledger.passages.get([key or ""]):
+        if any(item.id == passage.document_id for item in library.listings):
+            own = library.passages(passage.document_id)
+            return own, [other.id for other in own].index(passage.id)
+    raise WrongMove(f"There is no passage {id} to read from.")
 
 
-def read(library: Library, move: Move) -> tuple[list[Passage], list[Listing], str]:
-    """The passages, the documents that they are the whole of, and a note for the agent."""
-    if move.around:
-        found = library.ledger.passages.get([move.around])
-        own = library.passages(found[0].document_id) if found else []
-        at = next((at for at, passage in enumerate(own) if passage.id == move.around), 0)
-        return own[max(0, at - AROUND) : at + AROUND + 1], [], ""
-    if not move.documents:
-        raise UnknownDocument("it named no document")
-    passages: list[Passage] = []
-    whole, notes, room = [], [], READ_WHOLE
-    for listing in library.named(move.documents):
-        own = library.passages(listing.id)
-        section = [p for p in own if move.text and padded(move.text) in padded(p.heading)]
-        if (length := sum(size(passage.text) for passage in own)) <= room:
-            passages, room = passages + own, room - length
-            whole.append(listing)
-        elif room < READ_WHOLE // 10:
-            notes.append(f"There was no room for {listing.name} and those after it. Sweep them.")
-            break
-        elif section:
-            fitting = [p for p in section if (room := room - size(p.text)) >= 0]
-            passages += fitting
-            notes.append(f"{len(fitting)} of that section's {len(section)} passages are shown.")
-        else:
-            headings = list(dict.fromkeys(p.heading.rpartition(" > ")[2][:70] for p in own if p.heading))
-            passages += own[:1]
-            notes.append(
-                f"{listing.name} is too long to read whole ({len(own)} passages). Read a section, or search"
-                f" within it. Its headings: {' | '.join(headings[:HEADINGS_SHOWN]) or 'none'}"
-            )
-    return passages, whole, " ".join(notes)
+def _too_long(listing: Listing, own: list[Passage]) -> LeftOut:
+    headings = list(dict.fromkeys(p.heading.rpartition(" > ")[2][:70] for p in own if p.heading))
+    more = f" and {len(headings) - HEADINGS_SHOWN} more" if headings[HEADINGS_SHOWN:] else ""
+    return LeftOut(
+        f"{listing.name} is too long to read whole.",
+        "Read a section, read on from a passage, or search within it."
+        f" Its headings: {' | '.join(headings[:HEADINGS_SHOWN]) or 'none'}{more}",
+    )

@@ -1,13 +1,12 @@
-"""Chooses the retrieval agents, and builds the ask graph from them."""
+"""Chooses the retrieval agents and their tools, and builds the ask graph from them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from langgraph.graph import StateGraph
 
-from hoptrace.agents.node import ByEffort, always
 from hoptrace.agents.retrieval.answerer import ChatAnswerer
 from hoptrace.agents.retrieval.cypher_generator import ChatCypherGenerator, CompilingGenerator
 from hoptrace.agents.retrieval.decomposer import ChatDecomposer, WholeQuestion
@@ -15,133 +14,161 @@ from hoptrace.agents.retrieval.explorer import ChatExplorer, WalkingExplorer
 from hoptrace.agents.retrieval.judge import ChatJudge, TrustingJudge
 from hoptrace.agents.retrieval.planner import ChatPlanner
 from hoptrace.agents.retrieval.repair import ChatRepair
-from hoptrace.agents.retrieval.surveyor import Surveyor
-from hoptrace.agents.retrieval.sweeper import ChatSweeper
-from hoptrace.agents.retrieval.team import Team
+from hoptrace.agents.retrieval.team import Agents, Team
 from hoptrace.agents.retrieval.verifier import ChatVerifier, CodeVerifier
-from hoptrace.domain.plans import Briefing
+from hoptrace.domain.answers import Effort
 from hoptrace.domain.schema import Schema
 from hoptrace.graphs.ask import build_ask_graph
 from hoptrace.graphs.ask_steps import AskSteps
-from hoptrace.graphs.retrieve import build_retrieve_graph
-from hoptrace.graphs.retrieve_steps import RetrieveSteps
+from hoptrace.graphs.desk import Desk
+from hoptrace.graphs.query import build_query_graph
 from hoptrace.models.budget import Budget
 from hoptrace.models.chat import Chat
 from hoptrace.offline.answerer import LocalAnswerer
 from hoptrace.offline.decomposer import LocalDecomposer
+from hoptrace.offline.lookup import Lookup
 from hoptrace.offline.planner import LocalPlanner
 from hoptrace.offline.reader import Reader
 from hoptrace.offline.repair import LocalRepair
 from hoptrace.offline.sentence_ranker import SentenceRanker
 from hoptrace.offline.short_answer import ShortAnswers
+from hoptrace.operations.replay import Rerun
 from hoptrace.settings import NO_MODEL
 from hoptrace.state.context import AskContext, run_context
-from hoptrace.tools.evidence.catalogue import describe_workspace
-from hoptrace.tools.evidence.citations import Prover
-from hoptrace.tools.evidence.gather import EvidenceCache
+from hoptrace.tools.calculate import CalculateTool, recalculate
+from hoptrace.tools.cypher.routes import Routes
+from hoptrace.tools.evidence.citations import AnswerRenderer
 from hoptrace.tools.evidence.witness import Witness
-from hoptrace.tools.read import Library
+from hoptrace.tools.own import OwnTool
+from hoptrace.tools.query import QueryTool
+from hoptrace.tools.ranked_search import SearchTool
+from hoptrace.tools.read import ReadTool
+from hoptrace.tools.survey import SurveyTool
+from hoptrace.tools.sweep import SweepTool
+from hoptrace.tools.tool import Tool
 from hoptrace.wiring.tree import make_community_updater, make_summarizer
 
 if TYPE_CHECKING:
     from hoptrace.wiring import Parts
-
-_Agent = TypeVar("_Agent")
 
 
 @dataclass(frozen=True)
 class AskParts:
     """What evaluation may substitute, to measure what a part adds."""
 
-    team: Team
-    steps: RetrieveSteps
+    agents: Callable[[Chat | None, Effort], Agents]
+    search: SearchTool
     has_tree: Callable[[], bool]
 
 
 def ask_parts(parts: "Parts") -> AskParts:
+    reader = None if parts.settings.reader == NO_MODEL else Reader(parts.settings.reader)
     return AskParts(
-        _team(parts, parts.chat),
-        RetrieveSteps(parts.ledger, parts.search, parts.graph_source, parts.similarity),
+        lambda chat, effort: _agents(parts, chat, effort, reader),
+        SearchTool(Routes(parts.graph_source, parts.similarity)),
         lambda: parts.ledger.communities.root() is not None,
     )
 
 
 def ask_builder(parts: "Parts") -> StateGraph[Any, Any, Any, Any]:
-    ledger, graph, chosen = parts.ledger, parts.graph_source, parts.ask_parts()
-    surveyor = Surveyor(
-        ledger, parts.search, graph, parts.similarity, make_community_updater(parts), chosen.has_tree
-    )
-    team_with = lru_cache(maxsize=16)(lambda name: _team(parts, parts.chat_named(name, parts.chat)))
+    ledger, settings, chosen = parts.ledger, parts.settings, parts.ask_parts()
+    chat_named = lru_cache(maxsize=16)(lambda name: _for_questions(parts, parts.chat_named(name, parts.chat)))
 
-    def team() -> Team:
-        name = run_context(AskContext).model
-        return team_with(name) if name else chosen.team
+    @lru_cache(maxsize=48)
+    def team(model: str | None, effort: Effort) -> Team:
+        agents, is_fast = chosen.agents(chat_named(model), effort), effort == "fast"
+        return Team(
+            agents,
+            {tool.name: tool for tool in _tools(parts, chosen, agents)},
+            passes=1 if is_fast else settings.passes,
+            rewrites=0 if is_fast else 1,
+        )
 
-    prover = Prover(ledger, Witness(ledger, graph))
-    return build_ask_graph(
-        team,
-        AskSteps(ledger, EvidenceCache(ledger), prover, parts.check_ready, parts.settings.instructions),
-        build_retrieve_graph(team, chosen.steps, surveyor, parts.settings.repairs),
-        chosen.has_tree,
-        parts.settings.passes,
-    )
+    desk = Desk(ledger, parts.search, lambda effort: team(run_context(AskContext).model, effort))
+    renderer = AnswerRenderer(ledger, Witness(ledger, parts.graph_source))
+    steps = AskSteps(desk, renderer, parts.check_ready, chosen.has_tree, settings.instructions)
+    return build_ask_graph(steps, _tools(parts, chosen, team(None, "auto").agents))
 
 
-def _team(parts: "Parts", chat: Chat | None) -> Team:
+def _tools(parts: "Parts", chosen: AskParts, agents: Agents) -> list[Tool]:
+    graph, settings, search = parts.graph_source, parts.settings, chosen.search
+    subgraph = build_query_graph(agents, search.routes, settings.repairs).compile(name=QueryTool.name)
+    query = QueryTool(graph, subgraph, trusts_plans=not isinstance(agents.planner, LocalPlanner))
+    is_offline = isinstance(agents.decomposer, LocalDecomposer) or isinstance(agents.answerer, LocalAnswerer)
+    updater = make_community_updater(parts)
+    return [
+        Lookup(search, query) if is_offline else search,
+        ReadTool(graph),
+        SweepTool(agents.sweeper, graph, Budget(settings.sweep_tokens), settings.concurrency),
+        query,
+        CalculateTool(),
+        SurveyTool(
+            parts.ledger, search, search.routes, updater, chosen.has_tree, agents.summarizer.summarise
+        ),
+        *(OwnTool(tool, settings.timeout) for tool in parts.supplied.tools),
+    ]
+
+
+def reruns(parts: "Parts") -> dict[str, Rerun]:
+    own = (OwnTool(tool, parts.settings.timeout) for tool in parts.supplied.tools)
+    return {CalculateTool.name: recalculate} | {tool.name: tool.call for tool in own}
+
+
+def _for_questions(parts: "Parts", chat: Chat | None) -> Chat | None:
+    return chat and chat.for_questions(parts.settings.context_tokens)
+
+
+def _agents(parts: "Parts", chat: Chat | None, effort: Effort, reader: Reader | None) -> Agents:
     """A user's own agent fills its role at every effort."""
-    chat = chat and chat.for_questions()
-    team = _offline_team(parts) if chat is None else _chat_team(parts, chat)
-    own: dict[str, Any] = {}
+    agents = _offline_agents(parts, reader) if chat is None else _chat_agents(parts, chat, effort)
     for role in parts.supplied.agents:
-        if hasattr(team, role) and (agent := parts.own_agent(role, chat)):
-            member = getattr(_chat_team(parts, agent), role)
-            own[role] = always(member.deep) if isinstance(member, ByEffort) else member
-    return replace(team, **own)
+        if hasattr(agents, role) and (own := _for_questions(parts, parts.own_agent(role, chat))):
+            agents = replace(agents, **{role: getattr(_chat_agents(parts, own, "deep"), role)})
+    return agents
 
 
-def _offline_team(parts: "Parts") -> Team:
+def _offline_agents(parts: "Parts", reader: Reader | None) -> Agents:
     graph, similarity = parts.graph_source, parts.similarity
-    reader = None if parts.settings.reader == NO_MODEL else Reader(parts.settings.reader)
     short_answers = ShortAnswers(parts.search, reader, similarity) if reader else None
-    return Team(
-        always(LocalDecomposer(parts.ledger, parts.search, similarity, reader)),
-        always(WalkingExplorer(graph, similarity)),
-        always(LocalPlanner(graph, similarity)),
-        always(CompilingGenerator(graph)),
-        always(LocalRepair()),
-        always(LocalAnswerer(parts.ledger, SentenceRanker(parts.search), short_answers)),
-        always(CodeVerifier()),
-        always(TrustingJudge()),
-        always(make_summarizer(parts, None)),
+    return Agents(
+        decomposer=LocalDecomposer(similarity, reader),
+        explorer=WalkingExplorer(graph, similarity),
+        planner=LocalPlanner(graph, similarity),
+        cypher_generator=CompilingGenerator(graph),
+        repair=LocalRepair(),
+        answerer=LocalAnswerer(parts.ledger, SentenceRanker(parts.search), short_answers),
+        verifier=CodeVerifier(),
+        judge=TrustingJudge(),
+        summarizer=make_summarizer(parts, None),
         sweeper=None,
     )
 
 
-def _chat_team(parts: "Parts", chat: Chat) -> Team:
+def _chat_agents(parts: "Parts", chat: Chat, effort: Effort) -> Agents:
     """At `fast` only the answerer costs a call. At `auto` it also chooses the moves, and is its own judge."""
-    ledger, graph, similarity, settings = parts.ledger, parts.graph_source, parts.similarity, parts.settings
-
-    def workspace(briefing: Briefing) -> str:
-        library = Library(ledger, parts.search, briefing.filter, briefing.as_of)
-        return describe_workspace(library, bool(graph.shape().labels), ledger.communities.root() is not None)
+    ledger, graph, similarity = parts.ledger, parts.graph_source, parts.similarity
+    if effort == "fast":
+        return replace(
+            _offline_agents(parts, None),
+            decomposer=WholeQuestion(),
+            cypher_generator=ChatCypherGenerator(chat, graph),
+            answerer=ChatAnswerer(chat, tries=1),
+        )
 
     def schema() -> Schema | None:
         return ledger.schemas.current() if ledger.extractions.produced_facts() else None
 
-    def with_calls(fast: _Agent, other: _Agent) -> ByEffort[_Agent]:
-        return ByEffort(fast, other, other)
-
-    decomposer = ChatDecomposer(chat, workspace, schema, graph.shape, similarity)
-    walker, has_text = WalkingExplorer(graph, similarity), ledger.documents.any
-    return Team(
-        ByEffort(WholeQuestion(has_text, "lookup"), WholeQuestion(has_text, "query", decomposer), decomposer),
-        with_calls(walker, ChatExplorer(chat, walker)),
-        with_calls(LocalPlanner(graph, similarity), ChatPlanner(chat, graph)),
-        always(ChatCypherGenerator(chat, graph)),
-        with_calls(LocalRepair(), ChatRepair(chat, graph)),
-        with_calls(ChatAnswerer(chat, workspace, tries=1), ChatAnswerer(chat, workspace)),
-        with_calls(CodeVerifier(), ChatVerifier(chat)),
-        ByEffort(TrustingJudge(), TrustingJudge(), ChatJudge(chat, workspace)),
-        with_calls(make_summarizer(parts, None), make_summarizer(parts, chat)),
-        ChatSweeper(chat, Budget(settings.sweep_tokens), settings.concurrency),
+    return Agents(
+        decomposer=ChatDecomposer(chat, schema, graph.shape, similarity)
+        if effort == "deep"
+        else WholeQuestion(),
+        explorer=ChatExplorer(chat, WalkingExplorer(graph, similarity)),
+        planner=ChatPlanner(chat, graph),
+        cypher_generator=ChatCypherGenerator(chat, graph),
+        repair=ChatRepair(chat, graph),
+        answerer=ChatAnswerer(chat),
+        verifier=ChatVerifier(chat),
+        judge=ChatJudge(chat) if effort == "deep" else TrustingJudge(),
+        summarizer=make_summarizer(parts, chat),
+        sweeper=chat,
     )

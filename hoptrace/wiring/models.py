@@ -51,7 +51,11 @@ def make_chat(
     if provider := provider_of(name):
         price = given or provider_price(name.partition(":")[2], provider.priced_as)
         return Chat(
-            model_maker(name, provider, settings.timeout), name, cache, price, timeout=settings.timeout
+            model_maker(name, provider, settings.timeout, settings.context_tokens),
+            name,
+            cache,
+            price,
+            timeout=settings.timeout,
         )
     served = name.removeprefix(OPENAI)
     key = settings.api_key.get_secret_value() if settings.api_key else None

@@ -80,8 +80,7 @@ def test_it_answers_with_its_citations_and_remembers_its_thread():
         saved = kb.ask_graph.get_state({"configurable": {"thread_id": "before"}}).values["answer"]
         assert saved.citations[0].document_id == ACME
         history = kb.ask_graph.get_state_history({"configurable": {"thread_id": "before"}})
-        findings = [finding for state in history for finding in state.values.get("findings", ())]
-        assert findings and all(finding.passage_ids for finding in findings)
+        assert "Who founded Acme?" in [state.values.get("question") for state in history]
         assert kb.ask("When was she born?", thread="before").question == "When was Ada Byron born?"
 
 

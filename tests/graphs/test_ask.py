@@ -99,7 +99,7 @@ def test_a_thread_remembers_earlier_turns_after_the_workspace_is_reopened(exampl
         assert workspace.ask("Where did he die?", thread="other").question == "Where did he die?"
 
 
-def test_evidence_and_options_of_one_question_do_not_reach_the_next(example):
+def test_moves_and_options_of_one_question_do_not_reach_the_next(example):
     graph, config = example.ask_graph, {"configurable": {"thread_id": "leak"}}
     graph.invoke({"messages": [("user", TWO_HOPS)], "mode": "open"}, config)
 
@@ -107,7 +107,7 @@ def test_evidence_and_options_of_one_question_do_not_reach_the_next(example):
 
     assert second["answer"].abstained and len(second["messages"]) == 4
     findings = graph.get_state(config).values["findings"]
-    assert all("France" in finding.move.text for finding in findings)
+    assert all("France" in finding.move.text for finding in findings if finding.round)
 
 
 def test_invoke_ainvoke_and_stream_agree_with_and_without_a_thread(example):
@@ -119,9 +119,7 @@ def test_invoke_ainvoke_and_stream_agree_with_and_without_a_thread(example):
     assert set(plain) == {"messages", "answer"}
     assert plain["messages"][-1].content.startswith(plain["answer"].text + "\n\nSources:\n[1] ")
     assert plain["answer"] == awaited["answer"] == updates[-1]["respond"]["answer"]
-    assert {"decomposer", "retrieve", "answerer", "verifier", "judge"} <= {
-        name for u in updates for name in u
-    }
+    assert {"decomposer", "search", "answerer", "verifier", "judge"} <= {name for u in updates for name in u}
 
 
 def test_it_works_inside_a_running_event_loop(example):
@@ -205,7 +203,7 @@ def test_a_word_such_as_latest_hides_no_document(tmp_path):
 def test_the_answer_to_a_move_is_a_node(example):
     updates = example.ask_graph.stream({"messages": [("user", TWO_HOPS)]}, subgraphs=True)
 
-    assert "sub_answerer" in {name for _, update in updates for name in update}
+    assert "step_answerer" in {name for _, update in updates for name in update}
 
 
 @pytest.mark.parametrize(

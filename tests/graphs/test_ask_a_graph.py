@@ -112,7 +112,7 @@ def test_local_agents_abstain_where_no_path_says_what_is_asked(triples, question
 def test_path_search_connects_two_anchors(triples):
     answer = triples.ask("How is Emma connected to Nuneaton?")
 
-    assert answer.route == "path"
+    assert answer.route == "query"
     assert [hop.rows[0]["target"] for hop in answer.witness] == [
         "Jane Austen",
         "Steventon",

@@ -86,7 +86,9 @@ def test_deep_runs_the_decomposer_verifier_and_judge(ask):
 
 def test_the_answerer_asks_for_its_own_next_move_with_no_other_call(ask):
     events = []
-    script = Script(Written=[lacking("Where did Lord Byron die?"), right])
+    script = Script(
+        Written=[lambda r: right(r) | {"moves": lacking("Where did Lord Byron die?")["moves"]}, right]
+    )
 
     answer, calls = ask(script, on_progress=events.append, settings={"reranker": "none"})
 
@@ -138,7 +140,7 @@ def test_the_decomposer_resolves_a_follow_up_from_the_thread(ask):
     reply = lambda r: written("In 1905.", [cite(r, "born in Poplar")], 1905)  # noqa: E731
     answer, _ = ask(Script(Parts=parts, Written=reply), "and when?", effort="deep", thread="t")
 
-    assert f"User: {QUESTION}\nAnswer: Poplar" in seen[0]
+    assert f"Earlier question: {QUESTION}\nIts answer: Poplar" in seen[0]
     assert (answer.question, answer.short) == ("When was Tommy Flowers born?", "1905")
 
 
@@ -221,7 +223,7 @@ def test_at_deep_effort_the_judge_can_ask_for_a_move(ask):
     more = {"sufficient": False, "moves": [{"move": "read", "documents": ["tommy-flowers.md"]}]}
     answer, calls = ask(Script(Written=right, Judgement=[more, {"sufficient": True}]), effort="deep")
 
-    assert calls.count("Written") == 2 and answer.route == "triple+read" and answer.short == "Poplar"
+    assert calls.count("Written") == 2 and answer.route == "search+read" and answer.short == "Poplar"
 
 
 def test_a_model_that_fails_fails_the_run(ask):

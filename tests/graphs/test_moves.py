@@ -258,10 +258,13 @@ def test_a_model_that_asks_for_moves_for_ever_ends_within_the_caps(ask):
     def endless(_):
         moves = [
             {"move": kind, "text": f"{next(numbers)} + 1", "documents": ["deal-00.md"]}
-            for kind in ("sweep", "calculate")
+            for kind in ("sweep", "calculate", "calculate")
         ]
         return asking(*moves * 9)
 
     answer, requests = ask(Script(Written=endless, Swept=swept), "What?")
 
-    assert answer.abstained and [len(answers(requests)), len(requests)] == [5, 7]
+    assert answer.abstained and [len(answers(requests)), len(requests)] == [5, 9]
+    assert "may use the tool sweep 4 times" in answers(requests)[2] and "Only 8 moves" in answers(requests)[1]
+    assert "Passes left: 4" in answers(requests)[0] and "Passes left: 0" in answers(requests)[4]
+    assert "The search stopped at its limit of 5 passes." in answer.notes

@@ -90,7 +90,7 @@ def test_the_method_changes_the_tree_and_is_remembered(tmp_path, capsys):
 def test_a_question_about_everything_quotes_every_top_level_community(grown, question):
     answer = grown.ask(question)
 
-    assert answer.route == "global" and subjects_cited(answer) == set(SUBJECTS)
+    assert answer.route == "survey" and subjects_cited(answer) == set(SUBJECTS)
     assert grown.replay(answer).holds
 
 
@@ -98,7 +98,7 @@ def test_each_scope_can_be_forced_and_reads_something_else(grown):
     question = "Who is a partner of Cider Barn?"
     answers = {scope: grown.ask(question, scope=scope) for scope in ("local", "global", "hybrid")}
 
-    assert [answer.route for answer in answers.values()] == ["entity", "global", "hybrid"]
+    assert [answer.route for answer in answers.values()] == ["search", "survey", "survey"]
     assert subjects_cited(answers["hybrid"]) == {"orchard"}
     assert len({repr((answer.text, answer.witness)) for answer in answers.values()}) == 3
     assert grown.ask(EVERYTHING, scope="local").abstained
@@ -118,7 +118,7 @@ def test_with_a_model_the_model_sends_a_question_to_the_communities(copy):
     with ChatServer(script) as server, Workspace(copy, model="m", base_url=server.url) as workspace:
         answer = workspace.ask("Worum geht es hier?")
 
-    assert "global" in answer.route and subjects_cited(answer) == set(SUBJECTS)
+    assert "survey" in answer.route and subjects_cited(answer) == set(SUBJECTS)
 
 
 def test_with_a_model_no_rule_sends_a_question_to_the_communities(copy):
@@ -126,7 +126,7 @@ def test_with_a_model_no_rule_sends_a_question_to_the_communities(copy):
         ChatServer(Script(Written=cite_every_passage)) as server,
         Workspace(copy, model="m", base_url=server.url) as workspace,
     ):
-        assert workspace.ask(EVERYTHING).route == "triple"
+        assert workspace.ask(EVERYTHING).route == "search"
 
 
 def test_a_past_date_gets_its_own_communities():

@@ -30,6 +30,11 @@ def question_in(request):
     return re.search(r"^Question: (.*)", request.user, re.MULTILINE)[1]
 
 
+def all_supported(request):
+    numbers = re.findall(r"^Claim (\d+):", request.user, re.MULTILINE)
+    return {"checks": [{"claim": int(number), "verdict": "supported"} for number in numbers]}
+
+
 class Script:
     """Replies by the name of the reply's model. A list is used up in turn; a function gets the request."""
 
@@ -37,7 +42,7 @@ class Script:
         self.replies = {
             "Parts": whole_question,
             "Spellings": {"names": []},
-            "Checks": {"checks": [{"claim": n, "verdict": "supported"} for n in range(1, 81)]},
+            "Checks": all_supported,
             "Judgement": {"sufficient": True},
             **replies,
         }

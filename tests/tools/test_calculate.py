@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hoptrace.domain.answers import Claim
-from hoptrace.tools.calculate import CalculationError, calculate, shown
+from hoptrace.domain.drafts import Claim
+from hoptrace.tools.arithmetic import CalculationError, calculate, shown
 from hoptrace.tools.evidence.claim_check import miscalculation
 
 AMOUNTS = st.decimals(1, 10**7, places=2)

@@ -2,61 +2,123 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol
 
 from langgraph.config import get_stream_writer
 from pydantic_core import from_json
 
-from hoptrace.agents.node import ByEffort, Update
-from hoptrace.agents.retrieval.moves import DescribeWorkspace, briefing_of, moves_of, untried
-from hoptrace.domain.answers import Claim, Draft, Result
-from hoptrace.domain.plans import Briefing
+from hoptrace.agents.node import Update
+from hoptrace.agents.retrieval.briefing import Briefing
+from hoptrace.agents.retrieval.moves import describe_tools, moves_in, with_moves
+from hoptrace.domain.drafts import CitedRows, Claim, ClaimKind, Draft
 from hoptrace.domain.reports import DRAFT, Progress
 from hoptrace.models.chat import Chat
+from hoptrace.models.tokens import cautious_tokens, clipped
 from hoptrace.prompts import answerer as prompts
-from hoptrace.state.ask import AskState, RetrievalState
-from hoptrace.stores.ledger import Ledger
-from hoptrace.tools.evidence.evidence import Evidence
-from hoptrace.tools.evidence.gather import EvidenceCache, finding_of, gather
+from hoptrace.prompts.prompt import Prompt, describe_turns, listed
+from hoptrace.tools.evidence.selection import is_cut, not_shown, select
+from hoptrace.tools.evidence.view import View
 
-MOST_CLAIMS = 80
 NOTHING_FOUND = "Nothing that was found bears on it."
+NO_ROOM = "Some of what was found did not fit the model's context, and was not read."
+GAPS = 16  # tokens between a prompt's sections
 _IDS = re.compile(r"\s*[\[(]((?:[PQ]\d+(?:\.\w+)?[,; ]*)+)[\])]")
 
 
 class Answerer(Protocol):
-    def answer(self, briefing: Briefing, evidence: Evidence) -> Draft: ...
+    def answer(self, briefing: Briefing) -> Draft: ...
+
+    def room(self, briefing: Briefing) -> int:
+        """About how many tokens of new evidence it can be shown."""
 
 
 @dataclass(frozen=True)
 class ChatAnswerer:
     chat: Chat
-    workspace: DescribeWorkspace
     tries: int = 3
 
-    def answer(self, briefing: Briefing, evidence: Evidence) -> Draft:
-        if briefing.mode == "reject" and not (evidence.sources or evidence.results or briefing.may_move):
+    def room(self, briefing: Briefing) -> int:
+        reply_model = with_moves(prompts.Written, briefing.tools_offered)
+        return self.chat.room(_prompt(briefing, 0)[0], reply_model) * 7 // 8
+
+    def answer(self, briefing: Briefing) -> Draft:
+        evidence = briefing.evidence
+        has_evidence = evidence.results or any(map(evidence.sources_of, evidence.findings))
+        if briefing.mode == "reject" and not (has_evidence or briefing.passes_left):
             return Draft(missing=NOTHING_FOUND)
-        prompt = prompts.prompt(briefing, evidence.describe(), self.workspace(briefing))
-        reply = self.chat.ask(
-            prompt,
-            prompts.Written,
-            self.tries,
-            on_text=_draft_streamer() if not briefing.question.number else None,
+        view = View(evidence, 0)
+
+        def prompt(room: int) -> Prompt:
+            nonlocal view
+            made, view = _prompt(briefing, room)
+            return made
+
+        on_text = None if briefing.is_step else _draft_streamer()
+        reply = self.chat.ask_within(
+            prompt, with_moves(prompts.Written, briefing.tools_offered), self.tries, on_text
         )
-        claims = tuple(_claim(c, evidence) for c in reply.claims[:MOST_CLAIMS] if c and c.text.strip())
-        short = _short(str(reply.short).strip(), evidence) if reply.short is not None else None
-        is_answered = reply.status == "answered" or not (reply.status or reply.missing)
+        claims = tuple(_claim(c, view) for c in reply.claims if c and (c.text.strip() or c.kind == "rows"))
+        missing = (
+            None
+            if reply.status == "answered" or not (reply.status or reply.missing)
+            else reply.missing or NOTHING_FOUND
+        )
+        if malformed := reply.claims.count(None):
+            missing = (
+                missing or f"{malformed} of the answer's statements could not be read, and are left out."
+            )
+        was_cut = any(
+            is_cut(finding, view) for finding in evidence.findings if finding.round == briefing.round
+        )
         return Draft(
             claims,
-            short or None,
-            None if is_answered else reply.missing or NOTHING_FOUND,
+            _short(str(reply.short).strip(), view) or None if reply.short is not None else None,
+            missing,
             is_greeting=reply.greeting,
-            is_partial=reply.status == "partial",
-            moves=moves_of(reply.moves, briefing.question.text, evidence) if briefing.may_move else (),
+            is_partial=reply.status == "partial"
+            or bool(malformed and reply.claims[0] and reply.status != "not found"),
+            moves=moves_in(reply, briefing.tools_offered),
             question=(reply.question or "").strip() or None if briefing.history else None,
+            notes=(NO_ROOM,) if was_cut else (),
+            shown=view.in_full(),
         )
+
+
+def _prompt(briefing: Briefing, room: int) -> tuple[Prompt, View]:
+    """Each part but the evidence takes at most its share of the room, and the evidence takes the rest."""
+    last_answer = listed("Its answer, with its evidence", briefing.lines_of(briefing.last_answer))
+    claims = [claim for claim in briefing.standing if claim.kind != "layout"]
+    workspace = clipped(briefing.library.describe(), room // 10) if briefing.tools_offered else ""
+    memory = [
+        clipped(listed("Your claims so far", briefing.lines_of(claims)), room // 10),
+        clipped(listed("Claims that failed, to be corrected or left out", briefing.fallen), room // 10),
+    ]
+    turns = describe_turns(briefing.history, last_answer)
+    if cautious_tokens(turns) > room // 4:  # the last turn matters most
+        turns = clipped(describe_turns(briefing.history[-1:], last_answer), room // 4)
+    left = room - GAPS - sum(map(cautious_tokens, [workspace, *memory, turns]))
+    for_moves = min(cautious_tokens(_done(briefing, View(briefing.evidence, 0))), left // 3)
+    view = select(briefing.evidence, briefing.kept, briefing.round, left - for_moves)
+    done = clipped(_done(briefing, view), for_moves + view.left)
+    passes = (
+        f"Passes left: {briefing.passes_left or '0, so no move can be made'}"
+        if briefing.tools_offered
+        else ""
+    )
+    sections = [workspace, f"Evidence:\n{str(view) or '(none)'}", done, *memory, turns, passes]
+    tools = describe_tools(briefing.tools_offered) if briefing.tools_offered else ""
+    return prompts.prompt(briefing.question, sections, tools, briefing.mode, briefing.instructions), view
+
+
+def _done(briefing: Briefing, view: View) -> str:
+    """Each move with all that was cut, refused or skipped. The latest come first, in case this is cut too."""
+    lines = []
+    for finding in sorted(briefing.evidence.findings, key=lambda finding: -finding.round):
+        remarks = [*not_shown(finding, view, briefing.round), *map(str, finding.observation.left_out)]
+        if finding.round:
+            lines.append(f"{clipped(str(finding.move), 200)}{': ' if remarks else ''}{' '.join(remarks)}")
+    return listed("Done so far, the latest first", lines)
 
 
 def _draft_streamer() -> Callable[[str], None]:
@@ -76,46 +138,41 @@ def _draft_streamer() -> Callable[[str], None]:
     return on_text
 
 
-def _claim(written: prompts.Statement, evidence: Evidence) -> Claim:
-    """An id that does not exist supports nothing."""
+def _claim(written: prompts.Statement, view: View) -> Claim:
+    """An id that was not shown supports nothing."""
 
     def without_ids(found: re.Match[str]) -> str:  # "(Q3)" may be a quarter
-        return (
-            ""
-            if set(re.findall(r"[\w.]+", found[1])) <= set(written.evidence) and "P" in found[1]
-            else found[0]
-        )
+        is_ours = set(re.findall(r"[\w.]+", found[1])) <= set(written.evidence) and "P" in found[1]
+        return "" if is_ours else found[0]
 
-    found = [evidence.resolve(reference) for reference in written.evidence]
+    found = [view.resolve(reference) for reference in written.evidence]
     calculation = (written.calculation or "").strip() or None
+    kind: ClaimKind = "inferred" if written.kind == "calculated" else written.kind
+    if kind == "rows" and not all(found):  # a list with a row missing would pass for whole
+        found = []
     return Claim(
         _IDS.sub(without_ids, written.text).strip(),
         tuple(span for item in found if isinstance(item, list) for span in item),
-        tuple(item for item in found if isinstance(item, int)),
+        tuple(dict.fromkeys(item for item in found if isinstance(item, CitedRows))),
         "disputed" if written.disputed else "supported",
-        kind="calculated" if calculation else "inferred" if written.kind == "calculated" else written.kind,
+        kind="calculated" if calculation and kind != "rows" else kind,
         calculation=calculation,
+        columns=tuple(written.columns),
     )
 
 
-def _short(short: str, evidence: Evidence) -> str | None:
-    if (column := re.fullmatch(r"(Q\d+)\.(\w+)", short)) is None:
+def _short(short: str, view: View) -> str | None:
+    if (column := re.fullmatch(r"(Q\d+)\.([^\W\d]\w*)", short)) is None:
         return short
-    if not isinstance(at := evidence.resolve(column[1]), int):
-        return None
-    return "; ".join(Result(evidence.results[at].hops, answer_column=column[2]).values())
+    cited = view.resolve(column[1])
+    return (
+        "; ".join(view.evidence.results[cited.result].values(column[2]))
+        if isinstance(cited, CitedRows)
+        else None
+    )
 
 
-def answer(answerers: ByEffort[Answerer], cache: EvidenceCache, most_passes: int, state: AskState) -> Update:
+def answer(answerer: Answerer, briefing: Briefing) -> Update:
     get_stream_writer()(Progress("answerer"))
-    may_move = state["effort"] != "fast" and state["round"] < most_passes
-    draft = answerers.at(state).answer(briefing_of(state, may_move), cache.evidence(state))
-    draft = replace(draft, moves=tuple(untried(draft.moves, state["findings"])))
-    return {"draft": draft, "question": draft.question or state["question"]}
-
-
-def answer_move(answerers: ByEffort[Answerer], ledger: Ledger, state: RetrievalState) -> Update:
-    """Gives the value that a later move waits for. One value: several in one search would only find noise."""
-    briefing = Briefing(state["move"], filter=state["filter"], as_of=state["as_of"])
-    draft = answerers.at(state).answer(briefing, gather(ledger, [finding_of(state)]))
-    return {"draft": replace(draft, short=draft.short and draft.short.partition("; ")[0])}
+    draft = answerer.answer(briefing)
+    return {"draft": draft, "question": draft.question or briefing.question}

@@ -6,18 +6,21 @@ from typing import Protocol
 
 from langgraph.config import get_stream_writer
 
-from hoptrace.agents.node import ByEffort, Update
+from hoptrace.agents.node import Update
 from hoptrace.domain.answers import Hop
+from hoptrace.domain.moves import Result
 from hoptrace.domain.plans import Interface, Query, Subplan
 from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
+from hoptrace.models.tokens import clipped
 from hoptrace.prompts import cypher_generator as prompts
-from hoptrace.state.ask import RetrievalState
+from hoptrace.prompts.prompt import Prompt
+from hoptrace.state.query import QueryState
 from hoptrace.stores.cypher_guard.check import extract_query
 from hoptrace.tools.cypher.compiler import Compiler
 from hoptrace.tools.cypher.literals import with_parameters
 from hoptrace.tools.cypher.source import GraphSource
-from hoptrace.tools.evidence.results import describe_hop
+from hoptrace.tools.evidence.results import describe_result
 
 
 @dataclass(frozen=True)
@@ -70,12 +73,15 @@ class ChatCypherGenerator:
         goal = len(task.done) - len(task.plan.links)
         if not 0 <= goal < len(task.plan.goals):
             return CompilingGenerator(self.graph).write(task)
-        earlier = describe_hop(task.done[-1], with_query=True) if task.done else ""
+        earlier = describe_result(Result((task.done[-1],), task.plan.answer_type)) if task.done else ""
         step = task.plan.goals[goal]
-        prompt = prompts.prompt(
-            task.dated_question, task.interface.text, step, earlier, self.graph.dialect.notes
-        )
-        return query_from(self.chat.ask(prompt, prompts.Cypher), step)
+
+        def prompt(room: int) -> Prompt:
+            before = clipped(earlier, room // 3)
+            interface = clipped(task.interface.text, room - room // 3 if before else room)
+            return prompts.prompt(task.dated_question, interface, step, before, self.graph.dialect.notes)
+
+        return query_from(self.chat.ask_within(prompt, prompts.Cypher), step)
 
 
 def query_from(reply: prompts.Cypher, description: str) -> Query:
@@ -83,11 +89,11 @@ def query_from(reply: prompts.Cypher, description: str) -> Query:
     return Query(*with_parameters(extract_query(reply.cypher or ""), given), description)
 
 
-def task_of(state: RetrievalState) -> Task:
-    return Task(state["move"].text, state["interface"], state["plans"][0], state["hops"], state["as_of"])
+def task_of(state: QueryState) -> Task:
+    return Task(state["question"], state["interface"], state["plans"][0], state["hops"], state["as_of"])
 
 
-def write_query(generators: ByEffort[CypherGenerator], state: RetrievalState) -> Update:
-    query = generators.at(state).write(task_of(state))
+def write_query(generator: CypherGenerator, state: QueryState) -> Update:
+    query = generator.write(task_of(state))
     get_stream_writer()(Progress("cypher_generator", detail=query.description))
     return {"query": query}

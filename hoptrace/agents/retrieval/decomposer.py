@@ -1,23 +1,34 @@
 """The decomposer: reads the question, makes it stand alone, and chooses the first moves."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 from langgraph.config import get_stream_writer
 
-from hoptrace.agents.node import ByEffort, Update
-from hoptrace.agents.retrieval.moves import DescribeWorkspace, briefing_of, moves_of
-from hoptrace.domain.errors import UsageError
+from hoptrace.agents.node import Update
+from hoptrace.agents.retrieval.briefing import Briefing
+from hoptrace.agents.retrieval.moves import describe_tools, moves_in, with_moves
 from hoptrace.domain.graph import Shape
-from hoptrace.domain.plans import Briefing, Decomposition, Move, MoveKind
+from hoptrace.domain.moves import Move
 from hoptrace.domain.reports import Progress
 from hoptrace.domain.schema import Schema
 from hoptrace.models.chat import Chat
+from hoptrace.models.tokens import clipped
 from hoptrace.prompts import decomposer as prompts
-from hoptrace.state.ask import AskState
+from hoptrace.prompts.prompt import Prompt, describe_turns
 from hoptrace.tools.cypher.interface import describe_shape
 from hoptrace.tools.cypher.similarity import Similarity, content_words
+from hoptrace.tools.library import Library
+from hoptrace.tools.query import QueryTool
+from hoptrace.tools.ranked_search import SearchTool
+from hoptrace.tools.survey import SurveyTool
+
+
+@dataclass(frozen=True)
+class Decomposition:
+    question: str  # standing alone, with no pronoun that needs the thread
+    moves: Sequence[Move]
 
 
 class Decomposer(Protocol):
@@ -27,52 +38,49 @@ class Decomposer(Protocol):
 @dataclass(frozen=True)
 class ChatDecomposer:
     chat: Chat
-    workspace: DescribeWorkspace
     schema: Callable[[], Schema | None]
     shape: Callable[[], Shape]
     similarity: Similarity
 
     def decompose(self, briefing: Briefing) -> Decomposition:
-        question, history = briefing.question.text, briefing.history
+        question, library, tools = briefing.question, briefing.library, briefing.tools
         # Learned types and sample values come from every document, so a filter leaves them out.
-        schema, shape = (None, Shape()) if briefing.filter else (self.schema(), self.shape())
-        described = describe_shape(shape, content_words(question), self.similarity)
-        prompt = prompts.prompt(question, history, self.workspace(briefing), schema, described)
-        reply = self.chat.ask(prompt, prompts.Parts)
-        whole = reply.question.strip() if history and reply.question.strip() else question
-        return Decomposition(whole, moves_of(reply.moves, whole) or (Move(1, whole),))
+        schema, shape = (None, Shape()) if library.filter else (self.schema(), self.shape())
+        graph = describe_shape(shape, content_words(question), self.similarity)
+        parts = [library.describe(), prompts.describe_schema(schema), graph, describe_turns(briefing.history)]
+
+        def prompt(room: int) -> Prompt:
+            fitting = (clipped(part, room // sum(map(bool, parts)) - 8) for part in parts)
+            return prompts.prompt(describe_tools(tools), question, *fitting)
+
+        reply = self.chat.ask_within(prompt, with_moves(prompts.Parts, tools))
+        whole = reply.question.strip() if briefing.history and reply.question.strip() else question
+        moves = moves_in(reply, tools, may_refer=True)
+        if not moves or library.wants_communities:
+            return Decomposition(whole, [whole_question(whole, library)])
+        # Its steps may lose a link that a search for all of it finds.
+        also = [SearchTool.move(text=whole)] if moves[1:] and library.ledger.documents.any() else []
+        return Decomposition(whole, [*moves, *also])
 
 
-@dataclass(frozen=True)
 class WholeQuestion:
-    """One move with the question as it is, and no call. A follow-up is searched with the turn before it.
-    A query cannot be, so that goes to `for_follow_ups`."""
-
-    has_text: Callable[[], bool]
-    on_a_graph: MoveKind
-    for_follow_ups: Decomposer | None = None
+    """Makes no call."""
 
     def decompose(self, briefing: Briefing) -> Decomposition:
-        question, kind = briefing.question.text, "search" if self.has_text() else self.on_a_graph
-        if kind != "search" and briefing.history and self.for_follow_ups:
-            return self.for_follow_ups.decompose(briefing)
-        earlier = tuple(f"{turn.question} {turn.answer[:80]}" for turn in briefing.history)
-        return Decomposition(question, (Move(1, question, kind=kind, earlier=earlier),))
+        question, library = briefing.question, briefing.library
+        # A follow-up is searched with the turns before it. A query cannot be, so the answerer words that.
+        is_unworded = briefing.history and briefing.passes_left and not library.ledger.documents.any()
+        waits = is_unworded and not library.wants_communities
+        return Decomposition(question, [] if waits else [whole_question(question, library)])
 
 
-def decompose(decomposers: ByEffort[Decomposer], has_tree: Callable[[], bool], state: AskState) -> Update:
-    scope = "local" if state["filter"] else state["scope"]
-    if (is_forced := scope in ("global", "hybrid")) and not has_tree():
-        raise UsageError(f"The scope {scope} needs communities, and this workspace has none.")
-    split = decomposers.at(state).decompose(briefing_of(state))
-    moves = list(split.moves)
-    if is_forced and moves:
-        moves = [Move(1, split.question, "community", intent=split.intent)]
-    elif scope == "local" or not has_tree():
-        moves = [
-            replace(m, route="triple") if (m.kind, m.route) == ("lookup", "community") else m for m in moves
-        ]
-    get_stream_writer()(Progress("decomposer", detail=" | ".join(move.text for move in moves)))
-    if moves[1:]:  # its steps may lose a link that a search for all of it finds
-        moves.append(Move(0, split.question, intent=split.intent, kind="search"))
-    return {"question": split.question, "intent": split.intent, "moves": moves, "round": 1}
+def whole_question(question: str, library: Library) -> Move:
+    if library.wants_communities:
+        return SurveyTool.move(text=question)
+    return (SearchTool if library.ledger.documents.any() else QueryTool).move(text=question)
+
+
+def decompose(decomposer: Decomposer, briefing: Briefing) -> Update:
+    split = decomposer.decompose(briefing)
+    get_stream_writer()(Progress("decomposer", detail=" | ".join(move.text for move in split.moves)))
+    return {"question": split.question, "moves": list(split.moves)}

@@ -1,18 +1,19 @@
 """The explorer: learns the graph near a question's anchors, and says what it saw."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 from langgraph.config import get_stream_writer
 
-from hoptrace.agents.node import ByEffort, Update
+from hoptrace.agents.node import Update
 from hoptrace.domain.graph import Row
 from hoptrace.domain.plans import Anchor, Interface, Reach
 from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
+from hoptrace.models.tokens import clipped
 from hoptrace.prompts import explorer as prompts
-from hoptrace.state.ask import RetrievalState
+from hoptrace.state.query import QueryState
 from hoptrace.text.names import find_names
 from hoptrace.text.words import UNSPACED_RUN
 from hoptrace.tools.cypher.anchors import STRONG, find_anchors
@@ -24,7 +25,6 @@ from hoptrace.tools.cypher.similarity import Similarity, content_words, spoken
 from hoptrace.tools.cypher.source import GraphSource
 from hoptrace.tools.cypher.values import describe_values
 from hoptrace.tools.cypher.walk import Walk
-from hoptrace.tools.read import UnknownDocument
 
 DEPTH = 3
 
@@ -89,7 +89,9 @@ class ChatExplorer:
         graph, similarity = self.walker.graph, self.walker.similarity
         shape = describe_shape(graph.shape(), content_words(question), similarity)
         if shape and _has_unknown_name(question, shape, hints.anchors):
-            names = self.chat.ask(prompts.prompt(question, shape), prompts.Spellings).names[:5]
+            names = self.chat.ask_within(
+                lambda room: prompts.prompt(question, clipped(shape, room)), prompts.Spellings
+            ).names[:5]
             found = [
                 anchor for name in names for anchor in find_anchors(f"of {name[:200]}", graph, similarity)[:1]
             ]
@@ -105,16 +107,12 @@ def _has_unknown_name(question: str, shape: str, anchors: Sequence[Anchor]) -> b
     return bool(UNSPACED_RUN.search(question)) or any(set(content_words(name)) - known for name in names)
 
 
-def explore(
-    explorers: ByEffort[Explorer], tables: Callable[[RetrievalState], str], state: RetrievalState
-) -> Update:
-    try:
-        described = tables(state)
-    except UnknownDocument as problem:
-        return {"interface": Interface(), "failures": [str(problem)]}
+def explore(explorer: Explorer, state: QueryState) -> Update:
     seen = {row.get("relation") for result in state["results"] for hop in result.hops for row in hop.rows}
     hints = Hints(state["anchors"], frozenset(filter(None, seen)), state["as_of"])
-    interface = explorers.at(state).explore(state["move"].text, hints)
+    interface = explorer.explore(state["question"], hints)
     paths = sum(len(reach.branches) for reach in interface.reaches)
     get_stream_writer()(Progress("explorer", detail=f"{paths} paths near {len(interface.reaches)} anchors"))
-    return {"interface": replace(interface, text="\n\n".join(filter(None, (interface.text, described))))}
+    return {
+        "interface": replace(interface, text="\n\n".join(filter(None, (state["tables"], interface.text))))
+    }

@@ -1,31 +1,30 @@
 """The judge: is the answer enough, and if not, which moves could complete it?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol
 
 from langgraph.config import get_stream_writer
 
-from hoptrace.agents.node import ByEffort, Update
+from hoptrace.agents.node import Update
 from hoptrace.agents.retrieval.answerer import NOTHING_FOUND
-from hoptrace.agents.retrieval.moves import DescribeWorkspace, briefing_of, moves_of, untried
-from hoptrace.domain.answers import Draft, Verdict
-from hoptrace.domain.plans import Briefing
+from hoptrace.agents.retrieval.briefing import Briefing
+from hoptrace.agents.retrieval.moves import describe_tools, moves_in, with_moves
+from hoptrace.domain.drafts import Draft, Verdict
 from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
+from hoptrace.models.tokens import clipped
 from hoptrace.prompts import judge as prompts
-from hoptrace.state.ask import AskState
-from hoptrace.tools.evidence.evidence import Evidence
-from hoptrace.tools.evidence.gather import EvidenceCache
+from hoptrace.prompts.prompt import Prompt, listed
 
 
 class Judge(Protocol):
-    def assess(self, briefing: Briefing, draft: Draft, evidence: Evidence) -> Verdict: ...
+    def assess(self, briefing: Briefing, draft: Draft) -> Verdict: ...
 
 
 class TrustingJudge:
     """Makes no call. It is satisfied when the answerer found nothing missing, and the conclusion stood."""
 
-    def assess(self, briefing: Briefing, draft: Draft, evidence: Evidence) -> Verdict:
+    def assess(self, briefing: Briefing, draft: Draft) -> Verdict:
         if draft.missing or all(claim.kind == "layout" for claim in draft.claims):
             return Verdict(False, draft.missing or NOTHING_FOUND)
         return Verdict(True)
@@ -34,28 +33,37 @@ class TrustingJudge:
 @dataclass(frozen=True)
 class ChatJudge:
     chat: Chat
-    workspace: DescribeWorkspace
 
-    def assess(self, briefing: Briefing, draft: Draft, evidence: Evidence) -> Verdict:
-        own = TrustingJudge().assess(briefing, draft, evidence)
-        if not (own.sufficient or briefing.may_move):
+    def assess(self, briefing: Briefing, draft: Draft) -> Verdict:
+        own = TrustingJudge().assess(briefing, draft)
+        if not (own.sufficient or briefing.passes_left):
             return own
-        claims = [claim.text for claim in draft.claims if claim.standing != "unsourced"]
-        reply = self.chat.ask(
-            prompts.prompt(briefing, claims, draft.short, self.workspace(briefing)), prompts.Judgement
-        )
+        claims = [
+            f"{claim.text} (Code lists its rows.)" if claim.kind == "rows" else claim.text
+            for claim in draft.claims
+            if claim.standing != "unsourced"
+        ]
+        made = [finding for finding in briefing.evidence.findings if finding.round]
+        done = [" ".join(map(str, [finding.move, *finding.observation.left_out])) for finding in made]
+
+        def prompt(room: int) -> Prompt:
+            return prompts.prompt(
+                describe_tools(briefing.tools),
+                clipped(briefing.library.describe(), room // 6),
+                clipped(listed("Done so far", done), room // 4),
+                f"Passes left: {briefing.passes_left}\nQuestion: {briefing.question}",
+                clipped(listed("Claims", claims), room // 2 - 8),
+                f"Short answer: {clipped(draft.short or '(none)', 150)}",
+            )
+
+        reply = self.chat.ask_within(prompt, with_moves(prompts.Judgement, briefing.tools))
         if reply.sufficient:
             return own
         missing = own.missing or reply.missing or "The evidence is not enough."
-        return Verdict(False, missing, moves_of(reply.moves, briefing.question.text, evidence))
+        return Verdict(False, missing, moves_in(reply, briefing.tools))
 
 
-def judge(judges: ByEffort[Judge], cache: EvidenceCache, most_passes: int, state: AskState) -> Update:
-    may_move = state["effort"] != "fast" and state["round"] < most_passes
-    verdict = judges.at(state).assess(briefing_of(state, may_move), state["draft"], cache.evidence(state))
+def judge(judge: Judge, briefing: Briefing, draft: Draft) -> Update:
+    verdict = judge.assess(briefing, draft)
     get_stream_writer()(Progress("judge", detail=verdict.missing or "The evidence is enough."))
-    return {
-        "verdict": replace(
-            verdict, moves=tuple(untried(verdict.moves, state["findings"])) if may_move else ()
-        )
-    }
+    return {"verdict": verdict}

@@ -6,15 +6,16 @@ from typing import Protocol
 
 from langgraph.config import get_stream_writer
 
-from hoptrace.agents.node import ByEffort, Update
+from hoptrace.agents.node import Update
 from hoptrace.agents.retrieval.cypher_generator import dated, query_from
 from hoptrace.domain.graph import Shape
-from hoptrace.domain.plans import Anchor, AnswerType, Interface, Link, Move, Subplan
+from hoptrace.domain.plans import Anchor, AnswerType, Interface, Link, Subplan
 from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
+from hoptrace.models.tokens import clipped
 from hoptrace.prompts import planner as prompts
 from hoptrace.prompts.cypher_generator import Cypher
-from hoptrace.state.ask import RetrievalState
+from hoptrace.state.query import QueryState
 from hoptrace.tools.cypher.source import GraphSource
 from hoptrace.tools.cypher.subplan_run import NEXT_HOP
 
@@ -24,7 +25,9 @@ MOST_PLANNINGS = 2
 
 
 class Planner(Protocol):
-    def plan(self, move: Move, interface: Interface, failures: Sequence[str]) -> list[Subplan]: ...
+    def plan(
+        self, question: str, interface: Interface, failures: Sequence[str], as_of: str | None
+    ) -> list[Subplan]: ...
 
 
 @dataclass(frozen=True)
@@ -32,12 +35,17 @@ class ChatPlanner:
     chat: Chat
     graph: GraphSource
 
-    def plan(self, move: Move, interface: Interface, failures: Sequence[str]) -> list[Subplan]:
-        reply = self.chat.ask(
-            prompts.prompt(move.text, interface.text, failures, self.graph.dialect.notes), prompts.Plan
+    def plan(
+        self, question: str, interface: Interface, failures: Sequence[str], as_of: str | None
+    ) -> list[Subplan]:
+        # It writes queries, which no compiler will bound by the date.
+        question, dialect = dated(question, as_of), self.graph.dialect.notes
+        reply = self.chat.ask_within(
+            lambda room: prompts.prompt(question, clipped(interface.text, room), failures, dialect),
+            prompts.Plan,
         )
         return [
-            _subplan(move.text, planned, reply.answer_type, interface, self.graph.shape())
+            _subplan(question, planned, reply.answer_type, interface, self.graph.shape())
             for planned in reply.subplans[:MOST_SUBPLANS]
         ]
 
@@ -78,11 +86,8 @@ def _as_named(link: Link, name: str, shape: Shape) -> Link | None:
     return None
 
 
-def plan(planners: ByEffort[Planner], state: RetrievalState) -> Update:
-    move, planner = state["move"], planners.at(state)
-    if isinstance(planner, ChatPlanner):  # it writes queries, which no compiler will bound by the date
-        move = replace(move, text=dated(move.text, state["as_of"]))
-    plans = planner.plan(move, state["interface"], state["failures"])
+def plan(planner: Planner, state: QueryState) -> Update:
+    plans = planner.plan(state["question"], state["interface"], state["failures"], state["as_of"])
     described = (" ".join([*(link.name for link in plan.links), *plan.goals]) for plan in plans)
     get_stream_writer()(Progress("planner", detail=" | ".join(described)))
     return NEXT_HOP | {"plans": plans, "plannings": state["plannings"] + 1, "failures": [], "hops": []}

@@ -7,15 +7,16 @@ from typing import Protocol
 
 from langgraph.config import get_stream_writer
 
-from hoptrace.agents.node import ByEffort, Update
+from hoptrace.agents.node import Update
 from hoptrace.agents.retrieval.cypher_generator import Task, query_from, task_of
 from hoptrace.domain.answers import Attempt
 from hoptrace.domain.plans import Query
 from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
+from hoptrace.models.tokens import clipped
 from hoptrace.prompts import repair as prompts
 from hoptrace.prompts.cypher_generator import Cypher
-from hoptrace.state.ask import RetrievalState
+from hoptrace.state.query import QueryState
 from hoptrace.tools.cypher.source import GraphSource
 from hoptrace.tools.cypher.subplan_run import NEXT_HOP, NO_ROWS, TOO_MANY_ROWS, accept_hop
 from hoptrace.tools.cypher.values import has_only_stored_values
@@ -36,10 +37,10 @@ class ChatRepair:
             return turned
         if self._stands(task, query, attempts):
             return None
-        prompt = prompts.prompt(
-            task.dated_question, task.interface.text, query, attempts, self.graph.dialect.notes
+        question, interface, dialect = task.dated_question, task.interface.text, self.graph.dialect.notes
+        reply = self.chat.ask_within(
+            lambda room: prompts.prompt(question, clipped(interface, room), query, attempts, dialect), Cypher
         )
-        reply = self.chat.ask(prompt, Cypher)
         repaired = query_from(reply, query.description)
         unchanged = (repaired.cypher, repaired.parameters) == (query.cypher, query.parameters)
         return repaired if reply.cypher and not unchanged else None
@@ -67,11 +68,11 @@ class ChatRepair:
         return replace(query, cypher=turned) if is_new else None
 
 
-def repair_query(repairs: ByEffort[Repair], most_repairs: int, state: RetrievalState) -> Update:
+def repair_query(repair: Repair, most_repairs: int, state: QueryState) -> Update:
     query, attempts, hop = state["query"], state["attempts"], state["last_try"]
     assert query is not None
     has_tries = len(attempts) <= most_repairs
-    if has_tries and (repaired := repairs.at(state).repair(task_of(state), query, attempts)):
+    if has_tries and (repaired := repair.repair(task_of(state), query, attempts)):
         get_stream_writer()(Progress("repair", detail=attempts[-1].problem))
         return {"query": repaired}
     if hop and (hop.rows or has_tries):  # cut short, or truly empty

@@ -1,143 +1,174 @@
-"""The verifier. Code checks ids and arithmetic; what a sentence means is for the model's probe."""
+"""The verifier. Code checks ids and arithmetic; what a sentence means is for the model to check."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Protocol
 
 from langgraph.config import get_stream_writer
 
-from hoptrace.agents.node import ByEffort, Update
-from hoptrace.agents.retrieval.moves import briefing_of
-from hoptrace.domain.answers import Claim, Draft
-from hoptrace.domain.plans import Briefing
+from hoptrace.agents.node import Update
+from hoptrace.agents.retrieval.briefing import Briefing
+from hoptrace.domain.drafts import Claim, Draft
 from hoptrace.domain.reports import Progress
 from hoptrace.models.chat import Chat
+from hoptrace.models.replies import PromptTooLong
+from hoptrace.models.tokens import clipped
 from hoptrace.prompts import verifier as prompts
-from hoptrace.state.ask import AskState
+from hoptrace.prompts.prompt import Prompt
+from hoptrace.tools.arithmetic import Value, calculate
 from hoptrace.tools.calculate import calculation_hop
-from hoptrace.tools.evidence.claim_check import cited_text, fault, unfounded
+from hoptrace.tools.evidence.claim_check import Support, fault
 from hoptrace.tools.evidence.evidence import Evidence
-from hoptrace.tools.evidence.gather import EvidenceCache
+from hoptrace.tools.evidence.results import ROWS_SHOWN
+from hoptrace.tools.evidence.view import View
+
+CLAIMS_PER_CALL = 60
 
 
 class Verifier(Protocol):
-    def verify(self, briefing: Briefing, draft: Draft, evidence: Evidence) -> Draft: ...
+    def verify(self, briefing: Briefing, draft: Draft) -> Draft: ...
 
 
 class CodeVerifier:
-    """With no probe to settle a doubt, the claim stays, and is marked unverified."""
+    """With no model to settle a doubt, the claim stays, and is marked unverified."""
 
-    def verify(self, briefing: Briefing, draft: Draft, evidence: Evidence) -> Draft:
+    def verify(self, briefing: Briefing, draft: Draft) -> Draft:
         if draft.quoted:
             return draft
-        faults, support = _faults(draft), _support(briefing, draft, evidence)
-        sound = _calculations(draft, faults)
+        evidence, faults = briefing.evidence, _faults(draft, briefing.evidence)
+        support_of = cache(lambda keys: Support.of(briefing.question, keys, evidence))
+        everything, sound = tuple(evidence.cited_by(draft.claims)), _calculations(draft, faults)
 
         def is_doubted(claim: Claim) -> bool:
-            own = (
-                support
-                if claim.kind != "stated"
-                else f"{briefing.question.text} {cited_text(claim, evidence)}"
-            )
-            return claim.kind == "inferred" or any(unfounded(claim.text, own, sound))
+            support = support_of(tuple(evidence.cited_by([claim])) if claim.kind == "stated" else everything)
+            doubts = [*support.lacks(claim.text, sound), *support.lacks_operands(claim.calculation, sound)]
+            return claim.kind == "inferred" or bool(doubts)
 
-        claims = [
-            replace(claim, standing="unverified") if at not in faults and is_doubted(claim) else claim
-            for at, claim in enumerate(draft.claims)
-        ]
-        # A program reads the short answer alone, and would not see a mark.
-        is_sure = briefing.mode == "open" or not any(unfounded(draft.short or "", support, sound))
-        return _without(
-            replace(draft, claims=tuple(claims), short=draft.short if is_sure else None), faults, briefing
+        doubted = [at for at, claim in enumerate(draft.claims) if at not in faults and is_doubted(claim)]
+        support = support_of(everything)
+        is_sure = not any(support.lacks(draft.short or "", sound)) and not any(
+            any(support.lacks_operands(expression, sound)) for expression in sound
         )
+        return _without(_unverified(draft, doubted, is_sure or briefing.mode == "open"), faults, briefing)
 
 
 @dataclass(frozen=True)
 class ChatVerifier:
-    """One call probes every claim that code has not faulted, since code cannot see who did what to whom."""
+    """The model checks every claim that code has not faulted, since code cannot see who did what to whom."""
 
     chat: Chat
 
-    def verify(self, briefing: Briefing, draft: Draft, evidence: Evidence) -> Draft:
-        faults, support = _faults(draft), _support(briefing, draft, evidence)
+    def verify(self, briefing: Briefing, draft: Draft) -> Draft:
+        evidence, conclusion = briefing.evidence, _conclusion(draft)
+        faults = _faults(draft, evidence)
         places = [at for at in range(len(draft.claims)) if at not in faults]
-        if not places or (_conclusion(draft) in faults and briefing.mode == "reject"):
+        if not places or (conclusion in faults and briefing.mode == "reject"):
             return _without(draft, faults, briefing)
-        sound, lines = _calculations(draft, faults), []
+        support = Support.of(briefing.question, evidence.cited_by(draft.claims), evidence)
+        sound, lines = _calculations(draft, faults), {}
         for at in places:
-            claim = draft.claims[at]
-            short = draft.short if at == _conclusion(draft) else None
-            doubts = unfounded(f"{claim.text} {short or ''}", support, sound)
-            lines.append(_probe(claim, short, list(dict.fromkeys(doubts)), evidence))
-        cited = _cited_part([draft.claims[at] for at in places], evidence)
-        checks = self.chat.ask(prompts.prompt(briefing.question.text, lines, cited), prompts.Checks).checks
-        verdicts = {check.claim: check for check in checks if check}
+            claim, short = draft.claims[at], draft.short if at == conclusion else None
+            doubts = [*support.lacks(f"{claim.text} {short or ''}", sound)]
+            doubts += support.lacks_operands(claim.calculation, sound)
+            lines[at] = _to_check(claim, short, list(dict.fromkeys(doubts)), evidence)
+        checks: dict[int, str | None] = {}
+        for first in range(0, len(places), CLAIMS_PER_CALL):
+            checks |= self._checked(briefing, draft, places[first : first + CLAIMS_PER_CALL], lines)
+        faults |= {at: reason for at, reason in checks.items() if reason}
+        too_long = [at for at in places if at not in checks]
+        return _without(_unverified(draft, too_long, conclusion not in too_long), faults, briefing)
+
+    def _checked(
+        self, briefing: Briefing, draft: Draft, places: Sequence[int], lines: Mapping[int, str]
+    ) -> Iterator[tuple[int, str | None]]:
+        """Each claim's fault, if any. It leaves out one whose evidence alone is more than the context."""
+        claims = [draft.claims[at] for at in places]
+        # A conclusion or an inference may rest on what the other claims cite.
+        rests_on_others = any(claim.kind != "stated" for claim in claims) or _conclusion(draft) in places
+
+        def prompt(room: int) -> Prompt:
+            view = View(briefing.evidence, room)
+            if room:  # with none, it is only being measured
+                if not all(_show_cited(claim, view) for claim in claims):
+                    raise PromptTooLong
+                _show_around(draft.claims if rests_on_others else claims, draft.shown, view)
+            return prompts.prompt(briefing.question, [lines[at] for at in places], str(view))
+
+        try:
+            checks = self.chat.ask_within(prompt, prompts.Checks).checks
+        except PromptTooLong:
+            for half in (places[: len(places) // 2], places[len(places) // 2 :]) if places[1:] else ():
+                yield from self._checked(briefing, draft, half, lines)
+            return
         for number, at in enumerate(places, start=1):
-            if (check := verdicts.get(number)) is None:
-                faults[at] = "it was not checked"
-            elif check.verdict != "supported":
-                faults[at] = ": ".join(filter(None, (check.verdict, check.reason)))
-        return _without(draft, faults, briefing)
+            own = [check for check in checks if check and check.claim == number]
+            # Of two verdicts on one claim, the worse counts.
+            failed = (": ".join(filter(None, (c.verdict, c.reason))) for c in own if c.verdict != "supported")
+            yield at, next(failed, None) if own else "it was not checked"
 
 
 def _conclusion(draft: Draft) -> int:
     return next((at for at, claim in enumerate(draft.claims) if claim.kind != "layout"), 0)
 
 
-def _faults(draft: Draft) -> dict[int, str]:
+def _faults(draft: Draft, evidence: Evidence) -> dict[int, str]:
     is_cited = any(claim.spans or claim.results for claim in draft.claims)
-    reasons = (fault(claim) if is_cited else "it cites no evidence that exists" for claim in draft.claims)
+    reasons = (fault(c, evidence) if is_cited else "it cites no evidence that exists" for c in draft.claims)
     return {at: reason for at, reason in enumerate(reasons) if reason}
 
 
-def _calculations(draft: Draft, faults: Mapping[int, str]) -> list[str]:
-    return [c.calculation for at, c in enumerate(draft.claims) if c.calculation and at not in faults]
+def _calculations(draft: Draft, faults: Mapping[int, str]) -> dict[str, Value]:
+    sound = (claim.calculation for at, claim in enumerate(draft.claims) if at not in faults)
+    return {expression: calculate(expression) for expression in sound if expression}
 
 
-def _support(briefing: Briefing, draft: Draft, evidence: Evidence) -> str:
-    return "\n".join([briefing.question.text, *(cited_text(claim, evidence) for claim in draft.claims)])
-
-
-def _probe(claim: Claim, short: str | None, doubts: Sequence[str], evidence: Evidence) -> str:
-    ids = [*filter(None, map(evidence.id_of, claim.spans)), *(f"Q{at + 1}" for at in claim.results)]
+def _to_check(claim: Claim, short: str | None, doubts: Sequence[str], evidence: Evidence) -> str:
+    ids = " ".join(evidence.ids_of(claim))
     lines = [
         " ".join(claim.text.split()),
-        short and f"It includes that the answer to the question is: {' '.join(short[:600].split())}",
+        short and f"It includes that the answer to the question is: {clipped(' '.join(short.split()), 300)}",
         "It only lays the answer out: supported unless it says what the evidence does not."
         if claim.kind == "layout"
-        else f"Cites: {' '.join(ids) or 'the other claims'}",
+        else f"Code then lists the rows {ids}: supported if they are the ones that it speaks of."
+        if claim.kind == "rows"
+        else f"Cites: {ids or 'the other claims'}",
         claim.calculation and f"Code: {calculation_hop(claim.calculation).description}",
-        doubts and f"Look closely at these, which code did not find spelt so: {'; '.join(doubts[:8])}",
+        doubts and f"Code did not find these spelt so: {clipped('; '.join(doubts), 100)}",
     ]
     return "\n  ".join(line for line in lines if isinstance(line, str) and line)
 
 
-def _cited_part(claims: Sequence[Claim], evidence: Evidence) -> str:
-    """The passages that are cited, their neighbours, and all of a document that a claim says was read."""
-    results = sorted({at for claim in claims for at in claim.results})
-    hops = [evidence.results[at].hops[-1] for at in results]
-    read = {row["document"] for hop in hops if hop.move == "read" for row in hop.rows}
-    cited = {source.passage.id for c in claims for source in map(evidence.source_of, c.spans) if source}
-    swept = (
-        item
-        for at in results
-        if (sweep := evidence.sweep_of(evidence.results[at]))
-        for item in sweep.documents
+def _show_cited(claim: Claim, view: View) -> bool:
+    sources = filter(None, map(view.evidence.source_of, claim.spans))
+    return all(map(view.add_passage, sources)) and all(
+        view.add_result(c.result, c.rows) for c in claim.results
     )
-    cited |= {source.passage.id for item in swept for source in map(evidence.source_of, item.spans) if source}
-    documents = [evidence.sources[id].passage.document_id for id in evidence.shown]
-    read |= {
-        document
-        for id, document in zip(evidence.shown, documents, strict=True)
-        if id in cited and documents.count(document) == evidence.sizes.get(document)
-    }
-    wanted = {
-        id
-        for at, id in enumerate(evidence.shown)
-        for near in range(max(0, at - 1), min(len(documents), at + 2))
-        if documents[at] in read or (evidence.shown[near] in cited and documents[near] == documents[at])
-    }
-    return evidence.describe(wanted, results)
+
+
+def _show_around(claims: Sequence[Claim], shown: Sequence[str], view: View) -> None:
+    """As far as they fit: the rows, and what the answerer saw around each passage."""
+    evidence, seen = view.evidence, set(shown)
+    keys = evidence.cited_by(claims)
+    for key, result in ((key, evidence.results[key]) for key in keys if key in evidence.results):
+        view.add_result(key, range(len(result.rows))[: None if key in seen or result.heading else ROWS_SHOWN])
+        for span in (span for spans in result.row_spans for span in spans):
+            if source := evidence.source_of(span):
+                view.add_passage(source, [span])
+    documents: dict[str, list[str]] = {}
+    for source in sorted(evidence.load(seen - evidence.results.keys()), key=lambda s: s.passage.start):
+        documents.setdefault(source.passage.document_id, []).append(source.passage.id)
+    for source in evidence.load(key for key in keys if key not in evidence.results):
+        own = documents.get(source.passage.document_id, [])
+        at = own.index(source.passage.id) if source.passage.id in own else -2
+        near = own if len(own) == source.document_size else own[max(0, at - 1) : at + 2]
+        all(map(view.add_passage, [source, *evidence.load(near)]))
+
+
+def _unverified(draft: Draft, places: Sequence[int], keeps_short: bool) -> Draft:
+    """A program reads the short answer alone, and would not see a mark."""
+    claims = (replace(c, standing="unverified") if at in places else c for at, c in enumerate(draft.claims))
+    return replace(draft, claims=tuple(claims), short=draft.short if keeps_short else None)
 
 
 def _without(draft: Draft, faults: Mapping[int, str], briefing: Briefing) -> Draft:
@@ -161,10 +192,9 @@ def _without(draft: Draft, faults: Mapping[int, str], briefing: Briefing) -> Dra
     )
 
 
-def verify(verifiers: ByEffort[Verifier], cache: EvidenceCache, state: AskState) -> Update:
+def verify(verifier: Verifier, briefing: Briefing, draft: Draft) -> Update:
     get_stream_writer()(Progress("verifier"))
-    draft = state["draft"]
-    if draft.missing and not draft.is_partial and state["mode"] != "open":
+    if draft.missing and not draft.is_partial and briefing.mode != "open":
         return {}  # none of it will be shown
-    draft = verifiers.at(state).verify(briefing_of(state), draft, cache.evidence(state))
-    return {"draft": draft, "fallen": [*state["fallen"], *draft.fallen]}
+    draft = verifier.verify(briefing, draft)
+    return {"draft": draft, "fallen": [*briefing.fallen, *draft.fallen]}

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from hoptrace.domain.answers import Hop, Result
-from hoptrace.domain.plans import Anchor, Link, Query, Subplan
-from hoptrace.tools.cypher.anchors import STRONG
+from hoptrace.domain.answers import Hop
+from hoptrace.domain.moves import Result
+from hoptrace.domain.plans import Anchor, Link, Query, Route, Subplan
+from hoptrace.tools.cypher.anchors import STRONG, find_anchors
 from hoptrace.tools.cypher.compiler import Compiler
 from hoptrace.tools.cypher.neighbours import Fan, Node, fans
 from hoptrace.tools.cypher.similarity import Similarity, content_words, spoken
@@ -18,6 +19,7 @@ TRIPLES_EMBEDDED = 40
 LONGEST_PATH = 5
 NODES_PER_LEVEL = 3000
 ENDS_PER_FAN = 300
+PASSAGES_THAT_BOUND = 3
 
 
 def run_query(source: GraphSource, query: Query) -> Hop:
@@ -36,6 +38,17 @@ class Routes:
     source: GraphSource
     similarity: Similarity
     as_of: str | None = None
+
+    def anchors(self, question: str) -> list[Anchor]:
+        return find_anchors(question, self.source, self.similarity)
+
+    def enter(
+        self, route: Route, question: str, anchors: Sequence[Anchor], passage_ids: Sequence[str]
+    ) -> list[Result]:
+        """`passage_ids` are those that a search found for the question, best first."""
+        if route == "triple":
+            return self.triple_match(question, anchors, self.stated_in(passage_ids[:PASSAGES_THAT_BOUND]))
+        return (self.entity_match if route == "entity" else self.path_search)(question, anchors)
 
     def entity_match(self, question: str, anchors: Sequence[Anchor]) -> list[Result]:
         """The anchors' own facts."""

@@ -5,11 +5,12 @@ from typing import Any
 
 from langgraph.config import get_stream_writer
 
-from hoptrace.domain.answers import Attempt, Hop, Result
+from hoptrace.domain.answers import Attempt, Hop
 from hoptrace.domain.errors import QueryError
+from hoptrace.domain.moves import Result
 from hoptrace.domain.plans import Query
 from hoptrace.domain.reports import Progress
-from hoptrace.state.ask import RetrievalState
+from hoptrace.state.query import QueryState
 from hoptrace.tools.cypher.routes import run_query
 from hoptrace.tools.cypher.source import GraphSource
 
@@ -17,7 +18,7 @@ NO_ROWS, TOO_MANY_ROWS = "It found no rows.", "It found more rows than the cap."
 NEXT_HOP: dict[str, Any] = {"query": None, "attempts": [], "last_try": None}
 
 
-def run_hop(graph: GraphSource, state: RetrievalState) -> dict[str, Any]:
+def run_hop(graph: GraphSource, state: QueryState) -> dict[str, Any]:
     query, hop = state["query"], None
     assert query is not None
     try:
@@ -34,12 +35,9 @@ def run_hop(graph: GraphSource, state: RetrievalState) -> dict[str, Any]:
     return {"attempts": [*state["attempts"], Attempt(query.cypher, problem)], "last_try": hop}
 
 
-def accept_hop(state: RetrievalState, query: Query, hop: Hop, repairs: list[Attempt]) -> dict[str, Any]:
+def accept_hop(state: QueryState, query: Query, hop: Hop, repairs: list[Attempt]) -> dict[str, Any]:
     plan, hops = state["plans"][0], [*state["hops"], replace(hop, repairs=repairs)]
     if len(hops) < plan.hop_count() and hop.rows:
         return NEXT_HOP | {"hops": hops}
     result = Result(tuple(hops), plan.answer_type, query.answer_column)
-    # Rows that were only context would distract from those that answer.
-    is_answered = state["move"].kind == "query" and bool(hop.rows)
-    others = [other for other in state["results"] if other.answer_type or not is_answered]
-    return NEXT_HOP | {"plans": state["plans"][1:], "hops": [], "results": [result, *others]}
+    return NEXT_HOP | {"plans": state["plans"][1:], "hops": [], "results": [result, *state["results"]]}

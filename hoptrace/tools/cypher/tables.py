@@ -1,12 +1,12 @@
 """The documents' tables that a query may need, as text for a model."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
-from hoptrace.domain.plans import Move
 from hoptrace.stores.ledger.tables import StoredTable
 from hoptrace.text.words import padded
 from hoptrace.tools.cypher.interface import shown
-from hoptrace.tools.read import Library
+from hoptrace.tools.library import Library
 from hoptrace.tools.search.search import Bounds
 
 MOST_TABLES = 5
@@ -26,15 +26,15 @@ r.stop AS stop. With a count or a sum, end them with min(r.document_id) AS docum
 min(r.start) AS start, min(r.stop) AS stop."""
 
 
-def describe_tables(library: Library, move: Move) -> str:
-    """Empty where there is none to offer. Raises `UnknownDocument`."""
+def describe_tables(library: Library, question: str, documents: Sequence[str]) -> str:
+    """Empty where there is none to offer."""
     if not (having := library.ledger.tables.documents()):
         return ""
-    names = {item.id: item.name for item in library.named(move.documents) if item.id in having}
+    names = {item.id: item.name for item in library.named(documents) if item.id in having}
     tables = library.ledger.tables.of_documents(list(names))
     if len(tables) > MOST_TABLES:
         bounds = Bounds(library.as_of, library.filter, tuple(names))
-        found = library.search.chains(move.text, PASSAGES_SEARCHED, bounds).passages
+        found = library.search.chains(question, PASSAGES_SEARCHED, bounds).passages
 
         def rank(table: StoredTable) -> tuple[int, int]:
             own = [(at, p) for at, p in enumerate(found) if p.document_id == table.document_id]
@@ -42,7 +42,7 @@ def describe_tables(library: Library, move: Move) -> str:
             return min(within, default=len(found)), own[0][0] if own else len(found)
 
         tables.sort(key=rank)
-    lines = [_describe(table, names[table.document_id], library, move.text) for table in tables[:MOST_TABLES]]
+    lines = [_describe(table, names[table.document_id], library, question) for table in tables[:MOST_TABLES]]
     if left := tables[MOST_TABLES:]:
         lines.append(f"({len(left)} less likely tables are not shown.)")
     return "\n".join([PATTERN, *lines]) if lines else ""

@@ -1,15 +1,17 @@
 """Turns claims into an answer: Markdown with citations, and a witness that can be run again."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from hoptrace.domain.answers import Answer, Citation, Claim, Draft, Result
+from hoptrace.domain.answers import Answer, Citation, Coverage, as_text
 from hoptrace.domain.documents import Span
+from hoptrace.domain.drafts import Claim, Draft
+from hoptrace.domain.errors import WorkspaceError
 from hoptrace.stores.ledger import Ledger
-from hoptrace.text.words import padded, terms
 from hoptrace.tools.evidence.evidence import Evidence, Source
-from hoptrace.tools.evidence.gather import row_spans
+from hoptrace.tools.evidence.results import columns_of
+from hoptrace.tools.evidence.row_quotes import quotes_of, rows_meant
 from hoptrace.tools.evidence.witness import Witness
 
 MARKS = {
@@ -19,56 +21,71 @@ MARKS = {
     "unsourced": " (Not from the sources.)",
 }
 KIND_MARKS = {"calculated": " (Calculated.)", "inferred": " (Inferred.)"}
-MOST_ROW_CITATIONS = 8
+MOST_ROW_CITATIONS = 12  # beside one claim; rows that are listed each have their own
 RELATED = 3
 _LINE_BLOCK = re.compile(r"\s*(?:([-*+] |\d+[.)] )|(\|))")
+_MARKUP = re.compile(
+    r"[\\`*\[\]|<]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^(?:[#>~]|[-+](?![\d.]))|(?<=\d)[.)](?= )"
+)
 _BLOCK = re.compile(r"\s*(?:#{1,6} |```|~~~|> )")
 
 
 @dataclass(frozen=True)
-class Prover:
+class AnswerRenderer:
     ledger: Ledger
     witness: Witness
 
-    def prove(self, draft: Draft, evidence: Evidence, notes: Sequence[str] = ()) -> Answer:
+    def render(self, draft: Draft, evidence: Evidence, notes: Sequence[str] = ()) -> Answer:
         numbers: dict[Span, int] = {}
-        lines = []
+
+        def marks(spans: Iterable[Span]) -> str:
+            return "".join(f"[{numbers.setdefault(span, len(numbers) + 1)}]" for span in dict.fromkeys(spans))
+
+        lines, closing, claimed = [], [*notes, *draft.notes], []
+        listed = {cited.result for claim in draft.claims if claim.kind == "rows" for cited in claim.results}
         for claim in draft.claims:
-            spans = [
-                span for span in claim.spans or _spans_of_rows(claim, evidence) if evidence.source_of(span)
-            ]
-            marks = "".join(
-                f"[{numbers.setdefault(span, len(numbers) + 1)}]" for span in dict.fromkeys(spans)
-            )
-            lines.append(_marked(_as_quote(claim, evidence) if draft.quoted else claim, marks))
-        results = [evidence.results[at] for claim in draft.claims for at in claim.results]
-        sweeps = [f.sweep for f in sorted(evidence.findings, key=lambda f: f.round) if f.sweep]
-        sweep = next(filter(None, map(evidence.sweep_of, results)), sweeps[-1] if sweeps else None)
-        closing = [*notes, *draft.notes, *([f"Documents: {sweep.coverage}"] if sweep else [])]
+            spans = list(claim.spans) or _spans_of_rows(claim, evidence, listed)
+            if not claim.spans and spans[MOST_ROW_CITATIONS:]:
+                del spans[MOST_ROW_CITATIONS:]
+                closing.append(f"Only the first {MOST_ROW_CITATIONS} quotes behind a result are cited.")
+            claimed += spans
+            if claim.text or claim.kind != "rows" or claim.standing != "supported":
+                tools = dict.fromkeys(evidence.results[cited.result].source for cited in claim.results)
+                after = marks(spans) + "".join(f" (From the tool {name}.)" for name in tools if name)
+                lines.append(_marked(_as_quote(claim, evidence) if draft.quoted else claim, after))
+            if claim.kind == "rows":
+                lines += [_marked(Claim(text), marks(own)) for text, own in _listed(claim, evidence)]
+        coverage, remarks = coverage_of(draft, evidence)
+        results = [evidence.results[cited.result] for claim in draft.claims for cited in claim.results]
         if any(result.hops[-1].capped for result in results if result.answer_type):
             closing.append("A query reached its row cap or size cap, so this may be incomplete.")
+        closing = list(dict.fromkeys([*closing, *remarks]))
         body = (
             "\n".join([*([draft.short] if draft.short else []), *lines]) if draft.quoted else _markdown(lines)
         )
+        if len(citations := self._cited(numbers, evidence)) < len(numbers):
+            raise WorkspaceError(
+                "A document that the answer quotes was changed or removed meanwhile. Ask again."
+            )
         return Answer(
             "\n\n".join([body, *closing]),
             draft.short,
-            citations=self._cited(numbers, evidence),
-            witness=self.witness.hops(draft, list(numbers), evidence),
+            citations=citations,
+            witness=self.witness.hops(draft, claimed, evidence),
             related=self._cited(draft.related, evidence),
-            coverage=sweep.coverage if sweep else None,
+            coverage=coverage,
             quoted=draft.quoted,
             notes=closing,
         )
 
     def related(self, draft: Draft, evidence: Evidence) -> list[Citation]:
-        """Those that the draft names, else the nearest passages, whole."""
+        """Those that the draft names, else the nearest passages of the last search, whole."""
         if draft.related:
             return self._cited(draft.related, evidence)
-        near = [source for source in evidence.sources.values() if source.sentences][:RELATED]
+        found = evidence.ranked([finding for finding in reversed(evidence.findings) if finding.round])
         return [
             self.citation(Span(s.passage.document_id, s.sentences[0].start, s.sentences[-1].end), s)
-            for s in near
+            for s in [source for source in found if source.sentences][:RELATED]
         ]
 
     def _cited(self, spans: Iterable[Span], evidence: Evidence) -> list[Citation]:
@@ -135,42 +152,44 @@ def _kind_of(line: str) -> str:
     return "block" if _BLOCK.match(line) else "prose"
 
 
-def _spans_of_rows(claim: Claim, evidence: Evidence) -> list[Span]:
-    """Where rows have provenance: the sentences that state those which lead to the claim."""
-    spans: list[Span] = []
-    for result in (evidence.results[at] for at in claim.results):
-        sweep = evidence.sweep_of(result)
-        spans += [span for item in sweep.documents for span in item.spans[:1]] if sweep else []
-        for row in row_spans(result):  # a query's own word for a place is not trusted
-            spans += [s for source in evidence.sources.values() for s in source.sentences if s == row]
-        spans += _stating(result, claim.text, evidence)
-    return spans[:MOST_ROW_CITATIONS]
-
-
-def _stating(result: Result, claim: str, evidence: Evidence) -> list[Span]:
-    said = padded(claim)
-    wanted: set[str] | None = None  # the nodes that the later hop's rows start from
-    spans: list[Span] = []
-    for hop in reversed(result.hops):
-        rows = [row for row in hop.rows if isinstance(row.get("passages"), list)]
-        named = [
-            row
-            for row in rows
-            if (str(row.get("target")) in wanted if wanted else padded(str(row.get("target"))) in said)
-        ]
-        rows = named or (rows if result.answer_type else [])
-        found = []
-        for row in rows[:MOST_ROW_CITATIONS]:
-            stated = set(
-                terms(" ".join(str(cell) for name, cell in row.items() if name != "passages" and cell))
+def _spans_of_rows(claim: Claim, evidence: Evidence, listed: set[str]) -> list[Span]:
+    spans = []
+    for cited in claim.results:
+        if cited.result not in listed or (cited.rows and claim.kind != "rows"):
+            result = evidence.results[cited.result]
+            spans += quotes_of(
+                result, cited.rows or rows_meant(result, claim.text), evidence, MOST_ROW_CITATIONS + 1
             )
-            sentences = [
-                (len(stated.intersection(terms(source.text_of(span)))), span)
-                for source in map(evidence.sources.get, row["passages"])
-                if source
-                for span in source.sentences
-            ]
-            found += [max(sentences, key=lambda scored: scored[0])[1]] if sentences else []
-        spans = found + spans
-        wanted = {str(row.get("source")) for row in rows} if result.answer_type else None
-    return spans
+    return list(dict.fromkeys(spans))
+
+
+def _listed(claim: Claim, evidence: Evidence) -> Iterator[tuple[str, list[Span]]]:
+    """Each line of the list or the table, with its quotes. No row is left out, and no cell is cut."""
+    header = None
+    for cited in claim.results:
+        result = evidence.results[cited.result]
+        columns, rows = list(claim.columns) or columns_of(result), result.rows
+        if columns[1:] and columns != header:
+            header = columns
+            yield f"| {' | '.join(map(_as_text, columns))} |\n|{'---|' * len(columns)}", []
+        for at in cited.rows or range(len(rows)):
+            cells = [_as_text(rows[at][column]) for column in columns] or [""]
+            line = f"| {' | '.join(cells)} |" if columns[1:] else f"- {cells[0]}"
+            yield line, quotes_of(result, [at], evidence, MOST_ROW_CITATIONS)
+
+
+def _as_text(cell: object) -> str:
+    return "" if cell is None else _MARKUP.sub(r"\\\g<0>", " ".join(as_text(cell).split()))
+
+
+def coverage_of(draft: Draft, evidence: Evidence) -> tuple[Coverage | None, list[str]]:
+    """Of all the sweeps that bear on the answer: the least complete, and a note on each."""
+    cited = {cited.result for claim in draft.claims for cited in claim.results}
+    swept = {
+        finding.move.key: (finding.move, result.coverage)
+        for finding in evidence.findings
+        for result in finding.observation.results
+        if result.coverage and (finding.round or result.key in cited)
+    }.values()
+    notes = [f"Documents{f', for the {move}' if len(swept) > 1 else ''}: {own}" for move, own in swept]
+    return max((own for _, own in swept), key=lambda own: (len(own.unread), own.in_part), default=None), notes

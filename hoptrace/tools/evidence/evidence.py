@@ -1,13 +1,17 @@
-"""Passages and results under the ids by which a model cites them."""
+"""Findings with their texts filled in. State holds only ids, so each node makes this anew."""
 
-import re
-from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, zip_longest
 
-from hoptrace.domain.answers import Finding, Result, Sweep
 from hoptrace.domain.documents import Passage, Span
-from hoptrace.tools.evidence.results import describe_result
+from hoptrace.domain.drafts import Claim
+from hoptrace.domain.moves import Finding, Ids, Observation, Result
+from hoptrace.stores.ledger import Ledger
+from hoptrace.tools.evidence.results import ROWS_SHOWN, places_of, provenance
+
+PROVENANCE_PER_FINDING = 4  # passages behind its rows that join the ranked ones
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,7 @@ class Source:
     sentences: tuple[Span, ...]
     name: str = ""  # of its document
     date: str | None = None
+    document_size: int = 0  # in passages; 0 where only some of its sentences may be used
 
     @property
     def about(self) -> str:
@@ -24,103 +29,96 @@ class Source:
     def text_of(self, span: Span) -> str:
         return self.passage.text[span.start - self.passage.start : span.end - self.passage.start]
 
-    def holds(self, span: Span) -> bool:
-        passage = self.passage
-        return passage.document_id == span.document_id and passage.start <= span.start < passage.end
 
-
-@dataclass(frozen=True)
 class Evidence:
-    findings: tuple[Finding, ...]
-    sources: dict[str, Source]  # by passage id, best first
-    results: tuple[Result, ...]
-    shown: Sequence[str]  # ids of the passages that a model is shown, document by document
-    sizes: Mapping[str, int] = field(default_factory=dict)  # of their documents, in passages
+    def __init__(
+        self,
+        ledger: Ledger,
+        findings: Sequence[Finding] = (),
+        ids: Ids | None = None,
+        as_of: str | None = None,
+    ) -> None:
+        self.findings = sorted(findings, key=lambda finding: (finding.round, finding.number))
+        self.ids = ids or Ids()
+        self._ledger, self._as_of = ledger, as_of
+        self._loaded: dict[str, Source | None] = {}
+        self._holding: dict[Span, str | None] = {}
+
+    @cached_property
+    def results(self) -> dict[str, Result]:
+        """By key."""
+        return {result.key: result for finding in self.findings for result in finding.observation.results}
+
+    def load(self, ids: Iterable[str]) -> list[Source]:
+        """In that order, less any passage that is gone, or was not yet so on the day asked about."""
+        ledger, wanted = self._ledger, list(dict.fromkeys(ids))
+        if new := [id for id in wanted if id not in self._loaded]:
+            self._loaded |= dict.fromkeys(new)
+            with ledger.read():
+                # A fact's source may be dated after the day asked about. The rest of it is not yet so.
+                later = ledger.facts.retrospective_spans(new, self._as_of) if self._as_of else {}
+                passages = ledger.passages.get([id for id in new if later.get(id, True)])
+                documents = {passage.document_id for passage in passages}
+                listings = {item.id: item for item in ledger.documents.listings(documents)}
+                sizes = ledger.passages.counts_in(documents)
+                for passage in passages:
+                    item = listings[passage.document_id]
+                    spans = [Span(item.id, *span) for span in ledger.passages.sentences(passage.id)]
+                    usable = tuple(span for span in spans if span in later.get(passage.id, spans))
+                    size = 0 if passage.id in later else sizes[item.id]
+                    self._loaded[passage.id] = Source(passage, usable, item.name, item.date, size)
+                    self._holding |= dict.fromkeys(usable, passage.id)
+        return list(filter(None, map(self._loaded.get, wanted)))
 
     def source_of(self, span: Span) -> Source | None:
-        return next((source for source in self.sources.values() if source.holds(span)), None)
+        if span not in self._holding:
+            self._holding[span] = self._ledger.passages.id_at(span.document_id, span.start)
+        return next(iter(self.load(filter(None, [self._holding[span]]))), None)
 
-    def resolve(self, reference: str) -> list[Span] | int | None:
-        """The spans that an id such as P2.1 or P2 stands for, or the place of the result Q1."""
-        if (found := re.fullmatch(r"\W*([PQ])(\d{1,4})(?:\.(\w+))?\W*", reference.upper())) is None:
-            return None
-        at, within = int(found[2]) - 1, found[3]
-        if found[1] == "Q":
-            return at if 0 <= at < len(self.results) else None
-        if not 0 <= at < len(self.shown):
-            return None
-        sentences = list(self.sources[self.shown[at]].sentences)
-        if within is None:
-            return sentences
-        return (
-            [sentences[int(within) - 1]] if within.isdecimal() and 0 < int(within) <= len(sentences) else None
-        )
+    def ranked(self, findings: Sequence[Finding]) -> list[Source]:
+        """Each finding gets its turn, so that no move crowds out another."""
+        lists = [finding.observation.ranked for finding in findings]
+        for results in (finding.observation.results for finding in findings):
+            stating = dict.fromkeys(id for result in results for id in provenance(result))
+            lists.append(tuple(stating)[:PROVENANCE_PER_FINDING])
+        return self.load(filter(None, chain(*zip_longest(*lists))))
 
-    def id_of(self, span: Span) -> str | None:
-        for number, id in enumerate(self.shown, start=1):
-            if span in (sentences := self.sources[id].sentences):
-                return f"P{number}.{sentences.index(span) + 1}"
-        return None
-
-    def sweep_of(self, result: Result) -> Sweep | None:
-        return next((f.sweep for f in self.findings if f.sweep and result in f.results), None)
-
-    def describe(self, passages: Container[str] | None = None, results: Sequence[int] | None = None) -> str:
-        """All of it, or only these passages and results, under the same ids."""
-        places = range(len(self.results)) if results is None else results
-        described = [f"Q{at + 1}: {self.describe_result(self.results[at])}" for at in places]
-        return "\n\n".join(
-            [*self._summaries(), *described, *self._documents(self.shown if passages is None else passages)]
-        )
-
-    def describe_result(self, result: Result) -> str:
-        lines = [describe_result(result)]
-        if sweep := self.sweep_of(result):
-            for item in sweep.documents:
-                if item.verdict != "not found" or item.note:
-                    ids = " ".join(filter(None, map(self.id_of, item.spans)))
-                    lines.append(" ".join(f"- {item.name}: {item.verdict}. {item.note} {ids}".split()))
-        return "\n".join(lines)
-
-    def _documents(self, wanted: Container[str]) -> Iterator[str]:
-        numbered = [
-            (number, self.sources[id]) for number, id in enumerate(self.shown, start=1) if id in wanted
-        ]
-        for id, group in groupby(numbered, key=lambda item: item[1].passage.document_id):
-            own = list(group)
-            is_whole = len(own) == self.sizes.get(id) and all(_is_whole(source) for _, source in own)
-            extent = (
-                "shown whole" if is_whole else f"parts of {len(own)} of its {self.sizes.get(id)} passages"
+    def pointed_at(self, observation: Observation) -> Iterator[tuple[Source, list[Span]]]:
+        """The sentences that its summaries and rows point at, passage by passage."""
+        spans = [point.span for summary in observation.summaries for point in summary.points if point.span]
+        for result in observation.results:
+            spans += chain(
+                *result.row_spans, *map(places_of, [] if result.heading else result.rows[:ROWS_SHOWN])
             )
-            lines, heading = [f"## {own[0][1].about}; {extent}"], own[0][1].name
-            for number, source in own:
-                if source.passage.heading not in ("", heading):
-                    heading = source.passage.heading
-                    lines.append(f"Under: {' '.join(heading.removeprefix(f'{source.name} > ').split())}")
-                lines += [
-                    f"P{number}.{n} {_on_its_lines(source.text_of(s))}"
-                    for n, s in enumerate(source.sentences, 1)
-                ]
-            yield "\n".join(lines)
+        for span in spans:
+            if source := self.source_of(span):
+                yield source, [s for s in source.sentences if s.start < span.end and span.start < s.end]
 
-    def _summaries(self) -> Iterator[str]:
-        places = {id: f"P{number}" for number, id in enumerate(self.shown, start=1)}
-        for summary in (summary for finding in self.findings for summary in finding.summaries):
-            behind = dict.fromkeys(places[p.passage_id] for p in summary.points if p.passage_id in places)
-            yield (
-                f"Topic: {summary.name}. {summary.text} (This cannot be cited; its sources"
-                f" can: {', '.join(behind) or 'see the rows'}.)"
-            )
+    def sources_of(self, finding: Finding) -> list[Source]:
+        seen = finding.observation
+        return [*self.ranked([finding]), *self.load(seen.passages), *(s for s, _ in self.pointed_at(seen))]
 
+    def numbered(self) -> Ids:
+        """With an id for all that has none yet. Within a document, new ids follow the order of its text."""
+        passages = [source.passage for finding in self.findings for source in self.sources_of(finding)]
+        places = {id: at for at, id in enumerate(dict.fromkeys(p.document_id for p in passages))}
+        passages.sort(key=lambda passage: (places[passage.document_id], passage.start))
+        return self.ids.with_new("P", (passage.id for passage in passages)).with_new("Q", self.results)
 
-def _is_whole(source: Source) -> bool:
-    return 10 * sum(span.end - span.start + 2 for span in source.sentences) >= 9 * len(source.passage.text)
+    def cited_by(self, claims: Iterable[Claim]) -> list[str]:
+        """The keys of the passages and results."""
+        keys = []
+        for claim in claims:
+            keys += [source.passage.id for source in map(self.source_of, claim.spans) if source]
+            keys += [cited.result for cited in claim.results]
+        return list(dict.fromkeys(keys))
 
-
-def _on_its_lines(sentence: str) -> str:
-    """Code keeps its lines, indented so that none can pass for an id."""
-    return (
-        sentence.replace("\n", "\n    ")
-        if sentence.startswith(("```", "~~~"))
-        else " ".join(sentence.split())
-    )
+    def ids_of(self, claim: Claim) -> list[str]:
+        ids = []
+        for span in claim.spans:
+            if (source := self.source_of(span)) and (id := self.ids.by_key.get(source.passage.id)):
+                ids.append(f"{id}.{source.sentences.index(span) + 1}" if span in source.sentences else id)
+        for cited in claim.results:
+            id = self.ids.by_key[cited.result]
+            ids += [f"{id}.{at + 1}" for at in cited.rows] or [id]
+        return ids

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from hoptrace.domain.answers import Draft, Finding, Hop
+from hoptrace.domain.answers import Hop
 from hoptrace.domain.chains import Step
 from hoptrace.domain.documents import Span
+from hoptrace.domain.drafts import Draft
+from hoptrace.domain.moves import Finding, Move
 from hoptrace.domain.plans import Query
 from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.calculate import calculation_hop
@@ -31,40 +33,40 @@ class Witness:
 
     def hops(self, draft: Draft, cited: Sequence[Span], evidence: Evidence) -> list[Hop]:
         """In the order of the moves, and then the calculations."""
-        used = [evidence.results[at] for claim in draft.claims for at in claim.results]
+        used = {cited.result for claim in draft.claims for cited in claim.results}
         starts: dict[str, list[int]] = {}
-        for span in cited:
+        for span in dict.fromkeys(cited):
             if source := evidence.source_of(span):
                 starts.setdefault(source.passage.id, []).append(span.start)
         hops: list[Hop] = []
-        # The whole question is move 0. It is searched beside its steps, which say more of the way.
-        for finding in sorted(evidence.findings, key=lambda f: (f.round, not f.move.number, f.move.number)):
-            own = {id: starts.pop(id) for id in list(starts) if id in finding.passage_ids}
-            for result in finding.results:
-                move = result.hops[0].move
-                if result in used or move in ("sweep", "survey") or (own and move == "read"):
+        for finding in evidence.findings:
+            seen = finding.observation
+            for result in seen.results:
+                # A query that the answer does not cite was a dead end. What a tool did besides is on the way.
+                is_step = finding.round and result.heading and (not result.reads or result.key in draft.shown)
+                if is_step or result.key in used:
                     hops += [hop for hop in result.hops if hop not in hops]
-            hops += self._passage_hops(finding, own)
+            found = {*seen.ranked, *seen.passages, *(s.passage.id for s, _ in evidence.pointed_at(seen))}
+            hops += self._passage_hops(finding, {id: starts.pop(id) for id in list(starts) if id in found})
         for id, offsets in starts.items():
-            hops.append(self._plain(id, offsets, "the source of a row or a summary", "query"))
+            hops.append(self._plain(id, offsets, "the source of a row", "query"))
         calculations = dict.fromkeys(claim.calculation for claim in draft.claims if claim.calculation)
         return hops + [hop for hop in map(calculation_hop, calculations) if hop not in hops]
 
     def _passage_hops(self, finding: Finding, starts: dict[str, list[int]]) -> Iterator[Hop]:
-        steps, move = {step.passage_id: step for step in finding.steps}, finding.move
-        kind = "search" if move.kind == "lookup" else move.kind
+        seen, move = finding.observation, finding.move
+        steps = {step.passage_id: step for step in seen.steps}
         for id in sorted(starts, key=lambda id: id in steps and steps[id].source in starts):
-            step = steps.get(id, Step(id))
-            rank = f" ranked it {finding.passage_ids.index(id) + 1}" if kind == "search" else " led to it"
-            yield self._through_name(step, starts[id], str(move)) or self._plain(
-                id, starts[id], f"{move}{rank}", kind
+            rank = f"ranked it {seen.ranked.index(id) + 1}" if id in seen.ranked else "led to it"
+            yield self._through_name(steps.get(id, Step(id)), starts[id], move) or self._plain(
+                id, starts[id], f"{move} {rank}", move.tool
             )
 
     def _plain(self, id: str, offsets: Sequence[int], description: str, move: str) -> Hop:
         query = Query(_SENTENCES.replace("{}", ""), {"passage": id, "offsets": sorted(offsets)}, description)
         return replace(run_query(self.graph, query), move=move)
 
-    def _through_name(self, step: Step, offsets: Sequence[int], move: str) -> Hop | None:
+    def _through_name(self, step: Step, offsets: Sequence[int], move: Move) -> Hop | None:
         """None unless the search came to the passage by a name that the graph has at both ends."""
         is_subject = self._holds(step.passage_id, step.name)
         before = self._holds(step.source, step.name) if step.source else False
@@ -83,7 +85,7 @@ class Witness:
             return None
         reached = "a passage about it" if is_subject else "a passage that mentions it"
         led = f"{move} found a passage that names" if step.source else f"{move} names"
-        return replace(hop, description=f"{led} {hop.rows[0]['name']}: {reached}", move="search")
+        return replace(hop, description=f"{led} {hop.rows[0]['name']}: {reached}", move=move.tool)
 
     def _holds(self, passage_id: str, key: str | None) -> bool | None:
         """True if the passage is about the name, False if it mentions it, and None if neither."""

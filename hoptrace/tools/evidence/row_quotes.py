@@ -1,0 +1,55 @@
+"""The sentences that a result's rows rest on."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from hoptrace.domain.documents import Span
+from hoptrace.domain.graph import Row
+from hoptrace.domain.moves import Result
+from hoptrace.text.words import padded, terms
+from hoptrace.tools.evidence.evidence import Evidence
+from hoptrace.tools.evidence.results import passages_of, places_of
+
+
+def quotes_of(result: Result, places: Sequence[int], evidence: Evidence, most: int) -> list[Span]:
+    """For the rows at `places`, and the facts of earlier hops that led there: up to `most` a hop."""
+    if result.heading:
+        return [span for at in places[:most] for own in result.row_spans[at : at + 1] for span in own[:1]]
+    rows = [result.rows[at] for at in places]
+    # A query's own word for a place is not trusted.
+    spans = [
+        span
+        for span in chain(*map(places_of, rows[:most]))
+        if (source := evidence.source_of(span)) and span in source.sentences
+    ]
+    spans += _stating(rows[:most], evidence)
+    for hop in reversed(result.hops[:-1]):
+        starts = {str(row["source"]) for row in rows if "source" in row}
+        rows = [row for row in hop.rows if not starts or str(row.get("target")) in starts]
+        spans[:0] = _stating(rows[:most], evidence)
+    return spans
+
+
+def rows_meant(result: Result, claim: str) -> Sequence[int]:
+    """Those that the claim names, else all that answer."""
+    said = padded(claim)
+    named = [
+        at for at, row in enumerate(result.rows) if "target" in row and padded(str(row["target"])) in said
+    ]
+    return named or range(len(result.rows) if result.answer_type else 0)
+
+
+def _stating(rows: Sequence[Row], evidence: Evidence) -> list[Span]:
+    """For each row with provenance, the sentence that has most of its words."""
+    found = []
+    for row in rows:
+        stated = set(
+            terms(" ".join(str(c) for name, c in row.items() if c and not name.endswith("passages")))
+        )
+        sentences = [
+            (len(stated.intersection(terms(source.text_of(span)))), span)
+            for source in evidence.load(passages_of(row))
+            for span in source.sentences
+        ]
+        found += [max(sentences, key=lambda scored: scored[0])[1]] if sentences else []
+    return found

@@ -1,0 +1,86 @@
+"""The documents that one question may use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from rapidfuzz import fuzz, process, utils
+
+from hoptrace.domain.answers import Scope
+from hoptrace.domain.documents import Passage
+from hoptrace.domain.filters import Filter
+from hoptrace.domain.moves import Ids, LeftOut
+from hoptrace.stores.ledger import Ledger
+from hoptrace.stores.ledger.documents import Listing
+from hoptrace.tools.search.filters import let_in
+from hoptrace.tools.search.search import Bounds, Search
+
+MOST_LISTED = 50
+
+
+class WrongMove(Exception):
+    """A tool raises it for arguments that it cannot use. The model is told, and the question goes on."""
+
+    def __init__(self, what: str, how: str = "") -> None:
+        super().__init__(what)
+        self.left_out = LeftOut(what, how, is_limit=False)
+
+
+@dataclass(frozen=True)
+class Library:
+    ledger: Ledger
+    search: Search
+    filter: Filter | None = None
+    as_of: str | None = None
+    scope: Scope = "auto"
+    question: str = ""
+    earlier: Sequence[str] = ()  # the turns that the question follows up
+    ids: Ids = field(default_factory=Ids)
+
+    @cached_property
+    def listings(self) -> list[Listing]:
+        ids = self.search.documents_within(self.filter) if self.filter else None
+        listings = self.ledger.documents.listings(ids)
+        return [item for item in listings if not self.as_of or (item.date or "") <= self.as_of]
+
+    @property
+    def wants_communities(self) -> bool:
+        return self.scope in ("global", "hybrid")
+
+    def named(self, names: Sequence[str]) -> list[Listing]:
+        """By the names that a prompt shows, or globs over them. None at all means every document."""
+        if not names:
+            return self.listings
+        by_name = {" ".join(item.name.split()): item for item in self.listings}
+        chosen: dict[str, Listing] = {}
+        for name in map(str.strip, names):
+            ids = {by_name[name].id} if name in by_name else set(let_in(self.listings, Filter([name])))
+            if not ids:
+                near = process.extract(
+                    name, list(by_name), scorer=fuzz.WRatio, processor=utils.default_process, limit=3
+                )
+                nearest = "; ".join(other for other, *_ in near)
+                raise WrongMove(f"No document is named {name}.", f"The nearest names: {nearest}")
+            chosen |= {item.id: item for item in self.listings if item.id in ids}
+        return list(chosen.values())
+
+    def bounds(self, names: Sequence[str] = ()) -> Bounds:
+        return Bounds(
+            self.as_of, self.filter, tuple(item.id for item in self.named(names)) if names else None
+        )
+
+    def passages(self, document_id: str) -> list[Passage]:
+        found = self.ledger.passages.by_number(self.ledger.passages.numbers_in([document_id]))
+        return sorted(found.values(), key=lambda passage: passage.start)
+
+    def describe(self) -> str:
+        if not (listings := self.listings):
+            return "There are no documents."
+        if len(listings) > MOST_LISTED:
+            some = listings[:: len(listings) // 5][:5]
+            return f"There are {len(listings):,} documents, such as: {' | '.join(map(_entry, some))}"
+        return f"All {len(listings)} documents: {' | '.join(map(_entry, listings))}"
+
+
+def _entry(listing: Listing) -> str:
+    return " ".join(listing.name[:200].split()) + (f" ({listing.date})" if listing.date else "")

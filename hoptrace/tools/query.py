@@ -1,0 +1,66 @@
+"""The tool `query`: runs the subgraph that explores, plans, writes and repairs Cypher."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
+
+from hoptrace.domain.moves import LeftOut, Observation
+from hoptrace.domain.plans import Route
+from hoptrace.state.query import QueryInput
+from hoptrace.tools.cypher.source import GraphSource
+from hoptrace.tools.cypher.tables import describe_tables
+from hoptrace.tools.library import Library
+from hoptrace.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from langgraph.graph.state import CompiledStateGraph
+
+
+@dataclass(frozen=True)
+class QueryTool(Tool):
+    source: GraphSource
+    graph: "CompiledStateGraph[Any, Any, Any, Any]"
+    trusts_plans: bool  # so rows that were only context would distract from those that answer
+
+    name = "query"
+    description = (
+        "text is a question for the graph of facts, or for all the rows of a table (name its document): to"
+        ' count, sum, filter or rank more rows than are shown. route is "entity" for one fact of a named'
+        ' thing, or "path" for how two are connected.'
+    )
+
+    class Arguments(BaseModel):
+        text: str = ""
+        documents: list[str] = []
+        route: Route = "triple"
+
+    @property
+    def subgraph(self) -> "CompiledStateGraph[Any, Any, Any, Any]":
+        return self.graph
+
+    def is_open(self, library: Library) -> bool:
+        """A query could reach any document's facts, so a filter closes it."""
+        return not library.filter and (library.ledger.tables.any() or bool(self.source.shape().labels))
+
+    def run(self, arguments: Arguments, library: Library, room: int) -> Observation:
+        question = arguments.text or library.question
+        tables = describe_tables(library, question, arguments.documents) if self.trusts_plans else ""
+        seen = self.ask(question, arguments.route, library.as_of, tables)
+        if self.trusts_plans and any(result.answer_type and result.rows for result in seen.results):
+            return replace(seen, results=tuple(result for result in seen.results if result.answer_type))
+        return seen
+
+    def ask(
+        self, question: str, route: Route, as_of: str | None, tables: str = "", near: Sequence[str] = ()
+    ) -> Observation:
+        given = QueryInput(question=question, route=route, as_of=as_of, tables=tables, near=list(near))
+        found = self.graph.invoke(given)
+        results = tuple(found["results"])
+        if any(result.answer_type or route == "path" for result in results):
+            return Observation(results=results)
+        failure = LeftOut(
+            "No query could answer it.", " ".join(found["failures"][-1:]), bool(found["failures"])
+        )
+        return Observation(results=results, left_out=(failure,))
