@@ -41,17 +41,14 @@ class Dispatcher:
         done, known = _of_this_pass(state), _known(state)
         answered = {step.number for step in state["step_answers"]}
         needed = {number for move in state["moves"] for number in move.needs} - answered
-        sends = [
-            Send(
-                "step_answerer" if number in done else move.tool, {**state, "messages": [], "number": number}
-            )
-            for number, move in enumerate(state["moves"], start=1)
-            if (
-                number in needed and done[number].was_made
-                if number in done
-                else known.keys() >= set(move.needs)
-            )
-        ]
+        # Each Send is checkpointed, so it carries none of what only the answerer reads.
+        light = {**state, "messages": [], "findings": [], "answer": None, "last_answer": None}
+        sends = []
+        for number, move in enumerate(state["moves"], start=1):
+            if number not in done and known.keys() >= set(move.needs):
+                sends.append(Send(move.tool, light | {"number": number}))
+            elif number in needed and number in done and done[number].was_made:
+                sends.append(Send("step_answerer", light | {"number": number, "findings": [done[number]]}))
         return sends or ("answerer" if _has_news(state) else "verifier")
 
     def make(self, state: MoveState) -> Update:

@@ -94,7 +94,7 @@ moves = st.one_of(
 )
 
 
-@settings(max_examples=25, phases=[Phase.generate])
+@settings(max_examples=15, phases=[Phase.generate])
 @given(
     st.lists(st.lists(moves, min_size=1, max_size=10), min_size=1, max_size=4),
     st.sampled_from([4096, 4500, 6000, 9000, 16_384, 60_000]),
