@@ -34,6 +34,8 @@ _Item = TypeVar("_Item")
 
 # In a `list[OrNone[Item]]`, a malformed item reads as None, and the good ones beside it are kept.
 OrNone = Annotated[_Item | SkipJsonSchema[None], WrapValidator(_none_if_invalid)]
+# A field that may be left out. Null is read too, and is not worth its tokens in the schema.
+Omittable = _Item | SkipJsonSchema[None]
 
 
 def listed(heading: str, items: Sequence[str]) -> str:

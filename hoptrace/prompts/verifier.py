@@ -5,25 +5,21 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from hoptrace.prompts.prompt import ANY_DOCUMENT, DATA, OrNone, Prompt
+from hoptrace.prompts.prompt import ANY_DOCUMENT, DATA, Omittable, OrNone, Prompt
 
 INSTRUCTIONS = f"""\
-You check the numbered claims of an answer against their evidence. {DATA} Look at who did what to whom, and \
-at each name, number, unit, period and negation. Give each claim a verdict:
-- "supported": the evidence says it, in any words or abbreviation, or it follows from the evidence, the \
-other supported claims and common knowledge. Common knowledge may join facts (Paris is in France), but \
-never supply one about the question's subject. Code has done each calculation: check that it takes the \
-right figures, and that the claim gives its result. A query's rows support a claim only if the query asks \
-what the claim says. A claim that something is absent needs its document to be shown whole, or swept.
-- "contradicted": the evidence says otherwise.
-- "not stated": neither.
-Unless it is supported, give the reason in a few words."""
+You check the numbered claims of an answer against their evidence: who did what to whom, and each name, \
+number, unit, period and negation. {DATA} A claim is "supported" if the evidence says it in any words, or it \
+follows from the evidence, the other claims and common knowledge, which may join facts but never supply one \
+about the subject. Code did each calculation: check that it takes the right figures. A query's rows support \
+only what it asks. That something is absent needs a whole document, or a result that covers it. Unless a \
+claim is supported, give the reason in a few words."""
 
 
 class Check(BaseModel):
     claim: int
     verdict: Literal["supported", "contradicted", "not stated"]
-    reason: str | None = None
+    reason: Omittable[str] = None
 
 
 class Checks(BaseModel):

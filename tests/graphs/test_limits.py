@@ -255,7 +255,9 @@ def test_what_a_pass_did_not_use_is_named_and_comes_back_under_its_ids(ask):
     _, (_, first, between, again), _ = ask(script)
 
     line = re.search(r"^P\d+\.\d+ Clause 9 of the lease.*", first, re.MULTILINE)[0]
-    assert "of the lease" not in between and re.search(r"read in lease: Not shown again: Q1; lease", between)
+    assert "of the lease" not in between and re.search(
+        r"read in lease: Not shown again, unless you repeat it: Q1; lease", between
+    )
     assert line in again and "Q1: read lease whole" in again
 
 

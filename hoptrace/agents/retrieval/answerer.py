@@ -73,7 +73,7 @@ class ChatAnswerer:
         )
         return Draft(
             claims,
-            _short(str(reply.short).strip(), view) or None if reply.short is not None else None,
+            _short(reply.short.strip(), view) or None if reply.short is not None else None,
             missing,
             is_greeting=reply.greeting,
             is_partial=reply.status == "partial"
@@ -97,6 +97,8 @@ def _prompt(briefing: Briefing, room: int) -> tuple[Prompt, View]:
     turns = describe_turns(briefing.history, last_answer)
     if cautious_tokens(turns) > room // 4:  # the last turn matters most
         turns = clipped(describe_turns(briefing.history[-1:], last_answer), room // 4)
+    has_rows = any(result.answer_type for result in briefing.evidence.results.values())
+    rows = prompts.ROWS if has_rows else ""
     left = room - GAPS - sum(map(cautious_tokens, [workspace, *memory, turns]))
     for_moves = min(cautious_tokens(_done(briefing, View(briefing.evidence, 0))), left // 3)
     view = select(briefing.evidence, briefing.kept, briefing.round, left - for_moves)
@@ -106,9 +108,11 @@ def _prompt(briefing: Briefing, room: int) -> tuple[Prompt, View]:
         if briefing.tools_offered
         else ""
     )
-    sections = [workspace, f"Evidence:\n{str(view) or '(none)'}", done, *memory, turns, passes]
+    sections = [workspace, f"Evidence:\n{str(view) or '(none)'}", rows, done, *memory, turns, passes]
     tools = describe_tools(briefing.tools_offered) if briefing.tools_offered else ""
-    return prompts.prompt(briefing.question, sections, tools, briefing.mode, briefing.instructions), view
+    return prompts.prompt(
+        briefing.question, sections, tools, briefing.mode, briefing.instructions, bool(briefing.history)
+    ), view
 
 
 def _done(briefing: Briefing, view: View) -> str:

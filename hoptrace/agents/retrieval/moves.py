@@ -19,7 +19,7 @@ REFERENCE = re.compile(r"#(\d)\b")
 
 def describe_tools(tools: Sequence[Tool]) -> str:
     lines = [f"- {tool.name} {form_of(tool.Arguments)}: {tool.description}" for tool in tools]
-    return "\n".join(['A move is {"move": the name of a tool, and its arguments}. The tools:', *lines])
+    return "\n".join(['A move is {"move": a tool\'s name, and its arguments}:', *lines])
 
 
 def with_moves(reply_model: type[R], tools: Sequence[Tool]) -> type[R]:
@@ -29,14 +29,15 @@ def with_moves(reply_model: type[R], tools: Sequence[Tool]) -> type[R]:
 
 @cache
 def _with_moves(reply_model: type[R], tools: tuple[tuple[str, Any], ...]) -> type[R]:
-    options = []
-    for name, arguments in tools:
-        schema = dereference_refs(json_schema(arguments))
-        properties = {"move": {"enum": [name]}, **schema["properties"]}
-        options.append(
-            {"type": "object", "properties": properties, "required": ["move", *schema.get("required", ())]}
-        )
-    move = Annotated[Any, WithJsonSchema({"anyOf": options, "outline": "move"})]
+    """One object with the arguments of all the tools: an object for each takes three times the tokens."""
+    kinds: dict[str, list[Json]] = {"move": [{"enum": [name for name, _ in tools]}]}
+    for _, arguments in tools:
+        for name, kind in dereference_refs(json_schema(arguments))["properties"].items():
+            if kind not in kinds.setdefault(name, []):
+                kinds[name].append(kind)
+    properties = {name: {"anyOf": own} if own[1:] else own[0] for name, own in kinds.items()}
+    schema = {"type": "object", "properties": properties, "required": ["move"], "outline": "move"}
+    move = Annotated[Any, WithJsonSchema(schema)]
     return create_model(reply_model.__name__, __base__=reply_model, moves=(list[move], []))
 
 

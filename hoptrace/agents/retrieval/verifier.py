@@ -67,8 +67,9 @@ class ChatVerifier:
             return _without(draft, faults, briefing)
         support = Support.of(briefing.question, evidence.cited_by(draft.claims), evidence)
         sound, lines = _calculations(draft, faults), {}
+        gives_short = not draft.missing or briefing.mode == "open"
         for at in places:
-            claim, short = draft.claims[at], draft.short if at == conclusion else None
+            claim, short = draft.claims[at], draft.short if at == conclusion and gives_short else None
             doubts = [*support.lacks(f"{claim.text} {short or ''}", sound)]
             doubts += support.lacks_operands(claim.calculation, sound)
             lines[at] = _to_check(claim, short, list(dict.fromkeys(doubts)), evidence)
@@ -150,11 +151,14 @@ def _show_around(claims: Sequence[Claim], shown: Sequence[str], view: View) -> N
     """As far as they fit: the rows, and what the answerer saw around each passage."""
     evidence, seen = view.evidence, set(shown)
     keys = evidence.cited_by(claims)
-    for key, result in ((key, evidence.results[key]) for key in keys if key in evidence.results):
-        view.add_result(key, range(len(result.rows))[: None if key in seen or result.heading else ROWS_SHOWN])
-        for span in (span for spans in result.row_spans for span in spans):
-            if source := evidence.source_of(span):
-                view.add_passage(source, [span])
+    for cited in dict.fromkeys(cited for claim in claims for cited in claim.results):
+        result = evidence.results[cited.result]
+        most = None if cited.result in seen or result.heading else ROWS_SHOWN
+        view.add_result(cited.result, range(len(result.rows))[:most])
+        for at in (cited.rows or range(len(result.row_spans))) if result.row_spans else ():
+            for span in result.row_spans[at]:
+                if source := evidence.source_of(span):
+                    view.add_passage(source, [span])
     documents: dict[str, list[str]] = {}
     for source in sorted(evidence.load(seen - evidence.results.keys()), key=lambda s: s.passage.start):
         documents.setdefault(source.passage.document_id, []).append(source.passage.id)

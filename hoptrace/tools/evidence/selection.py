@@ -47,7 +47,8 @@ def not_shown(finding: Finding, view: View, round: int) -> Iterator[str]:
         names = list(dict.fromkeys(" ".join(s.name.split())[:80] for s in sources if not view.has(s)))
         more = f" and {len(names) - NAMES_SHOWN} more" if names[NAMES_SHOWN:] else ""
         if hidden or names:
-            yield f"Not shown again: {'; '.join([*hidden, *names[:NAMES_SHOWN]])}{more}."
+            unused = "; ".join([*hidden, *names[:NAMES_SHOWN]])
+            yield f"Not shown again, unless you repeat it: {unused}{more}."
         return
     if unread := [source for source in evidence.load(seen.passages) if not view.has(source)]:
         yield f"{len(unread)} passages did not fit: read on from {ids[unread[0].passage.id]}."
