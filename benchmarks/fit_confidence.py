@@ -54,7 +54,7 @@ def observed(folder, work, count):
         kb.index(dataset.documents)
         for example in dataset.examples:
             cases.append({"example": example, "quotes": [], "short": None})
-            kb.ask_after(example.question, example.history)
+            kb.ask(example.question, history=example.history)
     kept.write_bytes(pickle.dumps(cases))
     return cases
 

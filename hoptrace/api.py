@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, get_args
 
 from hoptrace.domain.answers import Answer, Effort, Mode, Scope
 from hoptrace.domain.communities import Community, OpenCommunity
+from hoptrace.domain.conversations import Choice
 from hoptrace.domain.documents import Passage
 from hoptrace.domain.errors import InputError, UsageError, WorkspaceError
 from hoptrace.domain.facts import Merge
 from hoptrace.domain.filters import filter_options, make_filter
 from hoptrace.domain.graph import Json, Rows
 from hoptrace.domain.own_agents import Agent, Role
-from hoptrace.domain.questions import check_question, check_thread
+from hoptrace.domain.questions import check_history, check_question
 from hoptrace.domain.reports import (
     AttachReport,
     Estimate,
@@ -34,6 +35,7 @@ from hoptrace.ingest.metadata import checked_metadata
 from hoptrace.models.budget import cancelled_by_ctrl_c
 from hoptrace.operations.attach import attach
 from hoptrace.operations.awaitable import awaitable
+from hoptrace.operations.browse.choices import options_of
 from hoptrace.operations.communities import open_community, rebuild_communities
 from hoptrace.operations.corrections import change_schema, undo_merge
 from hoptrace.operations.rebuild import rebuild
@@ -258,30 +260,40 @@ class Workspace:
         effort: Effort = "auto",
         scope: Scope = "auto",
         as_of: str | date | None = None,
-        documents: Source | Iterable[Source] | None = None,
+        documents: Source | Iterable[Source] | Choice | None = None,
         where: Mapping[str, Json] | None = None,
         instructions: str | None = None,
         thread: str | None = None,
+        history: Iterable[tuple[str, str]] = (),
+        follows: bool = True,
         on_progress: OnProgress | None = None,
     ) -> Answer:
-        """Questions on one `thread` can refer to each other.
+        """Questions on one `thread` can refer to each other, unless `follows` is False.
 
+        A caller who keeps the turns itself gives them as `history`: pairs of a role and a text.
         Only `documents` (ids, paths, folders or globs) whose metadata has the values in `where` are used.
         `instructions` tell the chat model the tone, language or form of the answer.
         """
-        from hoptrace.graphs.run import run_ask
+        from hoptrace.graphs.run import run_graph
+        from hoptrace.operations.ask_on_thread import ask_on_thread
 
-        options = {**check_question(question, mode, effort, as_of, scope), **filter_options(documents, where)}
-        options["instructions"] = instructions
-        check_thread(thread)
+        choice = documents if isinstance(documents, Choice) else None  # the page's: it holds `where` too
+        given = {
+            **check_question(question, mode, effort, as_of, scope),
+            **(options_of(self._parts.ledger, choice) if choice else filter_options(documents, where)),
+            "messages": [*check_history(history, thread), ("user", question)],
+            "instructions": instructions,
+            "follows": follows,
+        }
         with cancelled_by_ctrl_c():
-            return run_ask(
-                self.ask_graph, [("user", question)], options, thread, on_progress or ignore_progress
-            )
+            if thread is not None:
+                return ask_on_thread(self._parts, given, thread, choice, on_progress or ignore_progress)
+            answer: Answer = run_graph(self.ask_graph, given, None, on_progress or ignore_progress)["answer"]
+        return answer
 
     def threads(self) -> list[Thread]:
-        """This workspace's or tenant's, the last used first."""
-        return self._parts.stores.threads()
+        """This workspace's or tenant's, the last used first. The page's conversations are among them."""
+        return self._parts.stores.history.threads()
 
     def delete_thread(self, name: str) -> None:
         if is_read_only(self._parts.folder):

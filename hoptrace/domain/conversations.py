@@ -1,16 +1,11 @@
-"""Conversations: questions and their whole answers, kept so that they can be read again."""
+"""A thread's questions and their whole answers, kept so that they can be read again."""
 
 from dataclasses import dataclass, field
 
 from hoptrace.domain.answers import Answer
 from hoptrace.domain.reports import Progress
 
-
-@dataclass(frozen=True, slots=True)
-class Conversation:
-    id: str
-    title: str
-    updated: str  # an ISO time, in UTC
+LONGEST_TITLE = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +21,8 @@ class Choice:
 class Exchange:
     question: str  # as it was typed
     answer: Answer
-    seconds: float
-    steps: list[Progress]
-    choice: Choice
-    names: dict[str, str]  # of the choice's documents and folders
-    as_of: str | None
-    # These tell whether a later question may see it.
-    removals: int
-    filter: str
+    seconds: float = 0.0
+    steps: list[Progress] = field(default_factory=list)
+    choice: Choice = Choice()
+    names: dict[str, str] = field(default_factory=dict)  # of the choice's documents and folders
+    as_of: str | None = None

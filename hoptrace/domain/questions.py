@@ -50,9 +50,19 @@ def check_question(
     }
 
 
-def check_thread(name: str | None) -> None:
-    if not is_text(str(name)):
+def check_history(history: Iterable[tuple[str, str]], thread: str | None) -> list[tuple[str, str]]:
+    """The earlier turns are on a thread, or are given."""
+    if not is_text(str(thread)):
         raise UsageError("The thread's name is not valid text. Check the encoding that it was sent in.")
+    turns = list(history)
+    if turns and thread is not None:
+        raise UsageError("Give a thread or a history, not both: a thread holds its own.")
+    for turn in turns:
+        match turn:
+            case ("user" | "assistant" | "system", str()):
+                continue
+        raise UsageError("history takes pairs of a role (user, assistant or system) and a text.")
+    return turns
 
 
 def joined_instructions(given: Iterable[object]) -> str:

@@ -64,6 +64,7 @@ class RebuildReport:
 class Thread:
     name: str
     updated: str  # ISO 8601, in UTC
+    title: str  # empty until a question on it is answered
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,19 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from hoptrace.api import Workspace
-from hoptrace.domain.answers import Answer, Mode
+from hoptrace.domain.answers import Mode
 from hoptrace.domain.documents import Passage
 from hoptrace.domain.errors import HoptraceError, UsageError
 from hoptrace.domain.hashing import content_id
-from hoptrace.domain.questions import check_question
-from hoptrace.domain.reports import OnProgress, ignore_progress
+from hoptrace.domain.reports import OnProgress
 from hoptrace.domain.usage import Usage
 from hoptrace.evaluation.baselines import Baselines
-from hoptrace.evaluation.datasets import Dataset, History
+from hoptrace.evaluation.datasets import Dataset
 from hoptrace.evaluation.examiner import OURS, Search
 from hoptrace.evaluation.plain_rag import PlainRag
 from hoptrace.evaluation.variants import Part
-from hoptrace.models.budget import BudgetSpent, cancelled_by_ctrl_c
+from hoptrace.models.budget import BudgetSpent
 from hoptrace.models.chat import Chat
 from hoptrace.settings import NO_MODEL, Settings
 from hoptrace.tools.search.lexicon import Lexicon
@@ -133,16 +132,6 @@ class EvaluatedWorkspace(Workspace):
 
     def plain_rag(self, chat: Chat, mode: Mode) -> PlainRag:
         return PlainRag(self._baselines(), {listing.id: listing for listing in self.documents()}, chat, mode)
-
-    def ask_after(self, question: str, history: History, **options: Any) -> Answer:
-        """`ask`, as the last turn of a conversation."""
-        from hoptrace.graphs.run import run_ask
-
-        if not history:
-            return self.ask(question, **options)
-        checked, messages = check_question(question, **options), [*history, ("user", question)]
-        with cancelled_by_ctrl_c():
-            return run_ask(self.ask_graph, messages, checked, None, ignore_progress)
 
     def forget_answers(self) -> None:
         """Clears cached answers, so that one variant's cache hits do not lower another's measured cost."""

@@ -12,7 +12,7 @@ from hoptrace.operations.browse.originals import OriginalView, is_pdf, original_
 from hoptrace.operations.namesakes import Namesakes
 from hoptrace.operations.parts import WorkspaceParts
 from hoptrace.stores.ledger.documents import Listing
-from hoptrace.text.words import fold
+from hoptrace.text.words import matcher
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,8 @@ class Library:
 
     def find(self, query: str) -> list[Listing]:
         """Those whose id, title, file or metadata hold each word, whatever its case and accents."""
-        wanted, listings = fold(query).split(), self._parts.ledger.documents.listings()
-        if not wanted:
-            return listings
-        return [item for item in listings if all(map(_searched(item).__contains__, wanted))]
+        is_found = matcher(query)
+        return [item for item in self._parts.ledger.documents.listings() if is_found(*_searched(item))]
 
     def listing(self, document_id: str) -> Listing | None:
         return next(iter(self._parts.ledger.documents.listings([document_id])), None)
@@ -55,6 +53,6 @@ class Library:
         return self._parts.ledger.folder
 
 
-def _searched(item: Listing) -> str:
+def _searched(item: Listing) -> list[str]:
     metadata = (f"{key}: {value_text(value)}" for key, value in item.metadata.items())
-    return fold("\n".join([item.id, item.title, item.source, item.date or "", *metadata]))
+    return [item.id, item.title, item.source, item.date or "", *metadata]

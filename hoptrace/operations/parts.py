@@ -1,21 +1,25 @@
 """What operations need of a workspace. The wiring supplies it."""
 
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from hoptrace.agents.construction.schema_expander import SchemaExpander
 from hoptrace.agents.construction.summarizer import Summarizer
 from hoptrace.models.embedder import Embedder
-from hoptrace.stores.conversations import ConversationStore
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
 from hoptrace.tools.communities.updater import CommunityUpdater
 from hoptrace.tools.cypher.source import GraphSource
 from hoptrace.tools.search.search import Search
 
+if TYPE_CHECKING:
+    from hoptrace.graphs.threads import Graph
+    from hoptrace.stores.history import History
+
 
 class WorkspaceStores(Protocol):
-    conversations: ConversationStore
+    @property
+    def history(self) -> "History": ...
 
     def places(self) -> dict[str, str | None]: ...
 
@@ -30,6 +34,9 @@ class WorkspaceParts(Protocol):
 
     @property
     def stores(self) -> WorkspaceStores: ...
+
+    @property
+    def ask_graph(self) -> "Graph": ...
 
     @property
     def projections(self) -> Projections: ...

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hoptrace.domain.communities import Community
 from hoptrace.operations.browse.neighbourhoods import Neighbourhood, Neighbourhoods
@@ -11,8 +12,10 @@ from hoptrace.operations.browse.sources import Excerpt, excerpt
 from hoptrace.operations.export.files import ExportReport, export_graph
 from hoptrace.operations.library import Library
 from hoptrace.operations.parts import WorkspaceParts
-from hoptrace.stores.conversations import ConversationStore
 from hoptrace.tools.cypher.interface import describe_shape
+
+if TYPE_CHECKING:
+    from hoptrace.stores.history import History
 
 TEXT_GRAPH = """\
 (:Document {id, title, date})-[:HAS_PASSAGE]->(:Passage {id, document_id, start, stop, page, heading})
@@ -36,11 +39,8 @@ class Views:
         return Library(self._parts)
 
     @property
-    def conversations(self) -> ConversationStore:
-        return self._parts.stores.conversations
-
-    def removals(self) -> int:
-        return self._parts.ledger.removals()
+    def history(self) -> "History":
+        return self._parts.stores.history
 
     def has_document(self, document_id: str) -> bool:
         return bool(self._parts.ledger.documents.listings([document_id]))

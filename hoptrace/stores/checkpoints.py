@@ -21,13 +21,16 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from hoptrace import domain
 from hoptrace.domain.errors import WorkspaceError
 from hoptrace.stores.ledger.database import use_wal
-from hoptrace.stores.side_file import SideFile
 from hoptrace.stores.sqlite_damage import is_damage
+from hoptrace.stores.thread_file import ThreadFile
 from hoptrace.stores.thread_migration import MigratingSerializer
 
 # Each checkpoint holds all of its thread's messages, so keeping every turn's takes quadratic room.
 TURNS_KEPT = 5
 MOST_LOG_BYTES = 4 * 2**20
+# The namespaces that `History` writes. They are never pruned.
+TITLE, EXCHANGES = "~title", "~exchanges"
+OF_A_GRAPH = f"checkpoint_ns NOT IN ('{TITLE}', '{EXCHANGES}')"
 
 _UUID_EPOCH = datetime(1582, 10, 15, tzinfo=UTC)
 _OLDEST_KEPT = """SELECT checkpoint_id FROM checkpoints
@@ -35,7 +38,7 @@ WHERE thread_id = ? AND checkpoint_ns = '' AND json_extract(CAST(metadata AS TEX
 ORDER BY checkpoint_id DESC LIMIT 1 OFFSET ?"""
 _PRUNE = (
     "DELETE FROM writes WHERE thread_id = ?1 AND checkpoint_id < ?2",
-    "DELETE FROM checkpoints WHERE thread_id = ?1 AND checkpoint_id < ?2",
+    f"DELETE FROM checkpoints WHERE thread_id = ?1 AND checkpoint_id < ?2 AND {OF_A_GRAPH}",
     "UPDATE checkpoints SET parent_checkpoint_id = NULL WHERE thread_id = ?1 AND parent_checkpoint_id < ?2",
 )
 
@@ -47,6 +50,17 @@ class UnreadableThread(WorkspaceError):
 def saved_at(checkpoint_id: str) -> str:
     """A checkpoint's id holds its time, so a list of threads need not read them."""
     return (_UUID_EPOCH + timedelta(seconds=UUID(checkpoint_id).time // 10**7)).isoformat()
+
+
+def id_at(time: datetime, step: int) -> str:
+    """A checkpoint's id, as LangGraph would have made it at that time."""
+    ticks = (time - _UUID_EPOCH) // timedelta(microseconds=1) * 10
+    return str(UUID(int=(ticks >> 12) << 80 | (ticks & 0xFFF) << 64 | step, version=6))
+
+
+def place(thread: str, namespace: str = "", id: str | None = None) -> RunnableConfig:
+    named = {"checkpoint_id": id} if id else {}
+    return {"configurable": {"thread_id": thread, "checkpoint_ns": namespace, **named}}
 
 
 def state_serializer() -> JsonPlusSerializer:
@@ -106,7 +120,7 @@ class Pruned(BaseCheckpointSaver[str], ABC):
 class Checkpoints(OnThreads, Pruned, SqliteSaver):
     """Opens its file on first use, so that a run with no thread never needs it."""
 
-    def __init__(self, file: SideFile) -> None:
+    def __init__(self, file: ThreadFile) -> None:
         super().__init__(None, serde=state_serializer())  # type: ignore[arg-type]
         self._file = file
         self._open: list[sqlite3.Connection] = []  # at most one; LangGraph's shallow copies share it
@@ -148,8 +162,11 @@ class Checkpoints(OnThreads, Pruned, SqliteSaver):
         self._shrink()
 
     def delete_thread(self, thread_id: str) -> None:
+        """With `secure_delete` and the log emptied, its text leaves the disk at once."""
         super().delete_thread(thread_id)
         self._shrink()
+        with self.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
     def delete_all(self) -> None:
         with self.cursor() as cursor:
@@ -185,7 +202,8 @@ class Checkpoints(OnThreads, Pruned, SqliteSaver):
         found = []
         for thread in self.latest_checkpoints():
             try:
-                self.get_tuple({"configurable": {"thread_id": thread}})
+                for namespace in ("", TITLE):
+                    self.get_tuple(place(thread, namespace))
             except UnreadableThread:
                 found.append(thread)
         return found
@@ -193,9 +211,7 @@ class Checkpoints(OnThreads, Pruned, SqliteSaver):
     def _shrink(self) -> None:
         """SQLite reuses free pages, but gives them back only when asked."""
         with self.cursor() as cursor:
-            free, pages = cursor.execute("SELECT * FROM pragma_freelist_count, pragma_page_count").fetchall()[
-                0
-            ]
+            [(free, pages)] = cursor.execute("SELECT * FROM pragma_freelist_count, pragma_page_count")
             if free > pages / 2:
                 cursor.execute("VACUUM")
                 cursor.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
@@ -204,6 +220,7 @@ class Checkpoints(OnThreads, Pruned, SqliteSaver):
         self.conn = sqlite3.connect(self._file.path, timeout=60, check_same_thread=False)
         self._open.append(self.conn)
         self.conn.executescript(f"PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = {MOST_LOG_BYTES}")
+        self.conn.execute("PRAGMA secure_delete = ON")
         use_wal(self.conn)
         self.is_setup = False
         self.setup()

@@ -10,7 +10,7 @@ from psycopg.rows import dict_row
 from psycopg_pool import ConnectionPool
 
 from hoptrace.domain.errors import StoreError
-from hoptrace.stores.checkpoints import TURNS_KEPT, Pruned, state_serializer
+from hoptrace.stores.checkpoints import OF_A_GRAPH, TURNS_KEPT, Pruned, state_serializer
 
 CONNECT_SECONDS = 5
 MAX_CONNECTIONS = 8
@@ -20,14 +20,15 @@ WHERE thread_id = %s AND checkpoint_ns = '' AND metadata ->> 'source' = 'input'
 ORDER BY checkpoint_id DESC LIMIT 1 OFFSET %s"""
 _VALUES_OF = """SELECT checkpoint_ns, key, value
 FROM checkpoints, jsonb_each_text(checkpoint -> 'channel_versions') WHERE thread_id = %(thread)s"""
-_OLDER = 'checkpoint_id COLLATE "C" < %(oldest)s'
+_OLDER = f'(checkpoint_id COLLATE "C" < %(oldest)s AND {OF_A_GRAPH})'
 # Checkpoints share their values, so a value goes only with the last one that names it.
 _PRUNE = (
     f"""DELETE FROM checkpoint_blobs WHERE thread_id = %(thread)s AND (checkpoint_ns, channel, version) IN
     ({_VALUES_OF} AND {_OLDER} EXCEPT {_VALUES_OF} AND NOT {_OLDER})""",
     f"DELETE FROM checkpoint_writes WHERE thread_id = %(thread)s AND {_OLDER}",
     f"DELETE FROM checkpoints WHERE thread_id = %(thread)s AND {_OLDER}",
-    f"UPDATE checkpoints SET parent_checkpoint_id = NULL WHERE thread_id = %(thread)s AND parent_{_OLDER}",
+    """UPDATE checkpoints SET parent_checkpoint_id = NULL
+    WHERE thread_id = %(thread)s AND parent_checkpoint_id COLLATE "C" < %(oldest)s""",
 )
 
 

@@ -3,7 +3,7 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 import Stemmer
@@ -65,6 +65,12 @@ def fold(text: str) -> str:
     if _SMALL_FIGURE.search(text):
         text = _BEFORE_SMALL_FIGURE.sub(" ", text)
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_PLAIN_LETTERS)
+
+
+def matcher(query: str) -> Callable[..., bool]:
+    """Tells whether some texts together hold each word of `query`, whatever its case and accents."""
+    wanted = fold(query).split()
+    return lambda *texts: not wanted or all(map(fold("\n".join(texts)).__contains__, wanted))
 
 
 def words(text: str) -> list[str]:

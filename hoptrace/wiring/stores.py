@@ -11,16 +11,15 @@ from uuid import uuid4
 
 from hoptrace.domain.errors import StoreError, UsageError, WorkspaceError
 from hoptrace.domain.hashing import content_id
-from hoptrace.domain.reports import Check, Thread
+from hoptrace.domain.reports import Check
 from hoptrace.settings import Settings
 from hoptrace.stores.anchors import AnchorIndex
-from hoptrace.stores.conversations import ConversationStore
 from hoptrace.stores.graph.embedded import EmbeddedGraph
 from hoptrace.stores.graph.store import GraphStore, Limits
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
-from hoptrace.stores.side_file import thread_file
 from hoptrace.stores.stamped import Stamped
+from hoptrace.stores.thread_file import ThreadFile
 from hoptrace.stores.vacuum import vacuum_database
 from hoptrace.stores.vectors import EmbeddedVectors, ServerVectors, VectorIndex
 from hoptrace.tools.cypher.source import Queryable
@@ -34,6 +33,7 @@ if TYPE_CHECKING:
     from hoptrace.stores.checkpoints import Checkpoints
     from hoptrace.stores.graph.neo4j.attached import AttachedGraph
     from hoptrace.stores.graph.neo4j.connection import Connection
+    from hoptrace.stores.history import History
 
 log = logging.getLogger(__name__)
 
@@ -55,8 +55,7 @@ class Stores:
         # With the tenant, so that a folder copied to another tenant's name shares nothing with its original.
         self._owner = content_id(ledger.recall("identity"), settings.tenant)
         self._open = ExitStack()
-        self._thread_file = thread_file(folder)
-        self.conversations = ConversationStore(folder)
+        self._thread_file = ThreadFile(folder / "threads.sqlite")
         self._attached: AttachedGraph | None = None
 
     def close(self) -> None:
@@ -120,30 +119,29 @@ class Stores:
             self._ledger.remember("has_shared_threads", "yes")
         return NamespacedSaver(shared, self._owner)
 
-    def threads(self) -> list[Thread]:
-        from hoptrace.stores.checkpoints import Checkpoints, saved_at
-        from hoptrace.stores.shared_checkpoints import NamespacedSaver
+    @once
+    def history(self) -> "History":
+        from hoptrace.graphs.turns import reply_message
+        from hoptrace.stores.conversation_migration import migrate_conversations
+        from hoptrace.stores.history import History
 
-        if not isinstance(saver := self.checkpointer, Checkpoints | NamespacedSaver):
-            raise UsageError(
-                "The checkpointer that you passed may hold other graphs' threads. List and delete them there."
-            )
-        latest = sorted(saver.latest_checkpoints().items(), key=lambda pair: pair[1], reverse=True)
-        return [Thread(name, saved_at(id)) for name, id in latest]
+        history, former = History(self.checkpointer), self._folder / "conversations.sqlite"
+        # A caller's checkpointer may end with the process, and the only copy would end with it.
+        if former.exists() and self._supplied is None:
+            migrate_conversations(former, history, reply_message)
+        return history
 
     def side_file_checks(self, thorough: bool) -> list[Check]:
         """Unless `thorough`, each file is only opened."""
         is_read = thorough and self._thread_file.path.exists()
         return [
             Check("thread file", self._own_threads.damage() if is_read else self._thread_file.damage(False)),
-            Check("conversation file", self.conversations.file.damage(thorough)),
             Check("anchor index", AnchorIndex(self._folder).damage(thorough)),
         ]
 
     def mend_threads(self) -> Path | None:
         """Returns where a damaged file was set aside."""
-        conversations = self.conversations.mend()
-        return (self._own_threads.mend() if self._thread_file.path.exists() else None) or conversations
+        return self._own_threads.mend() if self._thread_file.path.exists() else None
 
     def drop(self) -> None:
         """The folder goes last: after a failure it still says where the rest is."""
@@ -164,7 +162,7 @@ class Stores:
         shutil.rmtree(self._folder.rename(self._folder.with_name(f".dropped-{uuid4().hex}")))
 
     def purge(self) -> None:
-        """Deletes threads and conversations, which hold earlier answers, and the stores no longer in use."""
+        """Deletes threads, which hold earlier answers, and the stores no longer in use."""
         from hoptrace.stores.shared_checkpoints import NamespacedSaver
 
         if isinstance(threads := self.checkpointer, NamespacedSaver):
@@ -172,8 +170,8 @@ class Stores:
         elif self._supplied or self._ledger.recall("has_shared_threads"):
             log.warning("Threads outside the workspace may still quote what was removed. Delete them there.")
         self.mend_threads()
-        self._thread_file.delete_set_aside()
-        self.conversations.delete_all()
+        for file in [*self._folder.glob("threads.damaged-*"), *self._folder.glob("conversations.*")]:
+            file.unlink(missing_ok=True)
         if self._thread_file.path.exists():
             self._own_threads.delete_all()
             vacuum_database(self._thread_file.path)

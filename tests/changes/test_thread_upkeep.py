@@ -14,6 +14,7 @@ from hoptrace.stores.checkpoints import TURNS_KEPT, Checkpoints
 from tests.support.commands import in_process
 from tests.support.contents import files_holding
 from tests.support.servers import Postgres
+from tests.support.serving import serving
 from tests.support.typed_graph import notes
 
 QUESTION = "Who founded Acme?"
@@ -54,7 +55,11 @@ def test_a_long_thread_keeps_every_message_and_the_steps_of_its_last_turns(reque
             rows.append(rows_in(url))
         graph, turns = kb.ask_graph, turns_in(kb)
 
-        assert rows[-3] == rows[-1]
+        # A further turn adds one row, its whole answer, and pruning takes none of those.
+        assert rows[-1] == [rows[-3][0] + 2, *rows[-3][1:]]
+        with serving(kb) as client:
+            shown = client.get("/api/conversations/long").json()["turns"]
+        assert [bool(turn["answer"]["citations"]) for turn in shown] == [True] * (TURNS_KEPT + 4)
         assert len(turns) == TURNS_KEPT and turns[-1].parent_config is None
         assert len(graph.get_state(THREAD).values["messages"]) == 2 * (TURNS_KEPT + 4)
         assert len(graph.get_state({"configurable": {"thread_id": "short"}}).values["messages"]) == 2
@@ -103,6 +108,18 @@ def test_each_tenant_lists_and_deletes_its_own_threads(request, store):
         assert [[thread.name for thread in kb.threads()] for kb in (one, two)] == [["b: 100%"], ["a"]]
         with pytest.raises(InputError, match="no thread"):
             two.delete_thread("b: 100%")
+
+
+def test_a_second_server_on_the_same_postgres_has_the_whole_conversation(postgres):
+    path = "/api/conversations/shared"
+    with opened(thread_store=postgres.url) as kb, serving(kb) as client:
+        turn = client.post(f"{path}/turns", json={"question": QUESTION}).json()
+        client.patch(path, json={"title": "Founders"})
+    with opened(thread_store=postgres.url) as kb, serving(kb) as client:
+        assert client.get(path).json() == {"name": "shared", "title": "Founders", "turns": [turn]}
+        assert files_holding(QUESTION, kb.path) == []
+        kb.remove([], purge=True)
+        assert client.get(path).status_code == 404 and kb.threads() == []
 
 
 def test_the_threads_of_a_callers_checkpointer_are_left_to_the_caller():

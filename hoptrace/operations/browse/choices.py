@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from hoptrace.domain.conversations import Choice
-from hoptrace.domain.filters import Filter, make_filter, value_text
+from hoptrace.domain.errors import UsageError
+from hoptrace.domain.filters import Filter, filter_options, make_filter, value_text
+from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.documents import Listing
-from hoptrace.text.words import fold
+from hoptrace.text.words import matcher
 from hoptrace.tools.search.filters import let_in
 
 MOST_OPTIONS = 100  # of each list; a search finds the others
@@ -33,18 +35,12 @@ class Options:
 
 
 def options_for(listings: Sequence[Listing], choice: Choice, search: str) -> Options:
-    wanted = fold(search).split()
-
-    def is_found(*texts: str) -> bool:
-        held = fold(" ".join(texts)) if wanted else ""
-        return all(word in held for word in wanted)
-
-    folders = _folders(listings)
+    is_found, folders = matcher(search), _folders(listings)
     documents = [Option(item.id, item.name) for item in listings if is_found(item.name, item.title)]
     metadata: dict[str, list[Option]] = {}
     for (key, value), count in Counter(pair for item in listings for pair in _values(item)).most_common():
         # A value that only one of many documents has would crowd the list, so a search must find it.
-        is_offered = is_found(key, value) if wanted else count > 1 or len(listings) <= MOST_VALUES
+        is_offered = is_found(key, value) if search.strip() else count > 1 or len(listings) <= MOST_VALUES
         if is_offered and len(metadata.get(key, ())) < MOST_VALUES:
             metadata.setdefault(key, []).append(Option(value, value, count))
     return Options(
@@ -62,6 +58,19 @@ def filter_for(listings: Sequence[Listing], choice: Choice) -> Filter | None:
     ids, folders = set(choice.documents), set(choice.folders)
     named = [item.id for item in listings if item.id in ids or not folders.isdisjoint(_above(item))]
     return make_filter(named if ids or folders else None, choice.where)
+
+
+def options_of(ledger: Ledger, choice: Choice) -> dict[str, object]:
+    """As the ask graph takes them."""
+    listings = [] if choice == Choice() else ledger.documents.listings()
+    if (filter := filter_for(listings, choice)) and not let_in(listings, filter):
+        raise UsageError("No document matches your choice. Choose others, or all.")
+    return filter_options(filter and filter.documents, choice.where)
+
+
+def choice_of(listings: Sequence[Listing], patterns: list[str] | None, where: dict[str, list[str]]) -> Choice:
+    """A program's filter, as the page shows it and asks on with it."""
+    return Choice(let_in(listings, Filter(patterns)) if patterns else [], where=where)
 
 
 def names_in(listings: Sequence[Listing], choice: Choice) -> dict[str, str]:

@@ -1,17 +1,9 @@
-"""Asking with earlier turns, and an answer with all that the page draws."""
+"""An answer with all that the page draws."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from langchain_core.messages import MessageLikeRepresentation
-
-from hoptrace.api import Workspace
 from hoptrace.domain.answers import Answer
-from hoptrace.domain.filters import filter_options
-from hoptrace.domain.questions import check_question
-from hoptrace.domain.reports import OnProgress
-from hoptrace.graphs.run import run_ask
 from hoptrace.operations.browse.hop_path import HopPath, hop_path
 from hoptrace.surfaces.inline_cypher import with_values
 from hoptrace.surfaces.web.markdown import Node, parsed
@@ -53,17 +45,3 @@ def page_answer(answer: Answer, seconds: float) -> PageAnswer:
 
 def _fields(answer: Answer) -> dict[str, Any]:
     return {item.name: getattr(answer, item.name) for item in fields(answer)}
-
-
-def ask_after(
-    workspace: Workspace,
-    earlier: Sequence[MessageLikeRepresentation],
-    question: str,
-    on_progress: OnProgress,
-    **options: Any,
-) -> Answer:
-    """`earlier` holds the messages so far."""
-    chosen = filter_options(options.pop("documents", None), options.pop("where", None))
-    chosen["instructions"] = options.pop("instructions", None)
-    checked = {**check_question(question, **options), **chosen}
-    return run_ask(workspace.ask_graph, [*earlier, ("user", question)], checked, None, on_progress)

@@ -1,10 +1,14 @@
 """The routes of conversations, over real HTTP."""
 
+import sqlite3
+from contextlib import closing
+from urllib.parse import quote
+
 import pytest
 from langchain_core.documents import Document
 
-from hoptrace import Workspace
-from hoptrace.surfaces.web import conversations
+from hoptrace import HoptraceError, Workspace
+from hoptrace.surfaces.web.routes import conversations
 from tests.support.serving import serving
 from tests.support.typed_graph import WordEmbeddings
 
@@ -72,30 +76,87 @@ def test_a_removal_ends_following_up_and_a_purge_takes_the_conversations(acme):
 
 def test_a_deleted_conversation_leaves_the_disk(acme):
     kb, client = acme
-    assert files_that_hold(kb, "Who founded") == ["conversations.sqlite"]
+    assert files_that_hold(kb, "Who founded") != []
 
     assert client.delete("/api/conversations/c").status_code == 204
     assert files_that_hold(kb, "Who founded") == []
 
 
-def test_a_damaged_file_of_conversations_is_named_and_mended(acme):
+def test_the_page_and_a_program_share_their_threads(acme):
     kb, client = acme
-    (kb.path / "conversations.sqlite").write_bytes(b"junk" * 2000)
+    name = "sales/ä 100%?"
+    path = f"/api/conversations/{quote(name, safe='')}"
+    kb.ask_graph.invoke({"messages": [("user", "Who sells rope?")]}, {"configurable": {"thread_id": name}})
+    whole = kb.ask("Who founded Acme?", thread=name, documents="ac*", as_of="2020")
 
-    assert "Run `hoptrace rebuild`" in ask(client).text and not kb.status(check=True)["ok"]
-    for_the_page = client.get("/api/conversations", headers=PAGE).json()["error"]["message"]
-    assert for_the_page == "The file of conversations is damaged. Whoever runs the server can change that."
+    assert kb.ask("Where is it?", thread="c").question == "Where is Acme?"
+    assert client.post(f"{path}/turns", json={"question": "Where is it?"}).json()["number"] == 3
+    on_the_graph, asked, followed = client.get(path).json()["turns"]
+    assert on_the_graph["question"] == "Who sells rope?" and "Borealis" in on_the_graph["answer"]["text"]
+    assert asked["answer"]["text"] == whole.text and asked["answer"]["witness"] and asked["steps"]
+    assert (asked["choice"]["documents"], asked["as_of"]) == (["acme"], "2020-12-31")
+    assert followed["answer"]["question"] == "Where is Acme?"
+    assert FOUNDED in client.get(f"{path}/turns/2/file").text
 
-    assert "conversations.damaged-" in kb.rebuild().set_aside
-    assert ask(client).json()["number"] == 1 and kb.status(check=True)["ok"]
+    client.patch("/api/conversations/c", json={"title": "Acme"})
+    assert [(thread.name, thread.title) for thread in kb.threads()] == [
+        (name, "Who sells rope?"),
+        ("c", "Acme"),
+    ]
+    kb.delete_thread("c")
+    assert [item["name"] for item in client.get("/api/conversations").json()["conversations"]] == [name]
+
+
+def test_a_question_as_typed_sees_no_earlier_turn_and_the_next_does(acme):
+    _, client = acme
+    assert ask(client, "Who sells it?", follows=False).json()["answer"]["question"] == "Who sells it?"
+    ask(client)
+    assert ask(client, "Where is it?").json()["answer"]["question"] == "Where is Acme?"
+
+
+@pytest.mark.parametrize(
+    "erase", [lambda kb: kb.delete_thread("c"), lambda kb: kb.remove("acme", purge=True)]
+)
+def test_a_running_question_does_not_bring_back_what_was_erased(acme, erase):
+    kb, _ = acme
+    erasures = [erase]
+
+    with pytest.raises(HoptraceError, match="deleted while"):
+        kb.ask("Who sells rope?", thread="c", on_progress=lambda _: erasures and erasures.pop()(kb))
+
+    assert kb.threads() == [] and files_that_hold(kb, "Who founded") == []
+
+
+def test_a_history_that_the_caller_keeps_resolves_a_follow_up_and_is_not_stored(acme):
+    kb, _ = acme
+    history = [("user", "Who sells rope at Borealis?"), ("assistant", "Nobody.")]
+
+    assert "Borealis" in kb.ask("Where is it?", history=history).question
+    assert [thread.name for thread in kb.threads()] == ["c"]
+    for wrong in ({"history": history, "thread": "c"}, {"history": ["Who?"]}, {"history": [("robot", "Hi")]}):
+        with pytest.raises(HoptraceError, match="history"):
+            kb.ask("Where is it?", **wrong)
+
+
+def test_a_damaged_answer_stops_only_its_own_conversation_which_can_be_deleted(acme):
+    kb, client = acme
+    kb.ask("Who sells rope?", thread="other")
+    with closing(sqlite3.connect(kb.path / "threads.sqlite")) as file, file:
+        file.execute("UPDATE checkpoints SET checkpoint = x'c1' WHERE thread_id = 'c'")
+
+    assert client.get("/api/conversations").json()["total"] == 2
+    assert "can only be deleted" in client.get("/api/conversations/c").text
+    assert client.delete("/api/conversations/c").status_code == 204
+    assert [thread.name for thread in kb.threads()] == ["other"]
 
 
 def test_bad_input_is_refused_and_keeps_nothing(acme, monkeypatch):
     _, client = acme
     for choice in ({"documents": ["*"]}, {"folders": ["/"]}, {"where": {"team": []}}):
         assert "No document matches your choice" in ask(client, choice=choice).text
-    assert client.patch("/api/conversations/c", json={"title": " "}).status_code == 422
-    assert client.post("/api/conversations/a.b/turns", json={"question": "Who?"}).status_code == 422
+    for title in (" ", "a\0b"):
+        assert client.patch("/api/conversations/c", json={"title": title}).status_code == 422
+    assert client.post("/api/conversations/a%00b/turns", json={"question": "Who?"}).status_code == 422
     broken = rb'{"choice": {"where": {"\ud800": ["a"]}}}'
     as_json = {"Content-Type": "application/json"}
     assert client.post("/api/choices", content=broken, headers=as_json).status_code == 422

@@ -14,6 +14,6 @@ def run(arguments: Namespace) -> None:
     elif arguments.delete is not None:
         say(f"Deleted {arguments.delete}.")
     elif threads:
-        print_table(("thread", "last used"), ((thread.name, thread.updated) for thread in threads))
+        print_table(("thread", "last used", "title"), ((own.name, own.updated, own.title) for own in threads))
     else:
         say("No threads.")

@@ -3,6 +3,7 @@
 import json
 import time
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
@@ -14,7 +15,6 @@ from hoptrace.domain.answer_text import bare_answer, with_sources
 from hoptrace.domain.answers import Answer, Effort
 from hoptrace.domain.errors import UsageError
 from hoptrace.surfaces.web.access import CallersWorkspace
-from hoptrace.surfaces.web.answers import ask_after
 from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job, event
 
 router = APIRouter(prefix="/v1", tags=["OpenAI"])
@@ -72,13 +72,8 @@ async def complete_chat(
         raise UsageError("The last message must be the user's question.")
     earlier = [(m.role, bare_answer(m.text) if m.role == "assistant" else m.text) for m in turns[:-1]]
     earlier += [("system", m.text) for m in body.messages if m.role in ("system", "developer")]
-    job = Job(
-        request,
-        request.app.state.askers,
-        lambda on_progress: ask_after(
-            workspace, earlier, turns[-1].text, on_progress, effort=MODELS[body.model]
-        ),
-    )
+    ask = partial(workspace.ask, turns[-1].text, history=earlier, effort=MODELS[body.model])
+    job = Job(request, request.app.state.askers, lambda on_progress: ask(on_progress=on_progress))
     head = {"id": f"chatcmpl-{uuid4().hex}", "created": int(time.time()), "model": body.model}
     if body.stream:
         with_usage = bool(body.stream_options and body.stream_options.include_usage)

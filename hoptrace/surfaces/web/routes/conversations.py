@@ -1,27 +1,30 @@
-"""Conversations, and the choice of documents that their questions use."""
+"""Conversations, which are the workspace's threads, and the choice of documents that their questions use."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from dataclasses import dataclass, field, fields
+from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Path, Query, Request
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 from starlette.responses import Response, StreamingResponse
 
-from hoptrace.api import views
+from hoptrace.api import Workspace, views
 from hoptrace.domain.answers import Effort, Mode
-from hoptrace.domain.conversations import Choice, Conversation
+from hoptrace.domain.conversations import LONGEST_TITLE, Choice, Exchange
+from hoptrace.domain.errors import UsageError
 from hoptrace.domain.questions import LONGEST_QUESTION, is_text
-from hoptrace.domain.reports import OnProgress
+from hoptrace.domain.reports import OnProgress, Thread
 from hoptrace.operations.browse.choices import Options, options_for
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.answer_file import answer_html
-from hoptrace.surfaces.web.conversations import LONGEST_TITLE, MOST_TURNS, Turn, as_turn, ask_within
+from hoptrace.surfaces.web.answers import PageAnswer, page_answer
 from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job
-from hoptrace.text.words import fold
+from hoptrace.text.words import matcher
 
 router = APIRouter(prefix="/api", tags=["page"])
 
-Id = Annotated[str, Path(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+MOST_TURNS = 200
+_NO_NUL = r"^[^\x00]+$"
+Name = Annotated[str, Path(max_length=500, pattern=_NO_NUL)]  # a program may give a thread any name
 NO_CONVERSATION = "There is no such conversation. It may have been deleted, or be someone else's."
 
 
@@ -48,7 +51,7 @@ class NextQuestion(BaseModel):
 
 
 class Title(BaseModel):
-    title: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_TITLE)]
+    title: Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_TITLE, pattern=_NO_NUL)]
 
 
 class Choosing(BaseModel):
@@ -58,13 +61,19 @@ class Choosing(BaseModel):
 
 @dataclass(frozen=True, slots=True)
 class ConversationPage:
-    conversations: list[Conversation]
+    conversations: list[Thread]
     total: int
 
 
 @dataclass(frozen=True, slots=True)
+class Turn(Exchange):
+    answer: PageAnswer
+    number: int = field(kw_only=True)
+
+
+@dataclass(frozen=True, slots=True)
 class OpenConversation:
-    id: str
+    name: str
     title: str
     turns: list[Turn]
 
@@ -74,61 +83,77 @@ def list_conversations(
     workspace: CallersWorkspace, q: str = "", limit: Annotated[int, Query(ge=1)] = 50
 ) -> ConversationPage:
     """Those whose title holds each word of `q`, the last used first."""
-    wanted, kept = fold(q).split(), views(workspace).conversations.all()
-    found = [item for item in kept if all(word in fold(item.title) for word in wanted)]
+    is_found = matcher(q)
+    found = [thread for thread in workspace.threads() if thread.title and is_found(thread.title)]
     return ConversationPage(found[:limit], len(found))
 
 
-@router.get("/conversations/{id}")
-def open_conversation(id: Id, workspace: CallersWorkspace) -> OpenConversation:
-    store = views(workspace).conversations
-    if (found := store.get(id)) is None:
-        raise HTTPException(404, NO_CONVERSATION)
-    return OpenConversation(id, found.title, [as_turn(*own) for own in enumerate(store.exchanges(id), 1)])
-
-
-@router.patch("/conversations/{id}", status_code=204)
-def rename_conversation(id: Id, body: Title, workspace: CallersWorkspace) -> None:
-    if not views(workspace).conversations.rename(id, body.title):
-        raise HTTPException(404, NO_CONVERSATION)
-
-
-@router.delete("/conversations/{id}", status_code=204)
-def delete_conversation(id: Id, workspace: CallersWorkspace) -> None:
-    if not views(workspace).conversations.delete(id):
-        raise HTTPException(404, NO_CONVERSATION)
-
-
-@router.post("/conversations/{id}/turns", response_model=Turn, responses={200: EVENT_STREAM})
+@router.post("/conversations/{name:path}/turns", response_model=Turn, responses={200: EVENT_STREAM})
 async def ask_in_conversation(
-    id: Id, body: NextQuestion, request: Request, workspace: CallersWorkspace
+    name: Name, body: NextQuestion, request: Request, workspace: CallersWorkspace
 ) -> Turn | StreamingResponse:
-    """Answers the next question. An id that is not in use begins a conversation."""
+    """Answers the next question. A name that is not in use begins a conversation."""
 
     def work(on_progress: OnProgress) -> Turn:
-        options = body.model_dump(include={"mode", "effort", "as_of"})
-        return ask_within(workspace, id, body.question, body.choice, body.follows, on_progress, **options)
+        history = views(workspace).history
+        if len(history.exchanges(name)) >= MOST_TURNS:
+            raise UsageError(f"A conversation holds up to {MOST_TURNS} questions. Start a new one.")
+        options = body.model_dump(exclude={"choice", "stream"})
+        workspace.ask(**options, documents=body.choice, thread=name, on_progress=on_progress)
+        for number, kept in reversed(list(enumerate(history.exchanges(name), 1))):
+            if kept.question == body.question:  # another tab may have asked meanwhile
+                return _turn(number, kept)
+        raise UsageError(NO_CONVERSATION)
 
     job = Job(request, request.app.state.askers, work)
     return await job.stream_steps("turn") if body.stream else await job.result()
 
 
 @router.get(
-    "/conversations/{id}/turns/{number}/file",
+    "/conversations/{name:path}/turns/{number:int}/file",
     response_class=Response,
     responses={200: {"content": {"text/html": {"schema": {"type": "string"}}}}},
 )
-def answer_file(
-    id: Id, number: Annotated[int, Path(ge=1, le=2 * MOST_TURNS)], workspace: CallersWorkspace
-) -> Response:
+def answer_file(name: Name, number: Annotated[int, Path(ge=1)], workspace: CallersWorkspace) -> Response:
     """One answer and its proof, as a single HTML file."""
-    for kept in views(workspace).conversations.exchanges(id, number, 1):
+    for kept in views(workspace).history.exchanges(name)[number - 1 : number]:
         headers = {"Content-Disposition": 'attachment; filename="answer.html"'}
         return Response(answer_html(workspace, kept.answer, kept.seconds), 200, headers, "text/html")
     raise HTTPException(404, NO_CONVERSATION)
+
+
+@router.get("/conversations/{name:path}")
+def open_conversation(name: Name, workspace: CallersWorkspace) -> OpenConversation:
+    turns = [_turn(*own) for own in enumerate(views(workspace).history.exchanges(name), 1)]
+    return OpenConversation(name, _title(workspace, name), turns)
+
+
+@router.patch("/conversations/{name:path}", status_code=204)
+def rename_conversation(name: Name, body: Title, workspace: CallersWorkspace) -> None:
+    _title(workspace, name)
+    views(workspace).history.rename(name, body.title)
+
+
+@router.delete("/conversations/{name:path}", status_code=204)
+def delete_conversation(name: Name, workspace: CallersWorkspace) -> None:
+    _title(workspace, name)
+    views(workspace).history.delete(name)
 
 
 @router.post("/choices")
 def choices(body: Choosing, workspace: CallersWorkspace) -> Options:
     """The documents, folders and metadata that are like `q`, and how many documents `choice` lets in."""
     return options_for(workspace.documents(), body.choice, body.q)
+
+
+def _title(workspace: Workspace, name: str) -> str:
+    """Refuses a name that no conversation has."""
+    if title := views(workspace).history.title(name):
+        return title
+    raise HTTPException(404, NO_CONVERSATION)
+
+
+def _turn(number: int, kept: Exchange) -> Turn:
+    shown: dict[str, Any] = {item.name: getattr(kept, item.name) for item in fields(kept)}
+    shown["answer"] = page_answer(kept.answer, kept.seconds)
+    return Turn(**shown, number=number)

@@ -12,7 +12,7 @@ from hoptrace.domain.documents import Passage
 from hoptrace.domain.questions import LONGEST_QUESTION
 from hoptrace.domain.reports import OnProgress
 from hoptrace.surfaces.web.access import CallersWorkspace
-from hoptrace.surfaces.web.answers import ShownAnswer, ask_after, shown
+from hoptrace.surfaces.web.answers import ShownAnswer, shown
 from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job
 
 router = APIRouter(prefix="/api", tags=["questions"])
@@ -57,10 +57,8 @@ async def ask(
     def work(on_progress: OnProgress) -> ShownAnswer:
         started = time.monotonic()
         earlier = [(message.role, message.content) for message in body.history]
-        options = body.model_dump(
-            include={"mode", "effort", "scope", "as_of", "documents", "where", "instructions"}
-        )
-        answer = ask_after(workspace, earlier, body.question, on_progress, **options)
+        options = body.model_dump(exclude={"history", "stream"})
+        answer = workspace.ask(**options, history=earlier, on_progress=on_progress)
         return shown(answer, time.monotonic() - started)
 
     job = Job(request, request.app.state.askers, work)
@@ -70,12 +68,4 @@ async def ask(
 @router.post("/search")
 async def search(body: Search, request: Request, workspace: CallersWorkspace) -> list[Passage]:
     """The passages that best answer a query together."""
-    askers = request.app.state.askers
-    job = Job(
-        request,
-        askers,
-        lambda _: workspace.search(
-            body.query, body.k, as_of=body.as_of, documents=body.documents, where=body.where
-        ),
-    )
-    return await job.result()
+    return await Job(request, request.app.state.askers, lambda _: workspace.search(**dict(body))).result()

@@ -3,6 +3,7 @@
 
 const newId = () => Array.from(crypto.getRandomValues(new Uint8Array(9)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 const addressOf = (id, turn) => `#ask?${new URLSearchParams({ c: id, ...(turn && { turn }) })}`;
+const pathOf = (id) => `conversations/${encodeURIComponent(id)}`;
 
 let openId = newId(); // of the conversation on screen
 let isBegun = false; // whether it has a question
@@ -35,7 +36,7 @@ function showWelcome() {
 function showConversation(takesChoice) {
   const id = openId;
   // Until its first answer, the server does not know it.
-  const fetchIt = () => get(`conversations/${encodeURIComponent(id)}`).catch((error) => {
+  const fetchIt = () => get(pathOf(id)).catch((error) => {
     if (![404, 422].includes(error.status)) throw error;
   });
   return load(byId("turns"), fetchIt, (conversation) => {

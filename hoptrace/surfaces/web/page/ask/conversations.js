@@ -16,13 +16,13 @@ async function listConversations() {
   place.querySelectorAll("a, button")[focused]?.focus();
 }
 
-function conversationLink({ id, title, updated }) {
+function conversationLink({ name: id, title, updated }) {
   const when = new Date(updated).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   return el("li", el("a", { href: addressOf(id), title, ariaCurrent: id === openId ? "true" : null }, el("span", title), el("span.muted", when)));
 }
 
-function showHead({ id, title }) {
-  const path = `conversations/${id}`;
+function showHead({ name: id, title }) {
+  const path = pathOf(id);
   const problem = el("div");
   const guarded = (work) => () => (fill(problem), work().catch((error) => fill(problem, failure(error))));
 

@@ -34,7 +34,7 @@ async function ask(question, follows = true) {
     as_of: byId("as-of").value || null,
   };
   try {
-    const turn = await stream(`conversations/${id}/turns`, { json, signal: controller.signal }, progress.onStep);
+    const turn = await stream(`${pathOf(id)}/turns`, { json, signal: controller.signal }, progress.onStep);
     nextTurns.delete(id);
     if (id === openId) showAnswered(id, turn);
   } catch (error) {

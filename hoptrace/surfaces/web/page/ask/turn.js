@@ -48,7 +48,7 @@ async function copy(text, done) {
 }
 
 async function saveAnswer(id, number, question) {
-  const href = URL.createObjectURL(await (await call(`conversations/${id}/turns/${number}/file`)).blob());
+  const href = URL.createObjectURL(await (await call(`${pathOf(id)}/turns/${number}/file`)).blob());
   el("a", { href, download: `${question.replace(/[^\p{L}\p{N}]+/gu, " ").trim().slice(0, 60) || "answer"}.html` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
   return "Saved.";
