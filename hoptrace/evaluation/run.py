@@ -111,10 +111,10 @@ class Run:
         subject.forget_answers()
         if dataset.documents:
             subject.search("warm up")
-        ask = partial(subject.ask, **self._options())
+        options = self._options()
         evaluator = Evaluator(
             subject.searches(dataset.has_history()),
-            None if self.search_only else lambda question, turns: ask(question, history=turns),
+            None if self.search_only else lambda asked, turns: subject.ask(asked, history=turns, **options),
             subject.text,
             answers_are_sets=not dataset.documents,
             grader=subject.chat if self.judge else None,

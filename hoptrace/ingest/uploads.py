@@ -33,6 +33,9 @@ class Upload:
 
         return Upload(source, tuple(map(moved, self.documents)), self.failures)
 
+    def refused(self, reason: str) -> "Upload":
+        return Upload(self.path, (), (Failure(self.path, reason),))
+
     def keeping(self, content: bytes) -> "Upload":
         documents = (
             replace(document, original=document.original and replace(document.original, content=content))

@@ -5,9 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
-from pathlib import PurePosixPath
 
-from hoptrace.domain.documents import Failure
 from hoptrace.ingest.uploads import Upload, numbered
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.documents import Listing
@@ -21,7 +19,8 @@ class Namesakes:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._held: dict[str, list[str]] = defaultdict(list)
-        for id, source in ledger.documents.sources().items():
+        self._sources = ledger.documents.sources()
+        for id, source in self._sources.items():
             self._held[source or id].append(id)
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for file in sorted(self._held):
@@ -47,9 +46,22 @@ class Namesakes:
     def beside(self, upload: Upload) -> Upload:
         """Under its own path, with a number if that is taken."""
         paths = (numbered(upload.path, number) if number > 1 else upload.path for number in count(1))
-        path = next(path for path in paths if path not in self._held and path not in self._given)
+        path = next(path for path in paths if self._is_free(path))
         self._given.add(path)
         return upload.filed_as(path)
+
+    def at_its_path(self, upload: Upload, may_replace: bool) -> Upload:
+        """For a program, which cannot be asked: only that very path is a namesake."""
+        path = upload.path
+        if not upload.documents:
+            return upload
+        if self._is_free(path):
+            return self.beside(upload)
+        if path in self._given or path not in self._held:
+            return upload.refused("another file or record has this name. Give each a path of its own.")
+        if may_replace or self._holds(path, upload):
+            return self.in_place_of(upload, path)
+        return upload.refused("a different file has this path. Send it with replace=true, or under another.")
 
     def in_place_of(self, upload: Upload, file: str) -> Upload:
         """Where another of this lot has taken that place, both are kept."""
@@ -59,16 +71,17 @@ class Namesakes:
         return _with_own_metadata(upload.filed_as(file), self._ledger.documents.listings([file]))
 
     def for_row(self, upload: Upload, row: Listing) -> Upload:
-        """One of several documents in a file is replaced alone, unless a file of that kind is given."""
-        file = row.source or row.id
-        if row.id == file or PurePosixPath(file).suffix.lower() == PurePosixPath(upload.path).suffix.lower():
-            return self.in_place_of(upload, file)
-        if len(upload.documents) > 1:
-            reason = f"it holds {len(upload.documents):,} documents, so it cannot replace one."
-            return Upload(upload.path, (), (Failure(upload.path, reason),))
+        """One of a file's records or attachments is replaced alone, and the others stay."""
+        if row.id == (row.source or row.id):
+            return self.in_place_of(upload, row.id)
+        if (held := len(upload.documents)) > 1:
+            return upload.refused(f"it holds {held:,} documents, so it cannot replace one. Add it as a file.")
         own = [replace(d, id=row.id, source=row.source, line=None, is_record=False) for d in upload.documents]
         # No document has this path for its source, so none is dropped as gone from the file.
         return _with_own_metadata(Upload("", tuple(own), upload.failures), [row])
+
+    def _is_free(self, path: str) -> bool:
+        return not any(path in taken for taken in (self._held, self._sources, self._given))
 
     def _holds(self, file: str, upload: Upload) -> bool:
         if {document.id for document in upload.documents} != set(self._held[file]):

@@ -1,21 +1,59 @@
 """What the command line, the web page and the MCP server read of a workspace beyond the public API."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hoptrace.domain.communities import Community
+from hoptrace.domain.documents import Document, Span
+from hoptrace.domain.filters import value_text
+from hoptrace.ingest.pages.drawing import picture_of
+from hoptrace.ingest.uploads import Upload, read_upload, upload_path
+from hoptrace.operations.browse.choices import Options, options_for
+from hoptrace.operations.browse.hop_path import HopPath, hop_path
 from hoptrace.operations.browse.neighbourhoods import Neighbourhood, Neighbourhoods
 from hoptrace.operations.browse.node_search import NodeSearch
 from hoptrace.operations.browse.nodes import GraphNode
-from hoptrace.operations.browse.sources import Excerpt, excerpt
+from hoptrace.operations.browse.originals import (
+    NoOriginal,
+    OriginalView,
+    is_pdf,
+    original_file,
+    view_original,
+)
+from hoptrace.operations.browse.sources import AROUND, Excerpt, excerpt, file_name
 from hoptrace.operations.export.files import ExportReport, export_graph
-from hoptrace.operations.library import Library
+from hoptrace.operations.namesakes import Namesakes
 from hoptrace.operations.parts import WorkspaceParts
+from hoptrace.stores.ledger.documents import Listing
+from hoptrace.text.words import matcher
 from hoptrace.tools.cypher.interface import describe_shape
+from hoptrace.tools.evidence.citations import KIND_MARKS, MARKS
 
 if TYPE_CHECKING:
     from hoptrace.stores.history import History
+
+# All that the web layer may take from the layers below.
+__all__ = [
+    "AROUND",
+    "KIND_MARKS",
+    "MARKS",
+    "Excerpt",
+    "GraphNode",
+    "HopPath",
+    "Listing",
+    "Neighbourhood",
+    "NoOriginal",
+    "Options",
+    "OriginalView",
+    "Upload",
+    "Views",
+    "file_name",
+    "hop_path",
+    "options_for",
+    "upload_path",
+]
 
 TEXT_GRAPH = """\
 (:Document {id, title, date})-[:HAS_PASSAGE]->(:Passage {id, document_id, start, stop, page, heading})
@@ -35,15 +73,37 @@ class Views:
     tenant: str | None
 
     @property
-    def library(self) -> Library:
-        return Library(self._parts)
-
-    @property
     def history(self) -> "History":
         return self._parts.stores.history
 
-    def has_document(self, document_id: str) -> bool:
-        return bool(self._parts.ledger.documents.listings([document_id]))
+    def listing(self, document_id: str) -> Listing | None:
+        return next(iter(self._parts.ledger.documents.listings([document_id])), None)
+
+    def find_documents(self, query: str) -> list[Listing]:
+        """Those whose id, title, file or metadata hold each word."""
+        is_found = matcher(query)
+        return [item for item in self._parts.ledger.documents.listings() if is_found(*_searched(item))]
+
+    def original(self, document_id: str) -> tuple[str, bytes]:
+        return original_file(self._parts.ledger, document_id)
+
+    def original_marks(self, span: Span) -> OriginalView | None:
+        return view_original(self._parts.ledger, span)
+
+    def picture(self, document_id: str, page: int) -> bytes | None:
+        name, content = self.original(document_id)
+        return picture_of(content, page) if is_pdf(name) else None
+
+    def read_upload(self, path: str, content: bytes) -> Upload:
+        return read_upload(path, content, self._parts.ledger.folder)
+
+    def namesakes(self) -> Namesakes:
+        return Namesakes(self._parts.ledger)
+
+    def left_waiting(self, besides: Sequence[Document]) -> list[Document]:
+        """What a run that was cut short has read. The next run indexes it too."""
+        documents, ids = self._parts.ledger.documents, {document.id for document in besides}
+        return documents.from_inbox([id for id, _ in documents.waiting() if id not in ids])
 
     def excerpt(self, document_id: str, start: int, end: int, around: int) -> Excerpt | None:
         return excerpt(self._parts.ledger, document_id, start, end, around)
@@ -77,3 +137,8 @@ class Views:
 
     def export(self, path: Path, names: bool) -> ExportReport:
         return export_graph(self._parts.graph_source, self._parts.ledger, path, names)
+
+
+def _searched(item: Listing) -> list[str]:
+    metadata = (f"{key}: {value_text(value)}" for key, value in item.metadata.items())
+    return [item.id, item.title, item.source, item.date or "", *metadata]

@@ -41,7 +41,7 @@ class OriginalView:
     found: Literal["all", "part", "none"] = "none"  # how much of the span is marked
 
 
-def original_file(ledger: Ledger, folder: Path, document_id: str) -> tuple[str, bytes]:
+def original_file(ledger: Ledger, document_id: str) -> tuple[str, bytes]:
     """Its name and content. A file that was indexed where it lies counts only while it is unchanged."""
     with ledger.read():
         original, listings = ledger.originals.get(document_id), ledger.documents.listings([document_id])
@@ -52,7 +52,7 @@ def original_file(ledger: Ledger, folder: Path, document_id: str) -> tuple[str, 
     path = Path(listings[0].source)
     try:
         if not path.exists():
-            path = Path(present_sources(ledger, folder).get(document_id, path))
+            path = Path(present_sources(ledger, ledger.folder).get(document_id, path))
         content = content_if_unchanged(path, original)
     except OSError as error:
         raise NoOriginal("The file is no longer where it was indexed, or cannot be read.") from error
@@ -65,13 +65,13 @@ def is_pdf(name: str) -> bool:
     return name.lower().endswith(".pdf")
 
 
-def view_original(ledger: Ledger, folder: Path, span: Span) -> OriginalView | None:
+def view_original(ledger: Ledger, span: Span) -> OriginalView | None:
     id = span.document_id
     with ledger.read():  # so that the text and the file are of one version
         if (text := checked_text(ledger, span)) is None:
             return None
         try:
-            name, content = original_file(ledger, folder, id)
+            name, content = original_file(ledger, id)
         except NoOriginal as reason:
             is_missed = is_pdf(id) or ledger.originals.get(id, with_content=False)
             return OriginalView(None, str(reason) if is_missed else "")

@@ -15,7 +15,7 @@ from hoptrace.api import Workspace, views
 from hoptrace.domain.answer_text import with_sources
 from hoptrace.domain.answers import Answer, Citation
 from hoptrace.domain.errors import UsageError
-from hoptrace.operations.browse.sources import Excerpt, file_name
+from hoptrace.operations.views import Excerpt, file_name
 from hoptrace.surfaces.inline_cypher import with_values
 from hoptrace.surfaces.web.answers import page_answer
 from hoptrace.surfaces.web.index_page import PAGE

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from hoptrace.domain.answers import Answer
-from hoptrace.operations.browse.hop_path import HopPath, hop_path
+from hoptrace.operations.views import HopPath, hop_path
 from hoptrace.surfaces.inline_cypher import with_values
 from hoptrace.surfaces.web.markdown import Node, parsed
 from hoptrace.surfaces.web.page_wording import for_the_page

@@ -13,7 +13,6 @@ from starlette.responses import HTMLResponse
 from starlette.staticfiles import StaticFiles
 
 from hoptrace.domain.errors import HoptraceError
-from hoptrace.ingest.limits import MEGABYTE
 from hoptrace.surfaces.web.access import Access
 from hoptrace.surfaces.web.gate import Gate
 from hoptrace.surfaces.web.index_page import PAGE, index_html
@@ -29,6 +28,7 @@ from hoptrace.surfaces.web.routes import (
     uploads,
 )
 
+MEGABYTE = 2**20
 WRITERS = 2  # a workspace takes one at a time; the second serves another tenant
 
 
@@ -69,8 +69,7 @@ def build_app(access: Access, capacity: Capacity) -> FastAPI:
     for routes in (questions, conversations, graph, documents, uploads, originals, status, chat_completions):
         app.include_router(routes.router)
     app.state.upload_bytes = capacity.upload_megabytes * MEGABYTE
-    for router in (documents.uploads, uploads.large):
-        app.include_router(router, max_body_size=app.state.upload_bytes)
+    app.include_router(uploads.large, max_body_size=app.state.upload_bytes)
     app.add_api_route("/", lambda: HTMLResponse(index_html()), include_in_schema=False)
     app.mount("/page", StaticFiles(directory=PAGE))
     for kind in (HoptraceError, HTTPException, RequestValidationError):

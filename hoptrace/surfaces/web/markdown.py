@@ -9,7 +9,7 @@ from markdown_it.rules_block.table import escapedSplit
 from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
-from hoptrace.tools.evidence.citations import KIND_MARKS, MARKS
+from hoptrace.operations.views import KIND_MARKS, MARKS
 
 _STANDINGS = {mark.strip(): name for name, mark in (MARKS | KIND_MARKS).items() if mark}
 _MARK = re.compile("(" + "|".join([r"\[\d{1,6}\]", *map(re.escape, _STANDINGS)]) + ")")

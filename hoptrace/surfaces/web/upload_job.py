@@ -1,24 +1,26 @@
-"""One lot of files on its way in. It stops to ask before it replaces a document, and before it spends."""
+"""One batch of files on its way in: they are read, given their places, and indexed."""
 
 import shutil
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from tempfile import TemporaryFile
-from typing import Any, BinaryIO, Literal
+from typing import Any, Literal
 from uuid import uuid4
 
+from fastapi import UploadFile
+
 from hoptrace.api import Workspace, views
+from hoptrace.domain.documents import Document, Failure
 from hoptrace.domain.errors import UsageError
-from hoptrace.domain.reports import Estimate, IndexReport, Progress
-from hoptrace.ingest.uploads import Upload, upload_path
+from hoptrace.domain.reports import Estimate, IndexReport, OnProgress, Progress
 from hoptrace.models.budget import metered, raise_if_cancelled
-from hoptrace.surfaces.web.uploads import index_uploads
+from hoptrace.operations.views import Upload, upload_path
 
 
 @dataclass(frozen=True, slots=True)
 class Clash:
-    file: int  # its place in the lot
+    file: int  # its place in the batch
     path: str
     namesakes: tuple[str, ...]
 
@@ -41,22 +43,29 @@ class UploadJob:
     """`replaces` is the id of the document whose place its one file takes."""
 
     def __init__(
-        self, workspace: Workspace, files: Sequence[tuple[str, BinaryIO]], replaces: str | None
+        self, workspace: Workspace, files: Sequence[UploadFile], replaces: str | None = None
     ) -> None:
-        self._workspace, self._library, self._replaces = workspace, views(workspace).library, replaces
+        self._workspace, self._views, self._replaces = workspace, views(workspace), replaces
         # It has no name, so not even a kill leaves it behind.
         self._spool = TemporaryFile()  # noqa: SIM115 (it outlives the request)
         self._files: list[tuple[str, int, int]] = []
-        for given, file in files:
+        for file in files:
             start = self._spool.tell()
-            shutil.copyfileobj(file, self._spool)
-            self._files.append((upload_path(given), start, self._spool.tell() - start))
+            shutil.copyfileobj(file.file, self._spool)
+            self._files.append((upload_path(file.filename or ""), start, self._spool.tell() - start))
         self.size = self._spool.tell()
         self._read: list[Upload] = []
         self._choices: dict[int, str | None] = {}
         self._may_spend = False
         self.stop = threading.Event()
         self.state = UploadState(uuid4().hex, len(files), self._files[0][0])
+
+    def run(self, may_replace: bool, on_progress: OnProgress) -> IndexReport:
+        """For a program: to the end, with no question."""
+        with self._spool:
+            self._read_files(on_progress)
+            namesakes = self._views.namesakes()
+            return self._index([namesakes.at_its_path(own, may_replace) for own in self._read], on_progress)
 
     def answer(self, choices: Mapping[int, str | None]) -> None:
         """`choices` gives the namesake that each file replaces, or None to keep both."""
@@ -68,19 +77,19 @@ class UploadJob:
         self.state = replace(self.state, stage="queued", clashes=(), error="")
 
     def advance(self) -> UploadState:
-        """Goes as far as it may. Namesakes are found anew each time, since other lots may have gone in."""
+        """For the page: stops to ask before it replaces a document, and before it spends.
+
+        Namesakes are found anew each time, since other batches may have gone in.
+        """
         with metered(stop=self.stop):
-            for at in range(len(self._read), len(self._files)):
-                self._step(Progress("read", at, len(self._files), self._files[at][0]))
-                self._read.append(self._library.read(self._files[at][0], self._content(at)))
+            self._read_files(self._step)
             placed, clashes = self._placed()
             if clashes:
                 return replace(self.state, stage="namesakes", clashes=tuple(clashes))
             if not self._may_spend and (estimate := self._estimate(placed)) and estimate.calls:
                 return replace(self.state, stage="estimate", estimate=estimate)
             self._step(Progress("split and embed"))
-            kept = [upload.keeping(self._content(at)) for at, upload in enumerate(placed)]
-            report = index_uploads(self._workspace, kept, self._step)
+            report = self._index(placed, self._step)
         moves = zip(self._read, placed, strict=True)
         renamed = tuple((old.path, new.path) for old, new in moves if new.path not in (old.path, ""))
         return replace(self.state, stage="done", report=report, renamed=renamed)
@@ -89,10 +98,15 @@ class UploadJob:
         self._spool.close()
         self._read, self.size = [], 0
 
+    def _read_files(self, on_progress: OnProgress) -> None:
+        for at in range(len(self._read), len(self._files)):
+            on_progress(Progress("read", at, len(self._files), self._files[at][0]))
+            self._read.append(self._views.read_upload(self._files[at][0], self._content(at)))
+
     def _placed(self) -> tuple[list[Upload], list[Clash]]:
-        namesakes = self._library.namesakes()
+        namesakes = self._views.namesakes()
         if self._replaces is not None:
-            if (row := self._library.listing(self._replaces)) is None:
+            if (row := self._views.listing(self._replaces)) is None:
                 raise UsageError("The document that it was to replace has been removed.")
             return [namesakes.for_row(self._read[0], row)], []
         # Found before any is placed, so that each file is asked about.
@@ -114,8 +128,35 @@ class UploadJob:
         if not documents:
             return None
         self._step(Progress("estimate"))
-        given: Any = [*documents, *self._library.left_waiting(documents)]
+        given: Any = [*documents, *self._views.left_waiting(documents)]
         return self._workspace.estimate(given)
+
+    def _index(self, placed: Sequence[Upload], on_progress: OnProgress) -> IndexReport:
+        """Each replaces all that the file of its path held before."""
+        documents: dict[str, Document] = {}
+        failures: list[Failure] = []
+        whole = set()
+        for at, upload in enumerate(placed):
+            known = len(failures)
+            failures += upload.failures
+            for document in upload.keeping(self._content(at)).documents:
+                if first := documents.get(document.id):
+                    reason = f"the id {document.id!r} is already used by {first.source}."
+                    failures.append(Failure(upload.path, reason))
+                else:
+                    documents[document.id] = document
+            if upload.path and upload.documents and len(failures) == known:
+                whole.add(upload.path)
+        if not documents:
+            return IndexReport(failures=tuple(failures))
+        given: Any = list(documents.values())
+        report = self._workspace.index(given, on_progress=on_progress)
+        gone = [
+            old.id for old in self._workspace.documents() if old.source in whole and old.id not in documents
+        ]
+        if gone:  # records that a file held when it was last sent
+            self._workspace.remove(gone)
+        return replace(report, removed=len(gone), failures=(*failures, *report.failures))
 
     def _content(self, at: int) -> bytes:
         _, start, size = self._files[at]

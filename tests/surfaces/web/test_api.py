@@ -136,7 +136,8 @@ def test_a_file_sent_again_replaces_all_that_it_held():
     records = ['{"id": "a", "text": "Otters eat fish."}', '{"id": "b", "text": "Moles dig."}']
     with Workspace("kb", embedder=WordEmbeddings()) as kb, serving(kb) as client:
         for kept in (records, records[:1]):
-            report = client.post("/api/documents", files={"files": ("r.jsonl", "\n".join(kept))}).json()
+            sent = {"files": ("r.jsonl", "\n".join(kept))}
+            report = client.post("/api/documents", files=sent, params={"replace": True}).json()
 
         assert (report["unchanged"], report["removed"]) == (1, 1)
         assert [listing["id"] for listing in client.get("/api/documents").json()["documents"]] == ["a"]

@@ -90,8 +90,9 @@ def test_no_name_from_a_client_is_a_path_on_the_server(tmp_path):
     with Workspace("kb", embedder=WordEmbeddings()) as kb, serving(kb) as client:
         client.post("/api/documents", files={"files": (str(private), "Otters eat fish.")})
 
-        assert [listing.id for listing in kb.documents()] == ["private.txt"]
-        assert kb.text("private.txt") == "Otters eat fish." and "4711" in private.read_text()
+        name = private.relative_to(private.anchor).as_posix()
+        assert [listing.id for listing in kb.documents()] == [name]
+        assert kb.text(name) == "Otters eat fish." and "4711" in private.read_text()
         assert client.get("/api/source", params={"document_id": str(private)}).status_code == 404
         assert client.delete("/api/documents", params={"id": str(tmp_path)}).status_code == 404
         assert client.get("/page/%2e%2e/app.py").status_code == 404

@@ -78,8 +78,31 @@ def test_a_record_or_a_programs_document_is_replaced_alone_and_keeps_its_metadat
         assert texts(kb) == {"a": "Voles.", "b": "Moles.", "c": "Newts."}
         assert [listing.metadata.get("team") for listing in kb.documents()] == ["red", None, "blue"]
 
-        assert send(client, ("other.jsonl", records[0]), replaces="b")["report"]["removed"] == 1
-        assert texts(kb) == {"a": "Otters.", "c": "Newts."}
+        assert send(client, ("r.jsonl", records[0]), replaces="a")["report"]["removed"] == 0
+        assert texts(kb) == {"a": "Otters.", "b": "Moles.", "c": "Newts."}
+        [failure] = send(client, ("r.jsonl", "\n".join(records)), replaces="b")["report"]["failures"]
+        assert "holds 2 documents" in failure["reason"] and len(texts(kb)) == 3
+
+
+def test_a_programs_file_keeps_its_folders_and_replaces_only_on_request(kb):
+    def post(*files, **query):
+        report = client.post("/api/documents", files=[("files", file) for file in files], params=query).json()
+        return (
+            report["added"],
+            report["changed"],
+            report["unchanged"],
+            [f["source"] for f in report["failures"]],
+        )
+
+    first = {"2023/a.txt": "Old.", "2024/a.txt": "New.", "a.txt": "Bare."}
+    record = ("r.jsonl", '{"id": "b.txt", "text": "A record."}')
+    with serving(kb) as client:
+        assert post(*first.items(), ("a.txt", "Twice."), record) == (4, 0, 0, ["a.txt"])
+        assert post(("2023/a.txt", "Old."), ("2024/a.txt", "Newer."), record) == (0, 0, 2, ["2024/a.txt"])
+        assert texts(kb) == first | {"b.txt": "A record."}
+
+        assert post(("2024/a.txt", "Newer."), ("b.txt", "A file."), replace=True) == (0, 1, 0, ["b.txt"])
+        assert texts(kb) == first | {"2024/a.txt": "Newer.", "b.txt": "A record."}
 
 
 def test_a_path_from_a_client_stays_a_name_and_the_queue_is_bounded(kb, tmp_path):

@@ -13,7 +13,7 @@ from hoptrace.domain.conversations import LONGEST_TITLE, Choice, Exchange
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.questions import LONGEST_QUESTION, is_text
 from hoptrace.domain.reports import OnProgress, Thread
-from hoptrace.operations.browse.choices import Options, options_for
+from hoptrace.operations.views import Options, options_for
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.answer_file import answer_html
 from hoptrace.surfaces.web.answers import PageAnswer, page_answer

@@ -1,21 +1,16 @@
-"""Routes that upload, list, remove and show documents."""
+"""Routes that list, remove and show documents."""
 
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query, Request, UploadFile
-from starlette.responses import StreamingResponse
+from fastapi import APIRouter, HTTPException, Query, Request
 
 from hoptrace.api import views
-from hoptrace.domain.reports import IndexReport
-from hoptrace.operations.browse.sources import AROUND, Excerpt
-from hoptrace.stores.ledger.documents import Listing
+from hoptrace.operations.views import AROUND, Excerpt, Listing
 from hoptrace.surfaces.web.access import CallersWorkspace
-from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job
-from hoptrace.surfaces.web.uploads import index_files
+from hoptrace.surfaces.web.jobs import Job
 
 router = APIRouter(prefix="/api", tags=["documents"])
-uploads = APIRouter(prefix="/api", tags=["documents"])  # separate, because its bodies may be larger
 
 NO_DOCUMENT = "There is no such document. It may have been removed."
 
@@ -26,18 +21,6 @@ class DocumentPage:
     total: int
 
 
-@uploads.post("/documents", response_model=IndexReport, responses={200: EVENT_STREAM})
-async def upload(
-    files: list[UploadFile], request: Request, workspace: CallersWorkspace, stream: bool = False
-) -> IndexReport | StreamingResponse:
-    """Indexes files. With `stream`, sends `step` events, and then a `report` or an `error` event."""
-    named = [(file.filename or "", file.file) for file in files]
-    job = Job(
-        request, request.app.state.writers, lambda on_progress: index_files(workspace, named, on_progress)
-    )
-    return await job.stream_steps("report") if stream else await job.result()
-
-
 @router.get("/documents")
 def list_documents(
     workspace: CallersWorkspace,
@@ -46,7 +29,7 @@ def list_documents(
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
 ) -> DocumentPage:
     """Those whose id, title, file or metadata hold each word of `q`, whatever its case and accents."""
-    found = views(workspace).library.find(q)
+    found = views(workspace).find_documents(q)
     return DocumentPage(found[offset : offset + limit], len(found))
 
 
@@ -56,7 +39,7 @@ async def remove(id: str, request: Request, workspace: CallersWorkspace) -> None
 
     def work(_: object) -> None:
         # Only an exact id: `Workspace.remove` would also take it for a path on the server.
-        if not views(workspace).has_document(id):
+        if not views(workspace).listing(id):
             raise HTTPException(404, NO_DOCUMENT)
         workspace.remove(id)
 

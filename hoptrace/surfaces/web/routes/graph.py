@@ -8,8 +8,7 @@ from pydantic import BaseModel, Field
 from hoptrace.api import views
 from hoptrace.domain.communities import Community, OpenCommunity
 from hoptrace.domain.graph import Rows
-from hoptrace.operations.browse.neighbourhoods import Neighbourhood
-from hoptrace.operations.browse.nodes import GraphNode
+from hoptrace.operations.views import GraphNode, Neighbourhood
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.jobs import Job
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 
 from hoptrace.api import views
 from hoptrace.domain.documents import Span
-from hoptrace.operations.browse.originals import NoOriginal, OriginalView
+from hoptrace.operations.views import NoOriginal, OriginalView
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.routes.documents import NO_DOCUMENT
 
@@ -25,7 +25,7 @@ def _gives(media_type: str) -> dict[str, Any]:
 def download_original(workspace: CallersWorkspace, document_id: str) -> Response:
     """Always an attachment, since a browser would run the scripts of an HTML file as this page's own."""
     try:
-        name, content = views(workspace).library.original(document_id)
+        name, content = views(workspace).original(document_id)
     except NoOriginal as reason:
         raise HTTPException(404, str(reason)) from reason
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
@@ -40,7 +40,7 @@ def original_marks(
     end: Annotated[int, Query(ge=0)] = 0,
 ) -> OriginalView:
     """Whether the file can be had and, of a PDF, the boxes of a span: left, top, right, bottom, 0 to 1."""
-    if view := views(workspace).library.view(Span(document_id, start, end)):
+    if view := views(workspace).original_marks(Span(document_id, start, end)):
         return view
     raise HTTPException(404, NO_DOCUMENT)
 
@@ -51,7 +51,7 @@ def original_page(
 ) -> Response:
     """A page of a PDF, as an image."""
     try:
-        picture = views(workspace).library.picture(document_id, page)
+        picture = views(workspace).picture(document_id, page)
     except NoOriginal as reason:
         raise HTTPException(404, str(reason)) from reason
     if picture is None:

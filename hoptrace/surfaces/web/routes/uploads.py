@@ -1,13 +1,16 @@
-"""Routes for uploads that go on without their client, and that ask before they replace or spend."""
+"""Routes that take files: at once for a program, and through a queue for the page."""
 
 from dataclasses import dataclass, replace
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Request, UploadFile
 from pydantic import BaseModel
+from starlette.responses import StreamingResponse
 
 from hoptrace.api import views
+from hoptrace.domain.reports import IndexReport
 from hoptrace.surfaces.web.access import CallersWorkspace
+from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job
 from hoptrace.surfaces.web.page_wording import for_the_page
 from hoptrace.surfaces.web.problems import PAGE_HEADER
 from hoptrace.surfaces.web.routes.documents import NO_DOCUMENT
@@ -15,7 +18,7 @@ from hoptrace.surfaces.web.upload_job import UploadJob, UploadState
 from hoptrace.surfaces.web.upload_queue import UploadQueue
 
 router = APIRouter(prefix="/api", tags=["page"])
-large = APIRouter(prefix="/api", tags=["page"])  # separate, because its bodies may be larger
+large = APIRouter(prefix="/api")  # separate, because its bodies may be larger
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,16 +40,32 @@ async def _queue(request: Request, workspace: CallersWorkspace) -> UploadQueue:
 CallersQueue = Annotated[UploadQueue, Depends(_queue)]
 
 
-@large.post("/uploads", status_code=202)
+@large.post("/documents", tags=["documents"], response_model=IndexReport, responses={200: EVENT_STREAM})
+async def upload(
+    files: list[UploadFile],
+    request: Request,
+    workspace: CallersWorkspace,
+    replace: bool = False,
+    stream: bool = False,
+) -> IndexReport | StreamingResponse:
+    """Indexes files, whose names may hold folders. Only with `replace` does one replace another of its path.
+
+    With `stream`, sends `step` events, and then a `report` or an `error` event.
+    """
+    job = Job(request, request.app.state.writers, lambda show: UploadJob(workspace, files).run(replace, show))
+    return await job.stream_steps("report") if stream else await job.result()
+
+
+@large.post("/uploads", tags=["page"], status_code=202)
 def start_upload(
     files: list[UploadFile], workspace: CallersWorkspace, queue: CallersQueue, replaces: str | None = None
 ) -> UploadState:
     """Queues files, whose names may hold folders. One file may take the place of the document `replaces`."""
     if replaces is not None and len(files) != 1:
         raise HTTPException(400, "One file replaces a document.")
-    if replaces is not None and not views(workspace).has_document(replaces):
+    if replaces is not None and not views(workspace).listing(replaces):
         raise HTTPException(404, NO_DOCUMENT)
-    return queue.add(UploadJob(workspace, [(file.filename or "", file.file) for file in files], replaces))
+    return queue.add(UploadJob(workspace, files, replaces))
 
 
 @router.get("/uploads")
