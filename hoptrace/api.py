@@ -299,7 +299,7 @@ class Workspace:
         if is_read_only(self._parts.folder):
             raise WorkspaceError(f"{self._parts.folder} is read-only, so no thread can be deleted.")
         if all(thread.name != name for thread in self.threads()):
-            raise InputError(f"There is no thread {name!r}. `hoptrace threads` lists them.")
+            raise InputError(f"There is no thread {name!r}.", "`hoptrace threads` lists them.")
         self._parts.checkpointer.delete_thread(name)
 
     def replay(self, answer: Answer | Mapping[str, Json]) -> Replay:
@@ -336,7 +336,11 @@ class Workspace:
         if k < 1:
             raise UsageError(f"k must be at least 1, not {k}.")
         if not self._parts.ledger.documents.any():
-            raise WorkspaceError(f"{self.path} holds no documents. Run `hoptrace index PATH` first.")
+            raise WorkspaceError(
+                f"{self.path} holds no documents.",
+                "Run `hoptrace index PATH` first.",
+                public="This workspace holds no documents.",
+            )
         return self._parts.search.chains(
             query, k, Bounds(day, make_filter(**filter_options(documents, where)))
         ).passages
@@ -371,10 +375,7 @@ class Workspace:
 
     def status(self, *, check: bool = False) -> dict[str, Json]:
         """Counts, health, latency, usage and warnings. `check` adds `ok` and `checks`."""
-        parts = self._parts
-        return status(
-            parts, parts.settings.tenant, parts.thresholds, parts.stores.side_file_checks(check), check
-        )
+        return status(self._parts, self._parts.settings.tenant, check)
 
 
 def views(workspace: Workspace) -> "Views":

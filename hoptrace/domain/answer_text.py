@@ -1,9 +1,13 @@
 """An answer for a reader that takes only text: a chat client, or another model."""
 
 from hoptrace.domain.answers import Answer, Citation
+from hoptrace.domain.errors import Notice
 
 SOURCES = "\n\nSources:\n"
 RELATED = "\n\nThe nearest passages, which are not an answer:\n"
+NEEDS_A_MODEL = Notice(
+    "It takes a chat model to settle such a question.", "Name one with --model or HOPTRACE_MODEL."
+)
 
 
 def with_sources(answer: Answer) -> str:

@@ -75,3 +75,4 @@ class Failure:
 
     source: str
     reason: str
+    way_out: str = ""  # the end of `reason`, where it names a command or a setting

@@ -35,7 +35,7 @@ def read_file(path: Path) -> Iterator[Document | Failure]:
             else:
                 yield item
     except UnreadableFile as error:
-        yield Failure(clean(error.source), error.reason)
+        yield Failure(clean(error.source), error.reason, error.way_out)
     except ImportError:
         raise  # a broken installation is not the file's fault
     except Exception as error:  # on damaged files, parsers raise errors of every type

@@ -21,6 +21,8 @@ class IdClaims:
             if isinstance(item, Failure):
                 self.failures.append(item)
             elif owner := self.seen.get(item.id) or self._other_owner(item):
+                if Path(owner).is_absolute() and not Path(item.source).is_absolute():
+                    owner = Path(owner).name  # whoever uploads is not told the server's paths
                 reason = (
                     f"the id {item.id!r} is already used by {owner}. Make ids unique, or remove that one."
                 )

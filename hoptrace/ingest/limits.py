@@ -19,10 +19,10 @@ MAX_NESTING = 100
 class UnreadableFile(InputError):
     """Keeps the location and the reason separate, so that it can be reported as a `Failure`."""
 
-    def __init__(self, source: str | Path, reason: str) -> None:
-        super().__init__(f"{source}: {reason}")
+    def __init__(self, source: str | Path, reason: str, way_out: str = "") -> None:
+        super().__init__(f"{source}: {reason}", way_out)
         self.source = str(source)
-        self.reason = reason
+        self.reason = f"{reason} {way_out}" if way_out else reason
 
 
 def place(path: Path, line: int) -> str:

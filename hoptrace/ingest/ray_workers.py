@@ -87,8 +87,9 @@ class RayWorkers:
             if ray.is_initialized():
                 if self._address != "auto" and self._joined not in (None, "auto", self._address):
                     raise UsageError(
-                        f"This process has joined the Ray cluster at {self._joined}, and can join only one. "
-                        f"Index on {self._address} from another process."
+                        f"This process has joined the Ray cluster at {self._joined}, and can join only one.",
+                        f"Index on {self._address} from another process.",
+                        public="The Ray cluster cannot be used.",
                     )
                 return
             try:
@@ -101,15 +102,17 @@ class RayWorkers:
                 RayWorkers._joined = self._address
             except AuthenticationError as error:
                 raise HoptraceError(
-                    f"The Ray cluster at {self._address} wants a token. Check RAY_AUTH_TOKEN."
+                    f"The Ray cluster at {self._address} wants a token.", "Check RAY_AUTH_TOKEN."
                 ) from error
             except ValueError as error:
                 raise UsageError(
-                    f"Cannot use the Ray address {self._address}. Give HOST:PORT, or auto."
+                    f"Cannot use the Ray address {self._address}.",
+                    "Give HOST:PORT, or auto.",
+                    public="The Ray cluster cannot be used.",
                 ) from error
             except OSError as error:
                 raise HoptraceError(
-                    f"No Ray cluster answers at {self._address}. Check the address, and that it runs."
+                    f"No Ray cluster answers at {self._address}.", "Check the address, and that it runs."
                 ) from error
 
 

@@ -55,7 +55,7 @@ def read_text(path: str | Path) -> str:
     try:
         return decode(data)
     except InputError as error:
-        raise UnreadableFile(path, str(error)) from error
+        raise UnreadableFile(path, error.cause, error.way_out) from error
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
@@ -68,7 +68,7 @@ def decode(data: bytes, declared: str | None = None) -> str:
             text = data.decode(forced)
         except UnicodeDecodeError as error:
             raise InputError(
-                f"not {forced} text (at byte {error.start:,}). Give another --encoding."
+                f"not {forced} text (at byte {error.start:,}).", "Give another --encoding."
             ) from error
     else:
         claimed = lookup_encoding(declared) if declared else None
@@ -79,7 +79,7 @@ def decode(data: bytes, declared: str | None = None) -> str:
         text = data.decode(found["encoding"] or "utf-8", "replace")
         if len(NOT_TEXT.findall(sample := text[:SAMPLE])) > 3 + len(sample) / 25:
             raise InputError(
-                "binary data, not text. Check its extension, or name its encoding with --encoding."
+                "binary data, not text.", "Check its extension, or name its encoding with --encoding."
             )
     return clean(text.lstrip("\ufeff").removesuffix("\x1a"))
 

@@ -71,5 +71,5 @@ def read_upload(path: str, content: bytes, workspace: Path) -> Upload:
     return Upload(
         path,
         tuple(replace(item, id=bare(item.id), source=path) for item in items if isinstance(item, Document)),
-        tuple(Failure(bare(item.source), bare(item.reason)) for item in items if isinstance(item, Failure)),
+        tuple(Failure(bare(f.source), bare(f.reason), f.way_out) for f in items if isinstance(f, Failure)),
     )

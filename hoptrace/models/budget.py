@@ -17,6 +17,8 @@ POLL_SECONDS = 0.05
 class BudgetSpent(ModelError):
     """The next call could exceed a limit, so it was not made."""
 
+    SUMMARY = ""
+
 
 class Cancelled(HoptraceError):
     """The run was told to stop."""
@@ -165,7 +167,7 @@ def reserved(worst: Usage) -> Iterator[None]:
 def _try_to_reserve(meters: tuple[Meter, ...], worst: Usage) -> bool:
     with _accounts:
         if not all(meter.budget.covers(meter.charged + worst) for meter in meters):
-            raise BudgetSpent("The next call could pass the limit on tokens or cost. Raise the limit.")
+            raise BudgetSpent("The next call could pass the limit on tokens or cost.", "Raise the limit.")
         if not all(meter.budget.covers(sum(meter.in_flight, meter.charged + worst)) for meter in meters):
             return False
         for meter in meters:

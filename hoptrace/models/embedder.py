@@ -149,11 +149,16 @@ class LangChainEmbedder:
     def _failure(self, error: Exception) -> ModelError:
         fault = diagnose(error, self.embeddings)
         if fault.kind is Kind.TIMEOUT:
-            return ModelError(f"The embedder {self.name} did not answer in time. Raise HOPTRACE_TIMEOUT.")
+            return ModelError(
+                f"The embedder {self.name} did not answer in time.",
+                "Raise HOPTRACE_TIMEOUT.",
+                public="The embedder did not answer in time.",
+            )
         if fault.kind is Kind.FLOOD:
             return ModelError(f"The embedder {self.name} sent a reply without end ({fault.detail}).")
         if fault.kind in (Kind.REJECTED, Kind.OVERFLOW):
             return ModelError(f"The embedder {self.name} rejected the request ({fault.detail}).")
         # Other messages can echo a key that is out of sight here, so only the kind of failure is shown.
         status = f" (HTTP {code})" if (code := getattr(error, "status_code", None)) else ""
-        return ModelError(f"The embedder {self.name} failed: {type(error).__name__}{status}.")
+        what = f"failed: {type(error).__name__}{status}."
+        return ModelError(f"The embedder {self.name} {what}", public=f"The embedder {what}")

@@ -10,7 +10,7 @@ from hoptrace.tools.communities.summary_input import SummaryInputs
 def open_community(parts: WorkspaceParts, community_id: str) -> OpenCommunity:
     ledger = parts.ledger
     if not (found := ledger.communities.get([community_id])):
-        raise UsageError(f"There is no community {community_id}. See `hoptrace communities`.")
+        raise UsageError(f"There is no community {community_id}.", "See `hoptrace communities`.")
     with metered() as meter:
         [summary] = parts.summarizer.summarise(found, SummaryInputs(ledger, parts.search))
     ledger.runs.add_indexing(meter.usage)

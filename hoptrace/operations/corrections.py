@@ -20,4 +20,4 @@ def change_schema(parts: WorkspaceParts, rulings: Mapping[str, bool], new_types:
 def undo_merge(parts: WorkspaceParts, merge_id: str) -> None:
     with settled_after(parts):
         if not parts.ledger.entities.keep_apart(merge_id):
-            raise UsageError(f"There is no merge {merge_id}. See `hoptrace merges`.")
+            raise UsageError(f"There is no merge {merge_id}.", "See `hoptrace merges`.")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from hoptrace.agents.construction.schema_expander import SchemaExpander
 from hoptrace.agents.construction.summarizer import Summarizer
+from hoptrace.domain.reports import Check
 from hoptrace.models.embedder import Embedder
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
@@ -14,6 +15,7 @@ from hoptrace.tools.search.search import Search
 
 if TYPE_CHECKING:
     from hoptrace.graphs.threads import Graph
+    from hoptrace.operations.status import Thresholds
     from hoptrace.stores.history import History
 
 
@@ -22,6 +24,8 @@ class WorkspaceStores(Protocol):
     def history(self) -> "History": ...
 
     def places(self) -> dict[str, str | None]: ...
+
+    def side_file_checks(self, thorough: bool) -> list[Check]: ...
 
     def purge(self) -> None: ...
 
@@ -43,6 +47,9 @@ class WorkspaceParts(Protocol):
 
     @property
     def graph_source(self) -> GraphSource: ...
+
+    @property
+    def thresholds(self) -> "Thresholds": ...
 
     @property
     def search(self) -> Search: ...

@@ -59,8 +59,8 @@ def _find_removal(ledger: Ledger, names: Sequence[str], awaiting_purge: Set[str]
         found, files = (by_path.at(path), imported_by_path.at(path)) if path else ([], [])
         if not found and not files and awaiting_purge.isdisjoint(_keys(name)):
             raise InputError(
-                f"There is no document or imported file {name!r}, so nothing was removed. "
-                "`hoptrace status --documents` lists them."
+                f"There is no document or imported file {name!r}, so nothing was removed.",
+                "`hoptrace status --documents` lists them.",
             )
         documents.update(found)
         imports.update(files)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
-from hoptrace.domain.errors import HoptraceError
+from hoptrace.domain.errors import REBUILD, HoptraceError, ModelError, Notice
 from hoptrace.domain.graph import Json
 from hoptrace.domain.reports import Check
 from hoptrace.domain.usage import Usage
@@ -26,51 +26,47 @@ class Thresholds:
     cost: float
 
 
-def status(
-    parts: WorkspaceParts,
-    tenant: str | None,
-    thresholds: Thresholds,
-    side_files: Sequence[Check],
-    check: bool,
-) -> dict[str, Json]:
-    found: dict[str, Json] = {
+def status(parts: WorkspaceParts, tenant: str | None, check: bool, for_page: bool = False) -> dict[str, Json]:
+    """`for_page` words its warnings and checks for someone who does not run the server."""
+    side_files = parts.stores.side_file_checks(check)
+    figures, warnings = _figures(parts.ledger, parts.thresholds)
+    checked: dict[str, Json] = {}
+    if check:
+        checks = [*_checks(parts, for_page), *side_files]
+        checked = {"ok": not any(c.problem for c in checks), "checks": [asdict(c) for c in checks]}
+    else:
+        warnings += [
+            Notice(f"The {c.subject} is damaged: {c.problem}.", REBUILD) for c in side_files if c.problem
+        ]
+        warnings += [] if parts.ledger.recall("attached") else _store_problems(parts)
+    return {
         "workspace": str(parts.workspace),
         **({"tenant": tenant} if tenant else {}),
         **parts.stores.places(),
         "embedder": parts.ledger.recall("embedder"),
-        **_figures(parts.ledger, thresholds),
+        **figures,
+        "warnings": [warning.for_the_page() if for_page else str(warning) for warning in warnings],
+        **checked,
     }
-    if check:
-        checks = [*_checks(parts), *side_files]
-        found |= {"ok": not any(c.problem for c in checks), "checks": [asdict(c) for c in checks]}
-    else:
-        found["warnings"] += [
-            f"The {c.subject} is damaged: {c.problem}. Run `hoptrace rebuild`."
-            for c in side_files
-            if c.problem
-        ]
-        if not parts.ledger.recall("attached"):
-            found["warnings"] += _store_problems(parts)
-    return found
 
 
-def _store_problems(parts: WorkspaceParts) -> list[str]:
+def _store_problems(parts: WorkspaceParts) -> list[HoptraceError]:
     try:
         return parts.projections.problems()
     except HoptraceError as error:  # such as a server's login that is not given
-        return [str(error)]
+        return [error]
 
 
-def _checks(parts: WorkspaceParts) -> list[Check]:
+def _checks(parts: WorkspaceParts, for_page: bool) -> list[Check]:
     upkeep = parts.ledger.upkeep
     checks = [
         Check("ledger", "; ".join(upkeep.faults()) or None),
         Check("word index", None if upkeep.words_match_passages() else "it does not match the passages"),
     ]
-    return checks if parts.ledger.recall("attached") else [*checks, *parts.projections.check()]
+    return checks if parts.ledger.recall("attached") else [*checks, *parts.projections.check(for_page)]
 
 
-def _figures(ledger: Ledger, thresholds: Thresholds) -> dict[str, Json]:
+def _figures(ledger: Ledger, thresholds: Thresholds) -> tuple[dict[str, Json], list[HoptraceError]]:
     with ledger.read():
         stale, asked = ledger.summaries.stale_since(), ledger.runs.latest(LATEST_QUESTIONS)
         statements = ledger.extractions.count_statements()
@@ -91,10 +87,15 @@ def _figures(ledger: Ledger, thresholds: Thresholds) -> dict[str, Json]:
             **_spent(asking + indexing),
             "usage": {"asking": _spent(asking), "indexing": _spent(indexing)},
         }
-        found["warnings"] = [*ledger.runs.model_failures(), *_warnings(found, stale, asked, thresholds)]
+        warnings = [
+            *map(ModelError, ledger.runs.model_failures()),
+            *_warnings(found, stale, asked, thresholds),
+        ]
         if ledger.upkeep.is_unfinished():
-            found["warnings"].append("Indexing is under way, or was cut short. `hoptrace index` finishes it.")
-    return found
+            warnings.append(
+                Notice("Indexing is under way, or was cut short.", "`hoptrace index` finishes it.")
+            )
+    return found, warnings
 
 
 def _spent(usage: Usage) -> dict[str, Json]:
@@ -116,20 +117,22 @@ def _latency(asked: Sequence[QuestionRun]) -> dict[str, dict[str, float]]:
 
 def _warnings(
     found: dict[str, Json], stale: Sequence[float], asked: Sequence[QuestionRun], limit: Thresholds
-) -> Iterator[str]:
+) -> Iterator[Notice]:
     if old := sum(time.time() - since > limit.stale_days * SECONDS_A_DAY for since in stale):
-        yield (
-            f"Summaries stale for over {limit.stale_days:g} days: {old}. "
-            "`hoptrace index --summaries eager` writes them again."
-        )
+        way_out = "`hoptrace index --summaries eager` writes them again."
+        yield Notice(f"Summaries stale for over {limit.stale_days:g} days: {old}.", way_out)
     if (share := found["low_confidence_share"]) > limit.low_confidence:
-        yield f"{share:.1%} of extracted statements have low confidence, over {limit.low_confidence:.1%}."
+        yield Notice(
+            f"{share:.1%} of extracted statements have low confidence, over {limit.low_confidence:.1%}."
+        )
     for route, times in found["latency"].items():
         if times["p95"] > limit.seconds:
-            yield f"The {route} route takes {times['p95']:g} s at p95, over {limit.seconds:g} s."
+            yield Notice(f"The {route} route takes {times['p95']:g} s at p95, over {limit.seconds:g} s.")
     if costly := sum((question.cost or 0) > limit.cost for question in asked):
-        yield f"Questions that cost over ${limit.cost:g}: {costly}."
+        yield Notice(f"Questions that cost over ${limit.cost:g}: {costly}.")
     if found["cost"] is not None and (unpriced := found["unpriced_calls"]):
-        yield f"The cost is partial. Calls that it leaves out, to a model with no known price: {unpriced:,}."
+        yield Notice(
+            f"The cost is partial. Calls that it leaves out, to a model with no known price: {unpriced:,}."
+        )
     if failed := found["failed_passages"]:
-        yield f"Passages whose extraction failed: {failed}. `hoptrace index` tries them again."
+        yield Notice(f"Passages whose extraction failed: {failed}.", "`hoptrace index` tries them again.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from hoptrace.domain.communities import Community
 from hoptrace.domain.documents import Document, Span
 from hoptrace.domain.filters import value_text
+from hoptrace.domain.graph import Json
 from hoptrace.ingest.pages.drawing import picture_of
 from hoptrace.ingest.uploads import Upload, read_upload, upload_path
 from hoptrace.operations.browse.choices import Options, options_for
@@ -26,6 +27,7 @@ from hoptrace.operations.browse.sources import AROUND, Excerpt, excerpt, file_na
 from hoptrace.operations.export.files import ExportReport, export_graph
 from hoptrace.operations.namesakes import Namesakes
 from hoptrace.operations.parts import WorkspaceParts
+from hoptrace.operations.status import status
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.text.words import matcher
 from hoptrace.tools.cypher.interface import describe_shape
@@ -75,6 +77,9 @@ class Views:
     @property
     def history(self) -> "History":
         return self._parts.stores.history
+
+    def status(self, check: bool, for_page: bool) -> dict[str, Json]:
+        return status(self._parts, self.tenant, check, for_page)
 
     def listing(self, document_id: str) -> Listing | None:
         return next(iter(self._parts.ledger.documents.listings([document_id])), None)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
-from hoptrace.domain.errors import WorkspaceError
+from hoptrace.domain.errors import REBUILD, WorkspaceError
 from hoptrace.stores.ledger.database import IN_LIST, as_list
 from hoptrace.stores.sqlite_damage import damage_in, is_damage
 
@@ -106,5 +106,5 @@ def _connected(path: Path) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(path)) as connection:
             yield connection
     except sqlite3.DatabaseError as error:
-        way_out = " Run `hoptrace rebuild`." if is_damage(error) else ""
-        raise WorkspaceError(f"Cannot use the anchor index {path}: {error}.{way_out}") from error
+        way_out = REBUILD if is_damage(error) else ""
+        raise WorkspaceError(f"Cannot use the anchor index {path}: {error}.", way_out) from error

@@ -19,7 +19,7 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from hoptrace import domain
-from hoptrace.domain.errors import WorkspaceError
+from hoptrace.domain.errors import REBUILD, WorkspaceError
 from hoptrace.stores.ledger.database import use_wal
 from hoptrace.stores.sqlite_damage import is_damage
 from hoptrace.stores.thread_file import ThreadFile
@@ -45,6 +45,8 @@ _PRUNE = (
 
 class UnreadableThread(WorkspaceError):
     """The file is sound, but what it holds of one thread is not."""
+
+    SUMMARY = ""
 
 
 def saved_at(checkpoint_id: str) -> str:
@@ -136,7 +138,9 @@ class Checkpoints(OnThreads, Pruned, SqliteSaver):
                 self._disconnect()  # the next use finds the file that `rebuild` put in its place
                 if is_damage(error):
                     raise WorkspaceError(
-                        f"{self._file.path} is damaged ({error}). Run `hoptrace rebuild`."
+                        f"{self._file.path} is damaged ({error}).",
+                        REBUILD,
+                        public="The file of conversations is damaged.",
                     ) from error
                 raise WorkspaceError(f"Cannot keep threads in {self._file.path}: {error}.") from error
 
@@ -145,7 +149,7 @@ class Checkpoints(OnThreads, Pruned, SqliteSaver):
         try:
             return super().get_tuple(config)
         except (ValueError, NotImplementedError) as error:  # junk in a value, or in the name of its type
-            raise UnreadableThread(f"The thread {thread!r} is damaged. Run `hoptrace rebuild`.") from error
+            raise UnreadableThread(f"The thread {thread!r} is damaged.", REBUILD) from error
 
     def latest_checkpoints(self, prefix: str = "") -> dict[str, str]:
         if not self._file.path.exists():

@@ -37,8 +37,9 @@ class GuardedEmbedder:
             stored, recipe = self.ledger.recall("embedder"), self.ledger.upkeep.recipe()
         if stored not in (None, self.name):
             raise WorkspaceError(
-                f"{self.folder} was indexed with {stored}, not {self.name}. "
-                f"Open it again with that one, or run `hoptrace rebuild --embedder {self.name}` to switch."
+                f"{self.folder} was indexed with {stored}, not {self.name}.",
+                f"Open it again with that one, or run `hoptrace rebuild --embedder {self.name}` to switch.",
+                public="This workspace was indexed with another embedder.",
             )
         if isinstance(self.embedder, OnnxEmbedder) and self.embedder.recipe != recipe:
             raise WorkspaceError(f"{self.folder} was embedded anew while it was open. Open it again.")

@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 
 from hoptrace.domain.answers import Answer
 from hoptrace.domain.conversations import LONGEST_TITLE, Exchange
-from hoptrace.domain.errors import UsageError, WorkspaceError
+from hoptrace.domain.errors import UsageError
 from hoptrace.domain.reports import Thread
 from hoptrace.stores.checkpoints import EXCHANGES, TITLE, Checkpoints, UnreadableThread, place, saved_at
 from hoptrace.stores.shared_checkpoints import NamespacedSaver
@@ -90,7 +90,7 @@ class History:
             if is_deleted := not self._values(thread, TITLE):
                 self.delete(thread)
         if is_deleted:
-            raise WorkspaceError("The conversation was deleted while this question was answered. Ask again.")
+            raise UsageError("The conversation was deleted while this question was answered. Ask again.")
 
     def put(self, where: RunnableConfig, values: dict[str, Any], id: str | None = None) -> None:
         """Saves one checkpoint. With the `id` of an earlier one, it takes that one's place."""

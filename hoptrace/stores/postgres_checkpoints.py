@@ -63,10 +63,12 @@ def postgres_checkpoints(url: str) -> Iterator[PostgresCheckpoints]:
             PostgresSaver(cast(Any, connection)).setup()
     except psycopg.OperationalError as error:
         cause = str(error).splitlines()[0]
-        raise StoreError(f"Cannot use Postgres for threads: {cause}. Check HOPTRACE_THREAD_STORE.") from None
+        raise StoreError(
+            f"Cannot use Postgres for threads: {cause}.", "Check HOPTRACE_THREAD_STORE."
+        ) from None
     except psycopg.Error as error:  # its message may quote the URL, with the password
         raise StoreError(
-            f"Cannot use Postgres for threads ({type(error).__name__}). Check HOPTRACE_THREAD_STORE."
+            f"Cannot use Postgres for threads ({type(error).__name__}).", "Check HOPTRACE_THREAD_STORE."
         ) from None
     with ConnectionPool(
         url,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
-from hoptrace.domain.errors import HoptraceError
+from hoptrace.domain.errors import REBUILD, HoptraceError
 from hoptrace.domain.graph import Json, Rows, Shape
 from hoptrace.domain.reports import Check
 from hoptrace.models.embedder import Vectors
@@ -56,7 +56,7 @@ class Projections:
         shown = [replica.catch_up(anew) for replica in (self._graph_replica, self._vector_replica)]
         self._ledger.changes.truncate_up_to(min(shown))
 
-    def problems(self) -> list[str]:
+    def problems(self) -> list[HoptraceError]:
         """What keeps a store from opening. It changes none, and compares nothing."""
         found = [
             self._graph_replica.problem(lambda: self._graph.query("RETURN 1", {}, self._limits)),
@@ -64,7 +64,7 @@ class Projections:
         ]
         return [problem for problem in found if problem]
 
-    def check(self) -> list[Check]:
+    def check(self, for_page: bool) -> list[Check]:
         """Lets each store catch up, and compares all that it holds with the ledger."""
         checks = []
         for subject, replica, differences in (
@@ -75,7 +75,8 @@ class Projections:
                 with replica.synchronised():
                     checks.append(Check(subject, "; ".join(differences) or None))
             except HoptraceError as error:
-                checks.append(Check(subject, str(error).removesuffix("Run `hoptrace rebuild`.").rstrip(". ")))
+                whole = error.cause if error.way_out == REBUILD else str(error)
+                checks.append(Check(subject, (error.public if for_page else whole).rstrip(". ")))
         return checks
 
     def close(self) -> None:

@@ -95,7 +95,7 @@ class Replica:
             self._opened_at = stamp
             yield revision
 
-    def problem(self, probe: Callable[[], object]) -> str | None:
+    def problem(self, probe: Callable[[], object]) -> HoptraceError | None:
         """Why the store does not open. One that is missing or behind has no problem."""
         try:
             with self._turnstile, self._locked("write"):
@@ -104,7 +104,7 @@ class Replica:
                 if stamp:
                     probe()
         except HoptraceError as error:
-            return str(error)
+            return error
         return None
 
     def close(self) -> None:
@@ -163,5 +163,4 @@ class Replica:
 
 
 def _report(damage: DamagedStore) -> None:
-    cause = str(damage).removesuffix("Run `hoptrace rebuild`.")
-    log.warning(f"{cause}It is being made again from the ledger.")
+    log.warning(f"{damage.cause} It is being made again from the ledger.")

@@ -16,6 +16,6 @@ def vacuum_database(path: Path) -> None:
             connection.execute("VACUUM")
             is_held = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
     except sqlite3.DatabaseError as error:
-        raise WorkspaceError(f"Cannot purge {path}: {error}. {again}") from error
+        raise WorkspaceError(f"Cannot purge {path}: {error}.", again) from error
     if is_held:
-        raise WorkspaceError(f"Another process still reads the old {path}. {again}")
+        raise WorkspaceError(f"Another process still reads the old {path}.", again)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from hoptrace.domain.errors import DamagedStore, StoreError
+from hoptrace.domain.errors import REBUILD, DamagedStore, StoreError
 from hoptrace.models.embedder import Vectors
 from hoptrace.stores.chroma_files import claim_unique_path, release_unique_path, slots_used, zero_padding
 from hoptrace.stores.stamped import StoreFolder
@@ -162,7 +162,7 @@ class EmbeddedVectors(VectorIndex):
             yield
         except ChromaError as error:
             raise DamagedStore(
-                f"Cannot use the vector index in {self._folder.path}: {error}. Run `hoptrace rebuild`."
+                f"Cannot use the vector index in {self._folder.path}: {error}.", REBUILD
             ) from error
 
 
@@ -214,7 +214,7 @@ class ServerVectors(VectorIndex):
             yield
         except httpx.HTTPError as error:
             raise StoreError(
-                f"No Chroma server answers at {self._url}. Check the address, and that it runs."
+                f"No Chroma server answers at {self._url}.", "Check the address, and that it runs."
             ) from error
         except ChromaError as error:
             raise StoreError(f"Chroma at {self._url} failed: {error}") from error

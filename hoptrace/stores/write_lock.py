@@ -51,13 +51,17 @@ class WriteLock:
     @contextmanager
     def held(self) -> Iterator[None]:
         if is_read_only(self._folder):
-            raise WorkspaceError(f"{self._folder} is read-only. It can be asked, but not changed.")
+            raise WorkspaceError(
+                f"{self._folder} is read-only. It can be asked, but not changed.",
+                public="This workspace is read-only. It can be asked, but not changed.",
+            )
         with self.reserved() as turn, turn.shared(), self._working(turn):
             try:
                 locked = self._file.acquire(timeout=PATIENCE_SECONDS)
             except Timeout:
                 raise WorkspaceError(
-                    f"Another process is writing to {self._folder}. Try again when it ends."
+                    f"Another process is writing to {self._folder}. Try again when it ends.",
+                    public="Another process is writing to this workspace. Try again when it ends.",
                 ) from None
             turn.file_locks.push(locked)
             yield

@@ -214,7 +214,11 @@ class Parts:
         if filter:
             self.search.documents_within(filter)
         if not self.ledger.documents.any() and not self.graph_source.shape().labels:
-            raise WorkspaceError(f"{self.folder} holds nothing yet. Run `hoptrace index PATH` first.")
+            raise WorkspaceError(
+                f"{self.folder} holds nothing yet.",
+                "Run `hoptrace index PATH` first.",
+                public="This workspace holds nothing yet.",
+            )
 
     @once
     def ask_graph(self) -> "Graph":

@@ -6,6 +6,7 @@ from hoptrace.domain.errors import UsageError
 from hoptrace.settings import Settings
 
 EMBEDDED = "embedded"
+_WRONG_ADDRESS = "The address of a store is not set as it should be."
 NEO4J_SCHEMES = [f"{scheme}{tls}" for scheme in ("neo4j", "bolt") for tls in ("", "+s", "+ssc")]
 BOLT_PORT = 7687
 
@@ -13,7 +14,11 @@ BOLT_PORT = 7687
 def neo4j_address(given: str, settings: Settings) -> str:
     """`scheme://host:port/database`, where the database may be left out. `neo4j` stands for NEO4J_URI."""
     if given == "neo4j" and settings.neo4j_uri is None:
-        raise UsageError("NEO4J_URI is not set. Set it, or give a URL such as bolt://localhost:7687.")
+        raise UsageError(
+            "NEO4J_URI is not set.",
+            "Set it, or give a URL such as bolt://localhost:7687.",
+            public=_WRONG_ADDRESS,
+        )
     url = _split(
         given if given != "neo4j" else str(settings.neo4j_uri), NEO4J_SCHEMES, "bolt://localhost:7687"
     )
@@ -34,7 +39,9 @@ def check_login_is_for(remembered: str, settings: Settings) -> None:
         and urlsplit(named := neo4j_address("neo4j", settings)).netloc != urlsplit(remembered).netloc
     ):
         raise UsageError(
-            f"This workspace uses Neo4j at {remembered}, but NEO4J_URI is {named}. Change or unset NEO4J_URI."
+            f"This workspace uses Neo4j at {remembered}, but NEO4J_URI is {named}.",
+            "Change or unset NEO4J_URI.",
+            public=_WRONG_ADDRESS,
         )
 
 
@@ -45,7 +52,7 @@ def chroma_address(given: str) -> str:
 def _split(given: str, schemes: list[str], example: str) -> SplitResult:
     if "@" in given:
         raise UsageError(
-            "A store's URL is remembered, so it may hold no login. Use NEO4J_USERNAME and NEO4J_PASSWORD."
+            "A store's URL is remembered, so it may hold no login.", "Use NEO4J_USERNAME and NEO4J_PASSWORD."
         )
     try:
         url = urlsplit(given)
@@ -53,4 +60,4 @@ def _split(given: str, schemes: list[str], example: str) -> SplitResult:
             return url
     except ValueError:
         pass
-    raise UsageError(f"A store's URL is malformed. Give one such as {example}.")
+    raise UsageError("A store's URL is malformed.", f"Give one such as {example}.", public=_WRONG_ADDRESS)

@@ -25,7 +25,11 @@ def _embed(embedder: PerWorker[Embedder], texts: Sequence[str]) -> Vectors:
 class Cluster:
     def __init__(self, address: str, settings: Settings) -> None:
         if find_spec("ray") is None:
-            raise UsageError('Indexing on Ray needs an extra: pip install ".[ray]".')
+            raise UsageError(
+                "Indexing on Ray needs an extra:",
+                'pip install ".[ray]".',
+                public="Indexing on Ray needs an extra.",
+            )
         from hoptrace.ingest.ray_workers import RayWorkers
 
         self.workers: Workers = RayWorkers(address)

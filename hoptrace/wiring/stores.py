@@ -81,7 +81,9 @@ class Stores:
         """Before any long work, so that a wrong password costs seconds."""
         if address := self._ledger.recall("attached"):
             raise WorkspaceError(
-                f"{self._folder} is attached to {address}, which it only reads. Use another workspace."
+                f"{self._folder} is attached to {address}, which it only reads.",
+                "Use another workspace.",
+                public="This workspace only reads a database.",
             )
         self._graph.stamp()
         self._vectors.stamp()
@@ -151,7 +153,8 @@ class Stores:
             threads.delete_all()
         elif self._ledger.recall("has_shared_threads"):
             raise UsageError(
-                "This tenant has threads outside its folder. Give HOPTRACE_THREAD_STORE or the checkpointer."
+                "This tenant has threads outside its folder.",
+                "Give HOPTRACE_THREAD_STORE or the checkpointer.",
             )
         self._graph.drop()
         self._vectors.drop()
@@ -187,7 +190,11 @@ class Stores:
         try:
             from hoptrace.stores.postgres_checkpoints import postgres_checkpoints
         except ImportError as error:
-            raise UsageError('Threads in Postgres need an extra: pip install ".[postgres]".') from error
+            raise UsageError(
+                "Threads in Postgres need an extra:",
+                'pip install ".[postgres]".',
+                public="Threads in Postgres need an extra.",
+            ) from error
         return self._open.enter_context(postgres_checkpoints(url))
 
     def _drop_former(self) -> None:

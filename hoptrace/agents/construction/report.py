@@ -26,7 +26,8 @@ def _why_no_facts(ledger: Ledger) -> list[Failure]:
     if ledger.extractions.produced_facts() or not ledger.documents.any():
         return []
     if ledger.extractions.count_statements():
-        cause = "all that were found wait for a type or are filtered out. See `hoptrace schema`."
+        way_out = "See `hoptrace schema`."
+        cause = f"all that were found wait for a type or are filtered out. {way_out}"
     else:
-        cause = "the model gave none that the text bears out. Try another model or schema."
-    return [Failure("the typed graph", f"it has no facts: {cause}")]
+        cause, way_out = "the model gave none that the text bears out. Try another model or schema.", ""
+    return [Failure("the typed graph", f"it has no facts: {cause}", way_out)]

@@ -15,7 +15,7 @@ from hoptrace.ingest.limits import UnreadableFile
 
 def read(path: Path) -> Iterator[Document]:
     if not ocr.is_installed():
-        raise UnreadableFile(path, f"an image. {ocr.NEEDS_EXTRA}")
+        raise UnreadableFile(path, "an image.", ocr.NEEDS_EXTRA)
     with _open(path) as image:
         frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]
         pages = [ocr.read_lines(_as_shown(frame)) for frame in frames]

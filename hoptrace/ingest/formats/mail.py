@@ -156,7 +156,7 @@ def _as_file(data: bytes, suffix: str, id: str) -> Items:
         items = list(read_file(file))
     for item in items:
         if isinstance(item, Failure):
-            yield Failure(clean(item.source.replace(str(file), id)), item.reason)
+            yield replace(item, source=clean(item.source.replace(str(file), id)))
         else:
             own = item.id.replace(str(file), id) if str(file) in item.id else f"{id}#{item.id}"
             yield replace(item, id=own, line=None)

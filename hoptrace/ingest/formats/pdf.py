@@ -44,12 +44,12 @@ def read(path: Path) -> Iterator[Document | Failure]:
             content.pages[index] = ocr.read_lines(render(path, index)) or content.pages[index]
         unread = []
     if unread and not any(content.pages):
-        raise UnreadableFile(path, f"scanned: it has no text layer. {ocr.NEEDS_EXTRA}")
+        raise UnreadableFile(path, "scanned: it has no text layer.", ocr.NEEDS_EXTRA)
     yield document_of(path, content)
     if unread:
         numbers = ", ".join(str(index + 1) for index in unread[:10]) + ", ..." * (len(unread) > 10)
         pages = f"pages {numbers} were" if len(unread) > 1 else f"page {numbers} was"
-        yield Failure(str(path), f"scanned {pages} left out. {ocr.NEEDS_EXTRA}")
+        yield Failure(str(path), f"scanned {pages} left out. {ocr.NEEDS_EXTRA}", ocr.NEEDS_EXTRA)
 
 
 def document_of(path: Path, content: PdfContent) -> Document:

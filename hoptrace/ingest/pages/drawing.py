@@ -34,7 +34,7 @@ class Letter(NamedTuple):
 
 
 class UndrawablePage(InputError):
-    pass
+    SUMMARY = ""
 
 
 def picture_of(pdf: bytes, page: int) -> bytes | None:

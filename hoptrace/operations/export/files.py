@@ -34,7 +34,7 @@ def export_graph(source: GraphSource, ledger: Ledger, path: Path, names: bool = 
     elif ledger.documents.any():
         graph = name_graph(source)
     else:
-        raise WorkspaceError("There is nothing to export. Run `hoptrace index PATH` first.")
+        raise WorkspaceError("There is nothing to export.", "Run `hoptrace index PATH` first.")
     files = [path]
     if suffix == ".graphml":
         write_graphml(graph, path)

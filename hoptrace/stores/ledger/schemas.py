@@ -95,7 +95,7 @@ class Schemas:
         with self.database.write():
             proposals = self.proposals()
             if unknown := sorted(accepted.keys() - {proposal.name for proposal in proposals}):
-                raise UsageError(f"No type {unknown[0]} has been proposed. See `hoptrace schema`.")
+                raise UsageError(f"No type {unknown[0]} has been proposed.", "See `hoptrace schema`.")
             for index, proposal in enumerate(proposals):
                 if proposal.name in accepted:
                     standing: Standing = "accepted" if accepted[proposal.name] else "rejected"

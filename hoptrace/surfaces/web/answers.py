@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from hoptrace.domain.answer_text import NEEDS_A_MODEL
 from hoptrace.domain.answers import Answer
 from hoptrace.operations.views import HopPath, hop_path
 from hoptrace.surfaces.inline_cypher import with_values
 from hoptrace.surfaces.web.markdown import Node, parsed
-from hoptrace.surfaces.web.page_wording import for_the_page
+
+_REWORDED = {str(NEEDS_A_MODEL): NEEDS_A_MODEL.for_the_page()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +41,7 @@ def page_answer(answer: Answer, seconds: float) -> PageAnswer:
     return PageAnswer(
         **_fields(shown(answer, seconds)),
         body=parsed(said, len(answer.citations)),
-        cautions=[for_the_page(note) for note in answer.notes if note != covered],
+        cautions=[_REWORDED.get(note, note) for note in answer.notes if note != covered],
     )
 
 

@@ -12,7 +12,6 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from hoptrace.domain.errors import HoptraceError, ModelError, StoreError, WorkspaceError
-from hoptrace.surfaces.web.page_wording import for_the_page
 
 PAGE_HEADER = "x-hoptrace-page"
 # The first matching entry gives the status. Any other error of ours is the caller's mistake.
@@ -41,9 +40,9 @@ def status_of(error: Exception) -> int:
 
 
 def message_for(request: Request, error: Exception) -> str:
-    if PAGE_HEADER not in request.headers:
+    if PAGE_HEADER not in request.headers or not isinstance(error, HoptraceError):
         return str(error)
-    if (message := for_the_page(str(error), str(request.state.workspace.path))) != str(error):
+    if (message := error.for_the_page()) != str(error):
         logging.getLogger(__name__).warning("%r", str(error))  # whoever runs the server needs the rest
     return message
 

@@ -21,7 +21,9 @@ def listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=1024)
     except OSError as error:
         reason = str(error.strerror).split(" (while")[0]
-        raise HoptraceError(f"Cannot listen on {host}, port {port}: {reason}. Try another --port.") from error
+        raise HoptraceError(
+            f"Cannot listen on {host}, port {port}: {reason}.", "Try another --port."
+        ) from error
     # Connections inherit it. Without it, each small reply waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -12,7 +12,7 @@ from fastapi import UploadFile
 
 from hoptrace.api import Workspace, views
 from hoptrace.domain.documents import Document, Failure
-from hoptrace.domain.errors import UsageError
+from hoptrace.domain.errors import ASK_THE_OPERATOR, UsageError
 from hoptrace.domain.reports import Estimate, IndexReport, OnProgress, Progress
 from hoptrace.models.budget import metered, raise_if_cancelled
 from hoptrace.operations.views import Upload, upload_path
@@ -92,6 +92,7 @@ class UploadJob:
             report = self._index(placed, self._step)
         moves = zip(self._read, placed, strict=True)
         renamed = tuple((old.path, new.path) for old, new in moves if new.path not in (old.path, ""))
+        report = replace(report, failures=tuple(map(_for_the_page, report.failures)))
         return replace(self.state, stage="done", report=report, renamed=renamed)
 
     def release(self) -> None:
@@ -166,3 +167,8 @@ class UploadJob:
     def _step(self, progress: Progress) -> None:
         raise_if_cancelled()
         self.state = replace(self.state, progress=progress)
+
+
+def _for_the_page(failure: Failure) -> Failure:
+    ending = ASK_THE_OPERATOR if failure.way_out else ""
+    return Failure(failure.source, failure.reason.removesuffix(failure.way_out) + ending)

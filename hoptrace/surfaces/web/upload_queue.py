@@ -78,7 +78,7 @@ class UploadQueue:
         except HoptraceError as error:
             if not job.stop.is_set():  # the page leaves out what only whoever runs the server can use
                 logging.getLogger(__name__).warning("An upload failed: %r", str(error))
-            state = replace(job.state, stage="failed", error=str(error))
+            state = replace(job.state, stage="failed", error=error.for_the_page())
         except Exception:
             logging.getLogger(__name__).exception("An upload failed.")
             state = replace(job.state, stage="failed", error="The server failed. Its log has the cause.")

@@ -87,7 +87,9 @@ def load_schema(name_or_path: str | Path) -> Schema:
     path = SEEDS / f"{name_or_path}.yaml" if name_or_path in seed_names() else Path(name_or_path).expanduser()
     if not path.exists():
         raise UsageError(
-            f"There is no schema {name_or_path}. Give a file, or one of {', '.join(seed_names())}."
+            f"There is no schema {name_or_path}.",
+            f"Give a file, or one of {', '.join(seed_names())}.",
+            public="The schema was not found.",
         )
     text = unfenced(read_text(path)).replace("\xa0", " ")  # both come with text pasted from a web page
     if text.lstrip().startswith(("{", "//")):

@@ -173,8 +173,9 @@ def test_a_file_of_several_documents_is_not_kept_since_one_may_be_removed(client
 
 KILLED = """
 import io, os, signal, sys
+from fastapi import UploadFile
 from hoptrace import Workspace
-from hoptrace.surfaces.web.uploads import index_files
+from hoptrace.surfaces.web.upload_job import UploadJob
 from tests.support.typed_graph import WordEmbeddings
 
 def kill(*_):
@@ -186,7 +187,8 @@ if sys.argv[1] == "reading":
         and "w" not in str(about[1]) and kill())
 else:
     embedder.embed_documents = kill
-index_files(Workspace("kb", embedder=embedder), [("a.html", io.BytesIO(sys.argv[2].encode()))], print)
+file = UploadFile(io.BytesIO(sys.argv[2].encode()), filename="a.html")
+UploadJob(Workspace("kb", embedder=embedder), [file]).run(True, print)
 """
 
 

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hoptrace.domain.errors import DamagedStore, HoptraceError, WorkspaceError
+from hoptrace.domain.errors import REBUILD, DamagedStore, HoptraceError, WorkspaceError
 from hoptrace.domain.graph import Dialect, Json, Rows, ValueType
 from hoptrace.stores.cypher_guard.check import quote_name
 from hoptrace.stores.graph.embedded.checksum import Checksum
@@ -90,7 +90,7 @@ class EmbeddedGraph:
 
     def _check_file(self) -> None:
         if not self._checksum.holds():
-            raise DamagedStore(f"The graph store in {self._folder} is damaged. Run `hoptrace rebuild`.")
+            raise DamagedStore(f"The graph store in {self._folder} is damaged.", REBUILD)
 
     @contextmanager
     def _writing(self) -> Iterator["ladybug.Connection"]:

@@ -21,7 +21,7 @@ from typing import IO, Any, cast
 
 import psutil
 
-from hoptrace.domain.errors import QueryError, WorkspaceError
+from hoptrace.domain.errors import REBUILD, QueryError, WorkspaceError
 from hoptrace.domain.graph import Json, Rows
 from hoptrace.stores.graph.embedded import worker
 from hoptrace.stores.graph.store import MEGABYTE, Limits
@@ -76,7 +76,7 @@ class Worker:
         except QueryError as error:
             problem = str(error)
         if problem:
-            raise WorkspaceError(f"Cannot open {file.path}: {problem} Run `hoptrace rebuild`.")
+            raise WorkspaceError(f"Cannot open {file.path}: {problem}", REBUILD)
         with self._under(limits):
             columns = reply = pickle.load(self._replies)
             rows = []

@@ -116,14 +116,17 @@ class Connection:
     def _explained(self, error: Exception) -> HoptraceError:
         login, code = self._login, error.code or "" if isinstance(error, Neo4jError) else ""
         if isinstance(error, AuthError) or code.endswith(("AuthenticationRateLimit", "CredentialsExpired")):
-            problem = f"refused the login of {login.username}. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            problem = f"refused the login of {login.username}."
+            way_out = "Check NEO4J_USERNAME and NEO4J_PASSWORD."
         elif code.endswith("DatabaseNotFound"):
-            problem = f"has no database named {login.database}. Check the name in the URL, or NEO4J_DATABASE."
+            problem = f"has no database named {login.database}."
+            way_out = "Check the name in the URL, or NEO4J_DATABASE."
         elif isinstance(error, Neo4jError):
-            problem = f"failed: {' '.join(str(error.message).split())}"
+            problem, way_out = f"failed: {' '.join(str(error.message).split())}", ""
         else:
-            problem = "cannot be reached. Check the address and that the server runs, then run this again."
-        return StoreError(f"Neo4j at {login.uri} {problem}")
+            problem = "cannot be reached."
+            way_out = "Check the address and that the server runs, then run this again."
+        return StoreError(f"Neo4j at {login.uri} {problem}", way_out)
 
 
 def _within(limits: Limits, records: Iterable[neo4j.Record]) -> Rows:

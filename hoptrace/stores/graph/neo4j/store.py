@@ -109,7 +109,8 @@ class Neo4jStore:
             if self._connection.read(f"MATCH (n:{quote_name(label)}) WHERE NOT n:{OURS} RETURN 1 LIMIT 1"):
                 raise StoreError(
                     f"{self._connection.place} has {label} nodes that hoptrace did not write, and it needs "
-                    "that label. Use another database, or `hoptrace attach` to ask about this one."
+                    "that label.",
+                    "Use another database, or `hoptrace attach` to ask about this one.",
                 )
 
     def _delete_ours(self) -> None:

@@ -1,6 +1,6 @@
 """Routes that take files: at once for a program, and through a queue for the page."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Request, UploadFile
@@ -11,8 +11,6 @@ from hoptrace.api import views
 from hoptrace.domain.reports import IndexReport
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job
-from hoptrace.surfaces.web.page_wording import for_the_page
-from hoptrace.surfaces.web.problems import PAGE_HEADER
 from hoptrace.surfaces.web.routes.documents import NO_DOCUMENT
 from hoptrace.surfaces.web.upload_job import UploadJob, UploadState
 from hoptrace.surfaces.web.upload_queue import UploadQueue
@@ -69,12 +67,9 @@ def start_upload(
 
 
 @router.get("/uploads")
-def list_uploads(request: Request, workspace: CallersWorkspace, queue: CallersQueue) -> Uploads:
+def list_uploads(request: Request, queue: CallersQueue) -> Uploads:
     """The oldest first."""
-    states = queue.states()
-    if PAGE_HEADER in request.headers:
-        states = [_worded(state, str(workspace.path)) for state in states]
-    return Uploads(states, request.app.state.upload_bytes)
+    return Uploads(queue.states(), request.app.state.upload_bytes)
 
 
 @router.post("/uploads/{id}")
@@ -90,12 +85,3 @@ def continue_upload(id: str, answer: GoAhead, queue: CallersQueue) -> UploadStat
 def dismiss_upload(id: str, queue: CallersQueue) -> None:
     """Cancels it, or forgets how it ended."""
     queue.dismiss(id)
-
-
-def _worded(state: UploadState, workspace: str) -> UploadState:
-    if (report := state.report) is None:
-        return replace(state, error=for_the_page(state.error, workspace))
-    failures = (
-        replace(failure, reason=for_the_page(failure.reason, workspace)) for failure in report.failures
-    )
-    return replace(state, report=replace(report, failures=tuple(failures)))

@@ -187,6 +187,6 @@ function endedLotView(upload) {
     some(renamed.map(([path, now]) => el("p.muted", `${path} is here as ${shortPath(now)}.`)), "file"),
     calls > 0 && el("p.muted", `It took ${count(calls, "call")}${cost === null ? "" : `, for ${indexingCost(cost)}`}.`),
     report.pending > 0 && el("p.notice", `${count(report.pending, "passage")} still to extract. Add the files again to go on.`),
-    some(report.failures.map(({ source, reason }) => el("p.notice.bad", { role: "alert" }, el("strong", source), `: ${reason}`)), "failure"),
+    some(report.failures.map(({ source, reason }) => el("p.notice.bad", { role: "alert" }, el("strong", shortPath(source)), `: ${reason}`)), "failure"),
   ];
 }
