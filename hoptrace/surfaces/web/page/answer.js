@@ -4,8 +4,8 @@
 /** `open(list, at)` opens one of the answer's "citations" or "related". `actions` stand at its foot. */
 function answerView(answer, open, { steps = [], actions } = {}) {
   const onCitation = (at) => open("citations", at);
-  // An overview has lines of its own between its quotes.
-  const isQuotes = answer.quoted && answer.citations.length > 0 && !/global|community/.test(answer.route);
+  // An overview has lines of its own between its quotes. In answers saved in format 2, its route is one of the last two.
+  const isQuotes = answer.quoted && answer.citations.length > 0 && !/survey|global|community/.test(answer.route);
   // A long list is read better in the written answer.
   const hasHeadline = answer.short && (answer.quoted || answer.text === answer.short || answer.short.length <= 160);
   const sources = answer.citations.map((citation, at) => citationView(citation, at + 1, () => onCitation(at)));

@@ -61,7 +61,7 @@ function hopView(hop, query, at) {
     ),
     el("div.stack",
       hop.repairs.map((attempt) => el("div.repair", el("p", `Repaired: ${attempt.problem}`), el("pre", attempt.cypher))),
-      el("pre.query", query),
+      Boolean(query) && el("pre.query", query),
       rows.length ? table(columns, rows) : el("p.muted", "No rows."),
       hop.rows.length > ROWS_SHOWN && el("p.muted", `These are the first ${ROWS_SHOWN} rows.`),
     ),
