@@ -54,11 +54,11 @@ def test_the_index_model_may_be_a_runnable():
 def instructed():
     """A workspace with house rules, and the instructions that its answerer last heard."""
     with (
-        ChatServer(Script(Written=quote_everything)) as server,
+        ChatServer(Script(AnswerReply=quote_everything)) as server,
         Workspace("kb", model="m", index_model="none", base_url=server.url, instructions="Be curt.") as kb,
     ):
         kb.index(LEASE)
-        yield kb, server, lambda: [r.system for r in server.requests if r.form == "Written"][-1]
+        yield kb, server, lambda: [r.system for r in server.requests if r.form == "AnswerReply"][-1]
 
 
 def test_instructions_reach_the_answerer_alone_and_hold_for_one_question(instructed):

@@ -114,7 +114,9 @@ def test_the_command_line_and_the_graph_take_it_and_it_holds_for_one_question(kb
 @pytest.fixture(scope="module")
 def with_a_model(kb):
     script = Script(Summaries=summaries, Plan={"answer_type": "list", "subplans": []})
-    script.replies["Written"] = lambda r: lacking("Who else?") if "themes" in r.user else quote_everything(r)
+    script.replies["AnswerReply"] = lambda r: (
+        lacking("Who else?") if "themes" in r.user else quote_everything(r)
+    )
     with ChatServer(script) as server, Workspace(kb.path, model="m", base_url=server.url) as workspace:
         workspace.ask(QUESTION, thread="wide")
         yield workspace, server

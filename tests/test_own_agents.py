@@ -33,7 +33,7 @@ def test_an_agent_can_ask_the_model_and_change_its_reply():
         return request.ask_model() | {"short": "in 2031"}
 
     with (
-        ChatServer(Script(Written=quote_everything)) as server,
+        ChatServer(Script(AnswerReply=quote_everything)) as server,
         Workspace(
             "kb", model="m", index_model="none", base_url=server.url, agents={"answerer": answerer}
         ) as kb,
@@ -51,7 +51,7 @@ def test_every_role_that_calls_the_model_goes_through_its_agent():
         asked.append(request.role)
         return request.ask_model()
 
-    asker = Script(Written=quote_everything)
+    asker = Script(AnswerReply=quote_everything)
     with (
         ChatServer(lambda r: asker(r) if r.form in asker.replies else scripted_builder(r)) as server,
         Workspace("kb", model="m", base_url=server.url, agents=dict.fromkeys(get_args(Role), agent)) as kb,

@@ -35,7 +35,7 @@ async def rents(period: Period) -> list[dict]:
 @contextmanager
 def asked(tools, *replies, **settings):
     with (
-        ChatServer(Script(Written=list(replies))) as server,
+        ChatServer(Script(AnswerReply=list(replies))) as server,
         workspace("kb", server, index_model="none", reranker="none", tools=tools, **settings) as kb,
     ):
         kb.index(notes(lease="The rent is 900 euros."))

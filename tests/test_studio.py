@@ -21,7 +21,7 @@ LEASE = {"messages": [{"type": "human", "content": "In which year does the Harbo
 
 @pytest.fixture(scope="module")
 def model():
-    reply = Script(Written=lambda request: written("It ends in 2031.", [cite(request, "2031")], "2031"))
+    reply = Script(AnswerReply=lambda request: written("It ends in 2031.", [cite(request, "2031")], "2031"))
     with ChatServer(reply) as server:
         yield server
 

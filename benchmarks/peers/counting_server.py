@@ -24,7 +24,7 @@ def names_in(text):
 def reply_to(body):
     request = Request(body, {})
     user, everything = request.user, " ".join(message["content"] for message in body["messages"])
-    if request.form == "Written":  # hoptrace
+    if request.form == "AnswerReply":  # hoptrace
         return {"claims": [{"text": "It says so.", "evidence": ["P1.1"]}]}
     if request.form == "Checks":
         return {"checks": [{"claim": 1, "verdict": "supported"}]}

@@ -14,7 +14,8 @@ class Turn:
     """An earlier question of the thread, as it was understood, and its answer."""
 
     question: str
-    answer: str
+    answer: str  # the short one, where there is one
+    text: str  # the whole answer, without its sources
 
 
 @dataclass(frozen=True, slots=True)

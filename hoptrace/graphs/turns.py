@@ -30,9 +30,8 @@ def earlier_turns(messages: Sequence[AnyMessage], removals: int, filter: Filter 
             known = message.response_metadata
             is_within = filter is None or "removals" not in known or _key(known.get("filter", "")) == asked_of
             if known.get("removals", removals) == removals and is_within:
-                turns.append(
-                    Turn(known.get("question") or asked, known.get("short") or bare_answer(message.text))
-                )
+                said = bare_answer(message.text)
+                turns.append(Turn(known.get("question") or asked, known.get("short") or said, said))
     return turns[-TURNS_REMEMBERED:]
 
 

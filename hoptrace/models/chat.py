@@ -144,8 +144,9 @@ class Chat:
             if (room := self.room(prompt, reply_model)) < 0:
                 raise PromptTooLong(
                     f"A prompt of the {prompt.agent} is {-room:,} tokens too long for a context of"
-                    f" {self.context_tokens:,}. Shorten the question or the instructions, or raise"
-                    " HOPTRACE_CONTEXT_TOKENS."
+                    f" {self.context_tokens:,}.",
+                    "Shorten the question or the instructions, or raise HOPTRACE_CONTEXT_TOKENS.",
+                    public="The question is too long for the model.",
                 )
             attempt = replace(prompt, reply_tokens=min(prompt.reply_tokens, self._reply_room(prompt) + room))
         while True:

@@ -47,7 +47,11 @@ def model_maker(
     if not name.partition(":")[2].strip():
         raise UsageError(f"{name} names a provider but no model. Write {name.strip()}NAME.")
     if not all(map(find_spec, ("langchain", provider.package))):
-        raise UsageError(f'The model {name} needs an extra: pip install ".[{provider.extra}]".')
+        raise UsageError(
+            f"The model {name} needs an extra:",
+            f'pip install ".[{provider.extra}]".',
+            public=f"The model {name} needs an extra.",
+        )
     longer = {"num_ctx": context} if context and "num_ctx" in provider.options else {}
     return partial(_make, name, {**provider.options, **longer}, timeout)
 

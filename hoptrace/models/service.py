@@ -35,16 +35,16 @@ LONGEST_BACKOFF = 30
 LONGEST_RETRY_AFTER = 300
 TEMPLATE_TOKENS = 12  # what a chat template puts around two messages
 
-_ERROR_MESSAGES = {
-    Kind.KEY: "refused the key ({}). Check {key}.",
-    Kind.NO_MODEL: "was not found ({}). Check its name, and {path}.",
-    Kind.NO_QUOTA: "has no quota left ({}). Add credit or wait for it to renew, then run again.",
-    Kind.RATE: "stays over its rate limit ({}). Lower --concurrency, or run again later.",
-    Kind.REJECTED: "rejected the request ({}).",
-    Kind.TIMEOUT: "did not answer in time ({}). Raise HOPTRACE_TIMEOUT, or lower --concurrency.",
-    Kind.UNREACHABLE: "cannot be reached ({}). Check {address}, and that the server runs.",
-    Kind.FLOOD: "sent a reply without end ({}). Check its server.",
-    Kind.SERVER: "keeps failing ({}). Run again later.",
+_ERROR_MESSAGES = {  # the cause, and the way out
+    Kind.KEY: ("refused the key ({}).", "Check {key}."),
+    Kind.NO_MODEL: ("was not found ({}).", "Check its name, and {path}."),
+    Kind.NO_QUOTA: ("has no quota left ({}).", "Add credit or wait for it to renew, then run again."),
+    Kind.RATE: ("stays over its rate limit ({}).", "Lower --concurrency, or run again later."),
+    Kind.REJECTED: ("rejected the request ({}).", ""),
+    Kind.TIMEOUT: ("did not answer in time ({}).", "Raise HOPTRACE_TIMEOUT, or lower --concurrency."),
+    Kind.UNREACHABLE: ("cannot be reached ({}).", "Check {address}, and that the server runs."),
+    Kind.FLOOD: ("sent a reply without end ({}).", "Check its server."),
+    Kind.SERVER: ("keeps failing ({}). Run again later.", ""),
 }
 _RETRY_CAUSES = {Kind.SERVER: "failed", Kind.UNREACHABLE: "cannot be reached", Kind.TIMEOUT: "took too long"}
 _OPENAI_SETTINGS = {
@@ -218,10 +218,13 @@ class Service:
         is_openai = hasattr(model, "openai_api_base") and not hasattr(model, "azure_endpoint")
         url = getattr(model, "openai_api_base", None)
         place = f" at {without_keys(url)}" if url else ""
-        what = _ERROR_MESSAGES[fault.kind].format(
-            fault.detail, **(_OPENAI_SETTINGS if is_openai else _OTHER_SETTINGS)
+        cause, way_out = _ERROR_MESSAGES[fault.kind]
+        what = cause.format(fault.detail)
+        return ModelError(
+            f"The model {self._name}{place} {what}",
+            way_out.format(**(_OPENAI_SETTINGS if is_openai else _OTHER_SETTINGS)),
+            public=f"The model {self._name} {what}",
         )
-        return ModelError(f"The model {self._name}{place} {what}")
 
     def _check_limits_can_hold(self, dialect: Dialect) -> None:
         budgets = budget.budgets()
@@ -261,8 +264,9 @@ def _report(step: str, detail: str) -> None:
 
 def unknown_price(model: str) -> UsageError:
     return UsageError(
-        f"--max-cost needs the price of {model}, which is not known. "
-        "Give it as --price IN,OUT, in US dollars for a million tokens."
+        f"--max-cost needs the price of {model}, which is not known.",
+        "Give it as --price IN,OUT, in US dollars for a million tokens.",
+        public=f"The price of {model} is not known.",
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from hoptrace.agents.retrieval.briefing import Briefing
+from hoptrace.domain.answer_text import NEEDS_A_MODEL
 from hoptrace.domain.documents import Span
 from hoptrace.domain.drafts import Claim, Draft
 from hoptrace.offline.confidence import fitted, highest
@@ -35,7 +36,6 @@ NOT_FOUND = "No passage that was found seems to answer it."
 UNSTATED = "These are the closest quotes. They may not hold the answer."
 PARTIAL = "More passages may match than are quoted, so this is not a complete list."
 DISAGREE = "These sources disagree, or a later one may change an earlier one."
-NEEDS_A_MODEL = "It takes a chat model to settle such a question. Name one with --model or HOPTRACE_MODEL."
 
 
 @dataclass(frozen=True)
@@ -77,9 +77,13 @@ class LocalAnswerer:
             if agrees and not from_rows.missing and DISAGREE not in draft.notes:
                 draft = from_rows
         is_hard = intent.wanted in ("count", "yes or no") or intent.options or not sources
-        if is_hard and not draft.short and not any(NEEDS_A_MODEL in turn.answer for turn in briefing.history):
+        if (
+            is_hard
+            and not draft.short
+            and not any(str(NEEDS_A_MODEL) in turn.answer for turn in briefing.history)
+        ):
             return (
-                replace(draft, notes=(*draft.notes, NEEDS_A_MODEL))
+                replace(draft, notes=(*draft.notes, str(NEEDS_A_MODEL)))
                 if draft.missing or draft.quoted
                 else draft
             )

@@ -53,7 +53,7 @@ class Statement(BaseModel):
     disputed: bool = False
 
 
-class Written(BaseModel):
+class AnswerReply(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     claims: list[OrNone[Statement]] = []

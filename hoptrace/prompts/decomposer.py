@@ -15,7 +15,7 @@ moves without such a reference run at the same time.
 """
 
 
-class Parts(BaseModel):
+class DecomposerReply(BaseModel):
     question: str
 
 

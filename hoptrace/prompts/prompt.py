@@ -35,7 +35,7 @@ _Item = TypeVar("_Item")
 # In a `list[OrNone[Item]]`, a malformed item reads as None, and the good ones beside it are kept.
 OrNone = Annotated[_Item | SkipJsonSchema[None], WrapValidator(_none_if_invalid)]
 # A field that may be left out. Null is read too, and is not worth its tokens in the schema.
-Omittable = _Item | SkipJsonSchema[None]
+Omittable = Annotated[_Item | SkipJsonSchema[None], "omittable"]
 
 
 def listed(heading: str, items: Sequence[str]) -> str:
@@ -43,6 +43,6 @@ def listed(heading: str, items: Sequence[str]) -> str:
 
 
 def describe_turns(turns: Sequence[Turn], last_answer: str = "") -> str:
-    """`last_answer` takes the place of the last turn's."""
+    """The last answer is whole: `last_answer`, where that is given."""
     lines = [line for t in turns for line in (f"Earlier question: {t.question}", f"Its answer: {t.answer}")]
-    return "\n".join([*lines[:-1], last_answer] if last_answer else lines)
+    return "\n".join([*lines[:-1], last_answer or f"Its answer: {turns[-1].text}"] if turns else [])

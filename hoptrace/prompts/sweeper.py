@@ -14,15 +14,15 @@ leaves that open. Unless it is not found, give the numbers of up to three senten
 of one line with what they say: the figure, name or condition."""
 
 
-class Looked(BaseModel):
+class DocumentReply(BaseModel):
     document: int
     verdict: Literal["found", "not found", "unsure"]
     sentences: list[int] = []
     note: str | None = None
 
 
-class Swept(BaseModel):
-    documents: list[OrNone[Looked]]
+class SweepReply(BaseModel):
+    documents: list[OrNone[DocumentReply]]
 
 
 def prompt(question: str, documents: Sequence[str]) -> Prompt:

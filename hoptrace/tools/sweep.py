@@ -105,14 +105,14 @@ class SweepTool(Tool):
     def _sweep(self, question: str, chosen: Sequence[Listing], library: Library) -> list[_Verdict]:
         """The likeliest documents go first. What the budget covers is settled before any call."""
         assert self.chat is not None
-        room = self.chat.room(prompts.prompt(question, [""] * DOCUMENTS_PER_CALL), prompts.Swept)
+        room = self.chat.room(prompts.prompt(question, [""] * DOCUMENTS_PER_CALL), prompts.SweepReply)
         order = library.search.rank_documents(question, [listing.id for listing in chosen])
         likeliest = sorted(chosen, key=lambda listing: order[listing.id])
         excerpts = (_excerpt(question, listing, library, min(room, READ_WHOLE)) for listing in likeliest)
         batches, left = [], self.budget
         for batch in _batches(filter(None, excerpts), min(room, ONE_CALL)):
             prompt = prompts.prompt(question, [excerpt.text for excerpt in batch])
-            if not left.covers(likely := self.chat.estimate(prompt, prompts.Swept, prompt.reply_tokens)):
+            if not left.covers(likely := self.chat.estimate(prompt, prompts.SweepReply, prompt.reply_tokens)):
                 break
             batches.append(batch)
             left = left.less(likely)
@@ -124,7 +124,7 @@ class SweepTool(Tool):
 def _read(chat: Chat, question: str, batch: Sequence[_Excerpt]) -> list[_Verdict]:
     """A document that the reply leaves out, or that the run's limit cuts off, counts as unread."""
     try:
-        reply = chat.ask(prompts.prompt(question, [excerpt.text for excerpt in batch]), prompts.Swept)
+        reply = chat.ask(prompts.prompt(question, [excerpt.text for excerpt in batch]), prompts.SweepReply)
     except PromptTooLong:
         halves = (batch[: len(batch) // 2], batch[len(batch) // 2 :]) if batch[1:] else ()
         return [item for half in halves for item in _read(chat, question, half)]

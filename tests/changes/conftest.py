@@ -10,7 +10,7 @@ from tests.support.scripted_builder import scripted_builder
 def server():
     """A scripted model that builds the graph, and then repeats all that it is shown."""
     plan = {"answer_type": "entity", "subplans": [{"anchor": 1, "path": ["led_by>"]}]}
-    asker = Script(Summaries=summaries, Written=quote_everything, Plan=plan)
+    asker = Script(Summaries=summaries, AnswerReply=quote_everything, Plan=plan)
     with ChatServer(lambda r: asker(r) if r.form in asker.replies else scripted_builder(r)) as server:
         server.script = asker.replies
         yield server

@@ -29,7 +29,7 @@ def test_every_question_and_call_is_counted_and_no_question_is_kept(server):
     assert status["usage"]["indexing"]["calls"] == indexed.usage.calls > 0
     assert {route: times["questions"] for route, times in status["latency"].items()} == {
         first.route: 2,
-        "global": 1,
+        "survey": 1,
     }
     assert all(0 < times["p50"] <= times["p95"] <= times["p99"] for times in status["latency"].values())
     assert status["components"] == 1 and status["failed_passages"] == 0

@@ -52,7 +52,7 @@ def test_right_wrong_and_abstained_are_told_apart_for_hoptrace_and_plain_rag(dat
     write_lines(data / "corpus.jsonl", [*CORPUS[:2], CORPUS[2] | {"date": "1941-05-12"}])
     built = QUESTIONS[1] | {"answers": ["Zuse"]}
     write_lines(data / "questions.jsonl", [QUESTIONS[0], built, UNANSWERABLE, QUESTIONS[1]])
-    server = serve(Script(Written=ours, PlainAnswer=plain))
+    server = serve(Script(AnswerReply=ours, PlainAnswer=plain))
     arguments = "eval", data, "--effort", "fast", "--out", "out"
     in_process(capsys, *arguments)
     server.requests.clear()
@@ -74,7 +74,9 @@ def test_right_wrong_and_abstained_are_told_apart_for_hoptrace_and_plain_rag(dat
 
 def test_the_grader_decides_whether_a_reply_declines_an_unanswerable_question(data, capsys, serve):
     write_lines(data / "questions.jsonl", [UNANSWERABLE])
-    server = serve(Script(Written=ours, PlainAnswer={"text": "No seller is named."}, Grade={"correct": True}))
+    server = serve(
+        Script(AnswerReply=ours, PlainAnswer={"text": "No seller is named."}, Grade={"correct": True})
+    )
     arguments = "eval", data, "--effort", "fast", "--baseline", "rag", "--json"
 
     assert in_process(capsys, *arguments).json["systems"]["rag"]["wrong"] == 100
@@ -96,12 +98,12 @@ def test_both_systems_see_the_earlier_turns(data, capsys, serve):
         {"role": "assistant", "content": "A relay one."},
     ]
     write_lines(data / "questions.jsonl", [QUESTIONS[1] | {"history": history}])
-    server = serve(Script(Written=ours, PlainAnswer=plain))
+    server = serve(Script(AnswerReply=ours, PlainAnswer=plain))
 
     in_process(capsys, "eval", data, "--effort", "fast", "--baseline", "rag")
 
     told = {r.form for r in server.requests if "Name a computer." in r.user and "A relay one." in r.user}
-    assert told >= {"Written", "PlainAnswer"}
+    assert told >= {"AnswerReply", "PlainAnswer"}
 
 
 def test_plain_rag_needs_a_chat_model(data, capsys):

@@ -21,7 +21,7 @@ NO_PLAN = {"answer_type": "entity", "subplans": []}
 
 
 def answering(**replies):
-    usual = {"Written": lambda r: written("That.", [cite(r, "")]), "Grade": {"correct": True}}
+    usual = {"AnswerReply": lambda r: written("That.", [cite(r, "")]), "Grade": {"correct": True}}
     return Script(**usual | replies)
 
 
@@ -46,7 +46,7 @@ def test_only_the_grader_sees_labels_and_a_second_run_resumes(data, tmp_path, ca
 
     assert first == second and first["systems"]["hoptrace"]["judged"] == 50
     assert [request.form for request in server.requests if "wrongly" in request.user] == ["Grade"]
-    assert forms(server) == ["Written", "Grade"] * 2
+    assert forms(server) == ["AnswerReply", "Grade"] * 2
 
 
 def test_a_change_that_could_alter_an_answer_asks_again_and_no_other_does(data, capsys, serve, monkeypatch):
@@ -67,7 +67,7 @@ def test_a_change_that_could_alter_an_answer_asks_again_and_no_other_does(data, 
 
 
 def test_reject_mode_counts_an_abstention_as_wrong_and_open_mode_answers(data, capsys, serve):
-    serve(answering(Written=written("Poplar, from memory.", [], "Poplar", missing="The birthplace.")))
+    serve(answering(AnswerReply=written("Poplar, from memory.", [], "Poplar", missing="The birthplace.")))
 
     def scores(mode):
         flags = "--limit", 1, "--judge", "--effort", "fast", "--mode", mode, "--json"
@@ -128,7 +128,7 @@ def test_each_ablation_changes_the_calls_of_the_part_that_it_names(tmp_path, cap
         Script(
             Plan={"answer_type": "entity", "subplans": [{"goals": ["find its author"]}]},
             Cypher=lambda request: next(broken),
-            Written=asking(follow_up),
+            AnswerReply=asking(follow_up),
             Judgement={"sufficient": False, "missing": "The author.", "moves": [follow_up]},
         )
     )
@@ -142,8 +142,8 @@ def test_each_ablation_changes_the_calls_of_the_part_that_it_names(tmp_path, cap
         for request in islice(requests, int(run["systems"]["hoptrace"]["calls"])):
             own.setdefault(request.form, []).append(request.user)
     full = prompts["full"]
-    assert "written_by" in full["Parts"][0] and "written_by" not in prompts["no-schema"]["Parts"][0]
-    assert (len(full["Written"]), len(prompts["no-reflection"]["Written"])) == (2, 1)
+    assert "written_by" in full["DecomposerReply"][0] and "written_by" not in prompts["no-schema"]["Parts"][0]
+    assert (len(full["AnswerReply"]), len(prompts["no-reflection"]["AnswerReply"])) == (2, 1)
     assert "A1" in full["Plan"][0] and "A1" not in prompts["no-explorer"]["Plan"][0]
     assert "Plan" not in prompts["no-planner"] and "Cypher" in prompts["no-planner"]
     mended = [any("Missing" in text for text in prompts[name]["Cypher"]) for name in ("full", "no-repair")]
@@ -194,7 +194,7 @@ def test_one_command_makes_the_papers_tables_under_one_limit(tmp_path, capsys, s
     record = {"question": "Who founded Acme?", "answer": "Poplar", "paragraphs": paragraphs}
     (tmp_path / "set.json").write_text(json.dumps([record]))
     query = {"cypher": "MATCH (e:Entity) RETURN e.name AS name"}
-    script = building_and(answering(Plan=NO_PLAN, Cypher=query, Written=lacking()))
+    script = building_and(answering(Plan=NO_PLAN, Cypher=query, AnswerReply=lacking()))
     server = serve(lambda request: Completion(script(request), usage=(10, 100_000)), extracts=True)
     arguments = ["set.json", "--model", "m", "--price", "0,1"]
 

@@ -119,8 +119,9 @@ def test_nothing_that_was_paid_for_is_paid_for_again_and_it_can_be_changed():
 
 def test_its_conversation_and_its_uploaded_original_are_there(unpacked):
     with Workspace("kb", tenant="Page" if unpacked > 1 else None) as kb, serving(kb) as client:
-        if unpacked == 1:  # it has neither
-            assert client.get("/api/conversations").json()["total"] == 0
+        if unpacked == 1:  # it has only a thread that was begun in Python
+            [turn] = client.get("/api/conversations/before").json()["turns"]
+            assert "Ada Byron" in turn["answer"]["text"]
             return
         [turn] = client.get("/api/conversations/kept").json()["turns"]
         assert turn["answer"]["citations"][0]["quote"] == RENT and kb.replay(turn["answer"]).holds

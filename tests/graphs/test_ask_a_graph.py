@@ -128,12 +128,12 @@ def test_the_entity_and_triple_routes_bring_different_evidence(triples, ask):
             "moves": [{"move": "query", "text": "Where was the writer of Emma born?", "route": route}],
         }
         script = Script(
-            Parts=parts,
+            DecomposerReply=parts,
             Plan={"answer_type": "entity", "subplans": []},
-            Written=lacking(),
+            AnswerReply=lacking(),
             Judgement={"sufficient": False},
         )
-        return next(r.user for r in ask(triples, script, "Where?")[1] if r.form == "Written")
+        return next(r.user for r in ask(triples, script, "Where?")[1] if r.form == "AnswerReply")
 
     assert "Steventon" in evidence("triple") and "Steventon" not in evidence("entity")
     assert "Jane Austen" in evidence("entity")
@@ -144,11 +144,11 @@ def test_a_plain_path_is_compiled_with_no_call_and_one_query_for_each_hop(triple
         "answer_type": "list",
         "subplans": [{"anchor": 1, "path": ["written_by>", "<written_by", "publication_year>"]}],
     }
-    script = Script(Plan=plan, Written=written("In 1817.", ["Q1"], "Q1.target"))
+    script = Script(Plan=plan, AnswerReply=written("In 1817.", ["Q1"], "Q1.target"))
 
     answer, requests = ask(triples, script, "When did the others by the same hand as Emma appear?")
 
-    assert forms(requests) == ["Parts", "Plan", "Written", "Checks", "Judgement"]
+    assert forms(requests) == ["DecomposerReply", "Plan", "AnswerReply", "Checks", "Judgement"]
     assert answer.short == "1817"
     assert [hop.rows[0]["target"] for hop in answer.witness] == ["Jane Austen", "Persuasion", "1817"]
 
@@ -159,7 +159,9 @@ def test_the_generator_writes_filters_and_its_values_become_parameters(labelled,
         " b.title <> 'Emma' RETURN b.title AS title\n```"
     )
     answer, requests = ask(
-        labelled, Script(Plan=BY_GOAL, Cypher=cypher(inline, pages=300), Written=FROM_ROWS), "Which are long?"
+        labelled,
+        Script(Plan=BY_GOAL, Cypher=cypher(inline, pages=300), AnswerReply=FROM_ROWS),
+        "Which are long?",
     )
 
     assert answer.short == "Middlemarch"
@@ -181,7 +183,9 @@ def test_the_generator_writes_filters_and_its_values_become_parameters(labelled,
     ids=["property", "unbound", "arrow", "empty", "spaces", "write", "cap"],
 )
 def test_a_bad_query_is_repaired_and_the_witness_says_so(labelled, ask, broken, problem):
-    script = Script(Plan=BY_GOAL, Cypher=[cypher(broken), cypher(LONG_BOOKS, pages=300)], Written=FROM_ROWS)
+    script = Script(
+        Plan=BY_GOAL, Cypher=[cypher(broken), cypher(LONG_BOOKS, pages=300)], AnswerReply=FROM_ROWS
+    )
 
     answer, _ = ask(labelled, script, "Which are long?", query_rows=10)
 
@@ -193,7 +197,9 @@ def test_a_bad_query_is_repaired_and_the_witness_says_so(labelled, ask, broken, 
 def test_no_rows_can_be_the_true_answer(labelled, ask):
     replies = [cypher(LONG_BOOKS, pages=9000), {"cypher": None}]
     answer, _ = ask(
-        labelled, Script(Plan=BY_GOAL, Cypher=replies, Written=written("None is.", ["Q1"])), "Which are long?"
+        labelled,
+        Script(Plan=BY_GOAL, Cypher=replies, AnswerReply=written("None is.", ["Q1"])),
+        "Which are long?",
     )
 
     assert not answer.abstained and answer.witness[0].rows == []
@@ -202,7 +208,7 @@ def test_no_rows_can_be_the_true_answer(labelled, ask):
 def test_an_answer_says_when_the_row_cap_cut_it(labelled, ask):
     replies = [cypher("MATCH (a), (b) RETURN a.id AS title ORDER BY title"), {"cypher": None}]
     answer, _ = ask(
-        labelled, Script(Plan=BY_GOAL, Cypher=replies, Written=FROM_ROWS), "Which?", query_rows=10
+        labelled, Script(Plan=BY_GOAL, Cypher=replies, AnswerReply=FROM_ROWS), "Which?", query_rows=10
     )
 
     assert answer.witness[0].capped and "row cap" in answer.text
@@ -211,7 +217,7 @@ def test_an_answer_says_when_the_row_cap_cut_it(labelled, ask):
 def test_when_repairs_run_out_the_planner_hears_why(labelled, ask):
     wrong = [cypher(f"MATCH (b:Missing{n}) RETURN b") for n in range(3)]
     plans = [BY_GOAL, {"answer_type": "list", "subplans": [{"goals": ["another shape"]}]}]
-    script = Script(Plan=plans, Cypher=[*wrong, cypher(LONG_BOOKS, pages=300)], Written=FROM_ROWS)
+    script = Script(Plan=plans, Cypher=[*wrong, cypher(LONG_BOOKS, pages=300)], AnswerReply=FROM_ROWS)
 
     answer, requests = ask(labelled, script, "Which are long?", repairs=2)
 
@@ -222,13 +228,16 @@ def test_when_repairs_run_out_the_planner_hears_why(labelled, ask):
 def test_endless_well_formed_nonsense_ends_in_an_abstention_within_the_caps(labelled, ask):
     count = iter(range(10_000))
     script = Script(
-        Parts=lambda _: {"question": "x", "moves": [{"move": "query", "text": f"Emma #7 {next(count)}"}] * 9},
+        DecomposerReply=lambda _: {
+            "question": "x",
+            "moves": [{"move": "query", "text": f"Emma #7 {next(count)}"}] * 9,
+        },
         Plan=lambda _: {
             "answer_type": "count",
             "subplans": [{"anchor": 99, "path": ["?"] * 9, "goals": [f"{next(count)}"]}],
         },
         Cypher=lambda _: cypher(f"LOAD FROM 'x{next(count)}' RETURN *"),
-        Written=lambda _: written(
+        AnswerReply=lambda _: written(
             "Zzz Qqq.", ["Q9"], "Zzz", moves=[{"move": "query", "text": f"again {next(count)}"}]
         ),
         Judgement=lambda _: {"sufficient": True, "moves": [{"move": "query", "text": f"more {next(count)}"}]},
@@ -248,7 +257,7 @@ def test_endless_prose_ends_in_a_clear_error(labelled, ask):
 def test_the_explorer_asks_for_other_spellings_only_when_nothing_anchors(triples, ask):
     plan = {"answer_type": "entity", "subplans": [{"anchor": 1, "path": ["born_in>"]}]}
     script = Script(
-        Spellings={"names": ["George Eliot"]}, Plan=plan, Written=written("There.", ["Q1"], "Q1.target")
+        Spellings={"names": ["George Eliot"]}, Plan=plan, AnswerReply=written("There.", ["Q1"], "Q1.target")
     )
 
     assert ask(triples, script, "Where was Mary Ann Evans born?")[0].short == "Nuneaton"
@@ -257,22 +266,25 @@ def test_the_explorer_asks_for_other_spellings_only_when_nothing_anchors(triples
 
 def test_each_ablation_takes_its_part_out(triples, ask):
     query = cypher("MATCH (e:Entity) WHERE e.name = $name RETURN e.name AS title", name="Emma")
-    script = Script(Plan=BY_GOAL, Cypher=query, Written=FROM_ROWS)
+    script = Script(Plan=BY_GOAL, Cypher=query, AnswerReply=FROM_ROWS)
 
     def prompts(*without):
         return {r.form: r.user for r in ask(triples, script, "Who wrote Emma?", without=without)[1]}
 
     whole = prompts()
-    assert "written_by" in whole["Parts"] and "written_by" not in prompts("schema")["Parts"]
+    assert "written_by" in whole["DecomposerReply"] and "written_by" not in prompts("schema")["Parts"]
     assert "A1" in whole["Plan"] and "A1" not in prompts("explorer")["Plan"]
-    assert set(prompts("decomposer", "routes", "explorer", "planner", "verifier")) == {"Cypher", "Written"}
+    assert set(prompts("decomposer", "routes", "explorer", "planner", "verifier")) == {
+        "Cypher",
+        "AnswerReply",
+    }
 
 
 def test_a_hub_never_floods_the_prompt(tmp_path, ask):
     edges = [f"Grand Hub\trelation {n % 300}\tspoke {n}\n" for n in range(20_000)]
     (tmp_path / "hub.tsv").write_text("subject\trelation\tobject\n" + "".join(edges))
     script = Script(
-        Plan={"answer_type": "list", "subplans": []}, Written=lacking(), Judgement={"sufficient": False}
+        Plan={"answer_type": "list", "subplans": []}, AnswerReply=lacking(), Judgement={"sufficient": False}
     )
     with Workspace("kb") as workspace:
         workspace.import_graph("hub.tsv")

@@ -36,9 +36,9 @@ def ask(example_copy):
 
 
 def test_the_chat_answerer_writes_the_answer_and_its_citations_are_exact(ask, example):
-    answer, calls = ask(Script(Written=right))
+    answer, calls = ask(Script(AnswerReply=right))
 
-    assert calls == ["Written", "Checks"]
+    assert calls == ["AnswerReply", "Checks"]
     assert answer.text == "Tommy Flowers designed Colossus. [1] He was born in Poplar. [2]"
     assert answer.short == "Poplar" and len(answer.witness) == 2
     assert [example.text(c.document_id)[c.start : c.end] for c in answer.citations] == [
@@ -48,16 +48,16 @@ def test_the_chat_answerer_writes_the_answer_and_its_citations_are_exact(ask, ex
 
 
 def test_asking_again_is_answered_from_the_cache(ask):
-    first, _ = ask(Script(Written=right))
+    first, _ = ask(Script(AnswerReply=right))
     second, calls = ask(Script())
 
     assert calls == [] and second.text == first.text
 
 
 def test_fast_makes_one_call_even_when_the_evidence_lacks(ask):
-    answer, calls = ask(Script(Written=lacking("Who?")), effort="fast")
+    answer, calls = ask(Script(AnswerReply=lacking("Who?")), effort="fast")
 
-    assert calls == ["Written"]
+    assert calls == ["AnswerReply"]
     assert answer.abstained and "The birthplace is not given." in answer.text
 
 
@@ -72,27 +72,27 @@ def test_fast_makes_one_call_even_when_the_reply_is_unusable(example_copy):
 
 
 def test_auto_asks_again_when_the_first_reply_is_unusable(ask):
-    answer, calls = ask(Script(Written=["Certainly!", right]))
+    answer, calls = ask(Script(AnswerReply=["Certainly!", right]))
 
-    assert answer.short == "Poplar" and calls == ["Written", "Written", "Checks"]
+    assert answer.short == "Poplar" and calls == ["AnswerReply", "AnswerReply", "Checks"]
 
 
 def test_deep_runs_the_decomposer_verifier_and_judge(ask):
-    answer, calls = ask(Script(Written=right), effort="deep")
+    answer, calls = ask(Script(AnswerReply=right), effort="deep")
 
-    assert calls == ["Parts", "Written", "Checks", "Judgement"]
+    assert calls == ["DecomposerReply", "AnswerReply", "Checks", "Judgement"]
     assert set(answer.usage.by_agent) == {"decomposer", "answerer", "verifier", "judge"}
 
 
 def test_the_answerer_asks_for_its_own_next_move_with_no_other_call(ask):
     events = []
     script = Script(
-        Written=[lambda r: right(r) | {"moves": lacking("Where did Lord Byron die?")["moves"]}, right]
+        AnswerReply=[lambda r: right(r) | {"moves": lacking("Where did Lord Byron die?")["moves"]}, right]
     )
 
     answer, calls = ask(script, on_progress=events.append, settings={"reranker": "none"})
 
-    assert calls == ["Written", "Written", "Checks"] and answer.short == "Poplar"
+    assert calls == ["AnswerReply", "AnswerReply", "Checks"] and answer.short == "Poplar"
     assert [event.detail for event in events if event.step == "search"] == [
         QUESTION,
         "Where did Lord Byron die?",
@@ -109,7 +109,7 @@ def test_a_later_sub_question_gets_the_earlier_answer(ask):
     first = lambda r: written("Tommy Flowers.", [cite(r, "designed by Tommy")], "Tommy Flowers; Max Newman")  # noqa: E731
     events = []
 
-    ask(Script(Parts=parts, Written=[first, right]), effort="deep", on_progress=events.append)
+    ask(Script(DecomposerReply=parts, AnswerReply=[first, right]), effort="deep", on_progress=events.append)
 
     assert "Where was Tommy Flowers born?" in [event.detail for event in events if event.step == "search"]
 
@@ -125,12 +125,12 @@ def test_independent_sub_questions_run_at_the_same_time(ask):
         return {"claims": [], "short": "someone"}
 
     parts = {"question": QUESTION, "moves": [{"move": "search", "text": text} for text in texts]}
-    assert ask(Script(Parts=parts, Written=reply), effort="deep")[0].short == "Poplar"
+    assert ask(Script(DecomposerReply=parts, AnswerReply=reply), effort="deep")[0].short == "Poplar"
     assert not both.broken
 
 
 def test_the_decomposer_resolves_a_follow_up_from_the_thread(ask):
-    ask(Script(Written=right), thread="t")
+    ask(Script(AnswerReply=right), thread="t")
     seen = []
 
     def parts(request):
@@ -138,9 +138,9 @@ def test_the_decomposer_resolves_a_follow_up_from_the_thread(ask):
         return {"question": "When was Tommy Flowers born?", "moves": []}
 
     reply = lambda r: written("In 1905.", [cite(r, "born in Poplar")], 1905)  # noqa: E731
-    answer, _ = ask(Script(Parts=parts, Written=reply), "and when?", effort="deep", thread="t")
+    answer, _ = ask(Script(DecomposerReply=parts, AnswerReply=reply), "and when?", effort="deep", thread="t")
 
-    assert f"Earlier question: {QUESTION}\nIts answer: Poplar" in seen[0]
+    assert f"Earlier question: {QUESTION}\nIts answer: Tommy Flowers designed" in seen[0]
     assert (answer.question, answer.short) == ("When was Tommy Flowers born?", "1905")
 
 
@@ -156,14 +156,14 @@ def test_the_decomposer_resolves_a_follow_up_from_the_thread(ask):
     ids=["name", "number", "near name", "small number", "short"],
 )
 def test_at_fast_effort_what_the_cited_text_lacks_is_marked_and_is_no_short_answer(ask, reply, is_marked):
-    answer, _ = ask(Script(Written=reply), effort="fast")
+    answer, _ = ask(Script(AnswerReply=reply), effort="fast")
 
     assert answer.short is None and ("(Unverified.)" in answer.text) == is_marked
 
 
 def test_a_claim_with_no_id_that_exists_is_never_the_answer(ask):
     answer, calls = ask(
-        Script(Written=written("He was born in Poplar.", ["P99.1", "Q7", "nonsense"], "Poplar"))
+        Script(AnswerReply=written("He was born in Poplar.", ["P99.1", "Q7", "nonsense"], "Poplar"))
     )
 
     assert answer.abstained and answer.related and "Checks" not in calls
@@ -179,7 +179,7 @@ def test_a_claim_that_the_verifier_rejects_is_removed(ask):
 
     verdicts = ["supported", "not stated", "supported"]
     checks = {"checks": [{"claim": n, "verdict": verdict} for n, verdict in enumerate(verdicts, 1)]}
-    answer, _ = ask(Script(Written=padded, Checks=checks), effort="deep")
+    answer, _ = ask(Script(AnswerReply=padded, Checks=checks), effort="deep")
 
     assert answer.short == "Poplar" and "disliked" not in answer.text and "left out" in answer.text
 
@@ -192,13 +192,15 @@ def test_sources_that_conflict_are_both_shown(ask):
         ]
         return {"claims": [{"text": t, "evidence": [cite(request, w)], "disputed": True} for t, w in sides]}
 
-    answer, _ = ask(Script(Written=both), "When were Colossus and the Z3 completed?")
+    answer, _ = ask(Script(AnswerReply=both), "When were Colossus and the Z3 completed?")
 
     assert len(answer.citations) == 2 and answer.text.count("(Sources disagree.)") == 2
 
 
 def test_open_mode_marks_what_the_model_knows_by_itself(ask):
-    script = Script(Written=written("Paris is its capital.", [], "Paris", missing="France is not mentioned."))
+    script = Script(
+        AnswerReply=written("Paris is its capital.", [], "Paris", missing="France is not mentioned.")
+    )
 
     opened, _ = ask(script, "What is the capital of France?", mode="open", effort="fast")
     rejected, _ = ask(script, "What is the capital of France?", effort="fast")
@@ -208,22 +210,24 @@ def test_open_mode_marks_what_the_model_knows_by_itself(ask):
 
 
 def test_no_call_is_made_after_a_move_that_repeats_or_finds_nothing_new(ask):
-    assert ask(Script(Written=lacking(QUESTION)))[1] == ["Written"]
+    assert ask(Script(AnswerReply=lacking(QUESTION)))[1] == ["AnswerReply"]
 
     follow_ups = [lacking(f"Colossus {'again ' * n}") for n in range(1, 9)]
-    answer, calls = ask(Script(Written=follow_ups), "Who made Colossus?")
+    answer, calls = ask(Script(AnswerReply=follow_ups), "Who made Colossus?")
     assert answer.abstained and len(calls) < 4
 
 
 def test_the_cap_on_passes_ends_the_reflection(ask):
-    assert ask(Script(Written=lacking("Where did Lord Byron die?")), settings={"passes": 1})[1] == ["Written"]
+    assert ask(Script(AnswerReply=lacking("Where did Lord Byron die?")), settings={"passes": 1})[1] == [
+        "AnswerReply"
+    ]
 
 
 def test_at_deep_effort_the_judge_can_ask_for_a_move(ask):
     more = {"sufficient": False, "moves": [{"move": "read", "documents": ["tommy-flowers.md"]}]}
-    answer, calls = ask(Script(Written=right, Judgement=[more, {"sufficient": True}]), effort="deep")
+    answer, calls = ask(Script(AnswerReply=right, Judgement=[more, {"sufficient": True}]), effort="deep")
 
-    assert calls.count("Written") == 2 and answer.route == "search+read" and answer.short == "Poplar"
+    assert calls.count("AnswerReply") == 2 and answer.route == "search+read" and answer.short == "Poplar"
 
 
 def test_a_model_that_fails_fails_the_run(ask):
@@ -232,7 +236,7 @@ def test_a_model_that_fails_fails_the_run(ask):
 
 
 def test_a_key_in_the_environment_spends_nothing_until_a_model_is_named(example_folder, monkeypatch):
-    with ChatServer(Script(Written=right)) as server:
+    with ChatServer(Script(AnswerReply=right)) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         monkeypatch.setenv("OPENAI_API_KEY", "sk-unused")
         with Workspace(example_folder) as workspace:
@@ -241,6 +245,6 @@ def test_a_key_in_the_environment_spends_nothing_until_a_model_is_named(example_
 
 
 def test_the_model_decides_what_is_a_greeting(ask):
-    answer, calls = ask(Script(Written={"claims": [], "greeting": True}), "Grüß Gott!")
+    answer, calls = ask(Script(AnswerReply={"claims": [], "greeting": True}), "Grüß Gott!")
 
-    assert answer.text.startswith("Hello") and calls == ["Written"]
+    assert answer.text.startswith("Hello") and calls == ["AnswerReply"]

@@ -37,8 +37,8 @@ def only_developers(request):
 @pytest.fixture
 def asked():
     script = Script(
-        Written=[asking({"move": "sweep", "text": "A penalty?"}), {"claims": [LISTING]}, only_developers],
-        Swept=swept,
+        AnswerReply=[asking({"move": "sweep", "text": "A penalty?"}), {"claims": [LISTING]}, only_developers],
+        SweepReply=swept,
     )
     with ChatServer(script) as server, workspace("kb", server, index_model="none", reranker="none") as kb:
         kb.index(notes(**DEALS))
@@ -52,7 +52,7 @@ def test_a_follow_up_filters_and_sorts_the_last_table_with_no_new_reading(asked)
 
     answer = kb.ask("Only the developer agreements, by name.", thread="t")
 
-    assert [request.form for request in server.requests] == ["Written", "Checks"]
+    assert [request.form for request in server.requests] == ["AnswerReply", "Checks"]
     assert "Its answer, with its evidence:\n- These do: Q1" in server.requests[0].user
     assert answer.text.split("\n")[2:5] == [
         "| document | note |",
@@ -84,13 +84,13 @@ def test_evidence_that_may_no_longer_hold_is_not_kept(asked, change):
 
 def test_a_long_answer_comes_back_whole_with_the_ids_of_its_passages():
     text = "The buyer pays, " + "and goes on paying, " * 60 + "to the end."
-    script = Script(Written=lambda request: written(text, [cite(request, "buyer pays a penalty of 7 ")]))
+    script = Script(AnswerReply=lambda request: written(text, [cite(request, "buyer pays a penalty of 7 ")]))
     with ChatServer(script) as server, workspace("kb", server, index_model="none", reranker="none") as kb:
         kb.index(notes(**DEALS))
         kb.ask("Does the buyer pay 7?", thread="t")
         kb.ask("Say it in French.", thread="t")
 
-    first, second = (request for request in server.requests if request.form == "Written")
+    first, second = (request for request in server.requests if request.form == "AnswerReply")
     id = cite(first, "buyer pays a penalty of 7 ")
     assert cite(second, "buyer pays a penalty of 7 ") == id and f"- {text} {id}" in second.user
 
@@ -99,7 +99,7 @@ def test_on_a_graph_a_follow_up_needs_no_new_query(tmp_path):
     books = "MATCH (b:Entity)-[:FACT {relation: 'written_by'}]->() RETURN b.name AS book ORDER BY book"
     plan = {"answer_type": "list", "subplans": [{"cypher": books}]}
     script = Script(
-        Plan=plan, Written=[{"claims": [LISTING]}, {"claims": [LISTING | {"evidence": ["Q1.4", "Q1.2"]}]}]
+        Plan=plan, AnswerReply=[{"claims": [LISTING]}, {"claims": [LISTING | {"evidence": ["Q1.4", "Q1.2"]}]}]
     )
     with ChatServer(script) as server, workspace("kb", server) as kb:
         kb.import_graph(write_triples(tmp_path))
@@ -108,4 +108,4 @@ def test_on_a_graph_a_follow_up_needs_no_new_query(tmp_path):
         answer = kb.ask("Only those by Austen, the latest first.", thread="t")
 
     assert answer.text == "These do:\n\n- Persuasion\n- Emma" and len(answer.witness) == 1
-    assert [request.form for request in server.requests] == ["Written", "Checks"]
+    assert [request.form for request in server.requests] == ["AnswerReply", "Checks"]

@@ -45,7 +45,7 @@ def ask(folder):
         with ChatServer(script) as server, workspace(folder, server, reranker="none", **chosen) as kb:
             answer = kb.ask(next(questions), **options or {})
             assert answer.abstained or kb.replay(answer).holds
-        return answer, [r.user for r in server.requests if r.form == "Written"], server.requests
+        return answer, [r.user for r in server.requests if r.form == "AnswerReply"], server.requests
 
     return run
 
@@ -117,8 +117,8 @@ def test_for_any_moves_prompts_fit_ids_hold_and_only_what_was_shown_was_read(
 
     script, thread = (
         Script(
-            Written=answerer,
-            Swept=all_found,
+            AnswerReply=answerer,
+            SweepReply=all_found,
             Summaries={"groups": [{"group": 1, "name": "x", "summary": "y"}]},
         ),
         next(questions),
@@ -139,7 +139,7 @@ def test_for_any_moves_prompts_fit_ids_hold_and_only_what_was_shown_was_read(
     meanings = {}
     for request in server.requests:
         assert size_of(request) <= context
-        if request.form in ("Written", "Checks"):
+        if request.form in ("AnswerReply", "Checks"):
             for id, text in re.findall(r"^([PQ]\d+(?:\.\d+ |: ))(.*)", request.user, re.MULTILINE):
                 assert meanings.setdefault(id, text) == text
             for name in re.findall(
@@ -149,14 +149,14 @@ def test_for_any_moves_prompts_fit_ids_hold_and_only_what_was_shown_was_read(
 
 
 def test_a_document_that_was_cut_from_the_prompt_cannot_be_cited_as_read(ask):
-    script = Script(Written=[asking(read("deed"), read("will")), written("No.", ["Q1", "Q2"])])
+    script = Script(AnswerReply=[asking(read("deed"), read("will")), written("No.", ["Q1", "Q2"])])
 
     answer, prompts, _ = ask(script, context_tokens=10_000)
 
     assert "whole" not in prompts[1] and "Q1 did not fit: repeat the move alone" in prompts[1]
     assert answer.abstained and "did not fit the model's context" in answer.text
     script = Script(
-        Written=[asking(read("deed"), read("will")), asking(read("deed")), written("No.", ["Q1"])]
+        AnswerReply=[asking(read("deed"), read("will")), asking(read("deed")), written("No.", ["Q1"])]
     )
     assert [hop.description for hop in ask(script, context_tokens=10_000)[0].witness] == ["read deed whole"]
 
@@ -167,7 +167,7 @@ def test_a_document_too_long_for_the_context_is_read_on_from_where_it_was_cut(as
         return asking({"move": "read", "on_from": cut[1] if cut else cite(request, "Clause 0 of the code")})
 
     _, prompts, _ = ask(
-        Script(Written=[asking(read("code")), *[onward] * 3, asking()]), context_tokens=13_000
+        Script(AnswerReply=[asking(read("code")), *[onward] * 3, asking()]), context_tokens=13_000
     )
 
     assert "code is too long to read whole" in prompts[1]
@@ -193,7 +193,7 @@ def test_the_context_comes_from_the_models_profile(folder, profile, is_whole):
 
 def test_after_an_overflow_the_prompt_is_sent_smaller(ask):
     script = Script(
-        Written=[asking(read("code")), lambda r: written("So.", [cite(r, "Clause 1 of the code")])]
+        AnswerReply=[asking(read("code")), lambda r: written("So.", [cite(r, "Clause 1 of the code")])]
     )
 
     def small(request):
@@ -232,7 +232,7 @@ def test_instructions_that_leave_no_room_are_refused_before_any_call(folder):
     ids=["unknown", "closed", "argument", "calculation", "id", "long"],
 )
 def test_a_move_that_cannot_be_made_is_reported_to_the_model(ask, move, told):
-    assert told in ask(Script(Written=[asking(move), asking()]))[1][1]
+    assert told in ask(Script(AnswerReply=[asking(move), asking()]))[1][1]
 
 
 def test_a_step_with_no_answer_or_with_several_is_reported(ask):
@@ -242,7 +242,7 @@ def test_a_step_with_no_answer_or_with_several_is_reported(ask):
     def answerer(request):
         return {"claims": [], "short": "Firm1; Firm2"} if request.user.endswith("Which firm?") else asking()
 
-    answer, prompts, _ = ask(Script(Parts=parts, Written=answerer), {"effort": "deep"})
+    answer, prompts, _ = ask(Script(DecomposerReply=parts, AnswerReply=answerer), {"effort": "deep"})
 
     assert "since move 1 gave no answer" in prompts[-1]
     assert "“Who owns Firm1?”" in prompts[-1] and "Ask the same of: Firm2" in prompts[-1]
@@ -250,7 +250,9 @@ def test_a_step_with_no_answer_or_with_several_is_reported(ask):
 
 
 def test_what_a_pass_did_not_use_is_named_and_comes_back_under_its_ids(ask):
-    script = Script(Written=[asking(read("lease")), asking(read("memo")), asking(read("lease")), asking()])
+    script = Script(
+        AnswerReply=[asking(read("lease")), asking(read("memo")), asking(read("lease")), asking()]
+    )
 
     _, (_, first, between, again), _ = ask(script)
 
@@ -262,7 +264,7 @@ def test_what_a_pass_did_not_use_is_named_and_comes_back_under_its_ids(ask):
 
 
 def test_the_instructions_are_the_same_in_every_pass(ask):
-    script = Script(Written=[asking(read("lease")), asking()])
+    script = Script(AnswerReply=[asking(read("lease")), asking()])
 
     assert len({(r.system, str(r.body["response_format"])) for r in ask(script, passes=2)[2]}) == 1
 
@@ -276,7 +278,7 @@ def test_a_list_of_a_hundred_claims_is_whole_and_verified(ask, context, monkeypa
         id = re.search(r"^(P\d+\.1) ", request.user, re.MULTILINE)[1]
         return {"claims": [{"text": f"- Item {n}", "evidence": [id]} for n in range(100)]}
 
-    answer, _, requests = ask(Script(Written=items), context_tokens=context)
+    answer, _, requests = ask(Script(AnswerReply=items), context_tokens=context)
 
     assert answer.text.count("- Item") == 100 and "Unverified" not in answer.text
     assert sum(len(all_supported(request)["checks"]) for request in requests) == 100
@@ -286,7 +288,7 @@ def test_a_list_of_a_hundred_claims_is_whole_and_verified(ask, context, monkeypa
 def test_code_lists_every_row_of_a_result_with_its_quote(ask):
     listing = {"claims": [{"text": "These do:", "kind": "rows", "evidence": ["Q1"], "columns": ["document"]}]}
 
-    answer, _, _ = ask(Script(Written=[asking(sweep("A firm?")), listing], Swept=all_found))
+    answer, _, _ = ask(Script(AnswerReply=[asking(sweep("A firm?")), listing], SweepReply=all_found))
 
     items = re.findall(r"^- deal-(\d+) \[(\d+)\]$", answer.text, re.MULTILINE)
     assert len(items) == FIRMS
@@ -300,8 +302,8 @@ def test_code_lists_every_row_of_a_result_with_its_quote(ask):
 )
 def test_a_list_of_rows_or_columns_that_are_not_there_is_not_shown(ask, claim):
     script = Script(
-        Written=[asking(sweep("A firm?")), {"claims": [{"text": "These:", "kind": "rows", **claim}]}],
-        Swept=all_found,
+        AnswerReply=[asking(sweep("A firm?")), {"claims": [{"text": "These:", "kind": "rows", **claim}]}],
+        SweepReply=all_found,
     )
 
     assert ask(script)[0].abstained
@@ -318,7 +320,7 @@ def test_each_sweep_states_its_own_coverage(ask):
         ]
     }
     answer, prompts, _ = ask(
-        Script(Written=[asking(sweep("A firm?"), sweep("A penalty?")), both], Swept=sweeper)
+        Script(AnswerReply=[asking(sweep("A firm?"), sweep("A penalty?")), both], SweepReply=sweeper)
     )
 
     assert "“A firm?” in deal-*: 100 checked" in answer.text
@@ -328,7 +330,7 @@ def test_each_sweep_states_its_own_coverage(ask):
 
 
 def test_a_scope_that_a_filter_rules_out_is_told_to_the_reader(ask):
-    answer, _, _ = ask(Script(Written=quote_everything), {"scope": "global", "documents": ["memo"]})
+    answer, _, _ = ask(Script(AnswerReply=quote_everything), {"scope": "global", "documents": ["memo"]})
 
     assert answer.citations and "Communities draw on all documents" in answer.notes[0]
 
@@ -340,6 +342,6 @@ def test_a_statement_that_cannot_be_read_makes_the_answer_partial(ask):
             "status": "answered",
         }
 
-    answer, _, _ = ask(Script(Written=garbled))
+    answer, _, _ = ask(Script(AnswerReply=garbled))
 
     assert answer.citations and "1 of the answer's statements could not be read" in answer.missing

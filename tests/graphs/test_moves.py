@@ -58,11 +58,11 @@ def swept(request):
 
 
 def answers(requests):
-    return [request.user for request in requests if request.form == "Written"]
+    return [request.user for request in requests if request.form == "AnswerReply"]
 
 
 def test_a_sweep_counts_in_code_and_states_its_coverage(ask):
-    script = Script(Written=[asking(SWEEP), written("4 do.", ["Q1"], "4")], Swept=swept)
+    script = Script(AnswerReply=[asking(SWEEP), written("4 do.", ["Q1"], "4")], SweepReply=swept)
 
     answer, requests = ask(script, "How many cap liability at $500?")
 
@@ -70,11 +70,11 @@ def test_a_sweep_counts_in_code_and_states_its_coverage(ask):
     assert "12 checked, 4 have it" in answer.text and "12 checked, 4 have it" in answers(requests)[1]
     assert sorted(c.name for c in answer.citations) == [f"deal-{n:02}.md" for n in (0, 3, 6, 9)]
     assert [len(hop.rows) for hop in answer.witness if "checked" in hop.description] == [4]
-    assert 1 < sum(request.form == "Swept" for request in requests) < 12
+    assert 1 < sum(request.form == "SweepReply" for request in requests) < 12
 
 
 def test_a_sweep_past_the_budget_stops_and_says_what_it_did_not_read(ask):
-    script = Script(Written=[asking(SWEEP), written("Some do.", ["Q1"])], Swept=swept)
+    script = Script(AnswerReply=[asking(SWEEP), written("Some do.", ["Q1"])], SweepReply=swept)
 
     answer, _ = ask(script, "How many cap liability at $500?", sweep_tokens=9000)
 
@@ -83,14 +83,14 @@ def test_a_sweep_past_the_budget_stops_and_says_what_it_did_not_read(ask):
 
 
 def test_a_document_that_a_reply_leaves_out_counts_as_unread(ask):
-    script = Script(Written=[asking(SWEEP), written("None does.", ["Q1"])], Swept={"documents": []})
+    script = Script(AnswerReply=[asking(SWEEP), written("None does.", ["Q1"])], SweepReply={"documents": []})
 
     assert ask(script, "How many cap liability?")[0].coverage.read == 0
 
 
 def test_moves_keep_to_the_filter(ask):
     moves = {**SWEEP, "documents": []}, {"move": "read", "documents": ["manual.md"]}, {"move": "survey"}
-    script = Script(Written=[asking(*moves), written("One does.", ["Q1"])], Swept=swept)
+    script = Script(AnswerReply=[asking(*moves), written("One does.", ["Q1"])], SweepReply=swept)
 
     answer, requests = ask(script, "How many?", {"documents": ["deal-00.md", "deal-01.md"]})
 
@@ -100,7 +100,7 @@ def test_moves_keep_to_the_filter(ask):
 def test_a_document_is_read_whole_and_the_probe_sees_all_of_it(ask):
     read = {"move": "read", "documents": ["deal-04.md"]}
     answer, requests = ask(
-        Script(Written=[asking(read), written("It has no such clause.", ["Q1"])]), "Any audits?"
+        Script(AnswerReply=[asking(read), written("It has no such clause.", ["Q1"])]), "Any audits?"
     )
 
     assert (
@@ -115,7 +115,7 @@ def test_a_long_document_gives_its_outline_then_a_section_then_what_is_around_a_
         return asking({"move": "read", "around": cite(request, "Valve 31 opens")})
 
     manual = {"move": "read", "documents": ["manual.md"]}
-    script = Script(Written=[asking(manual), asking({**manual, "text": "Part 31"}), around, asking()])
+    script = Script(AnswerReply=[asking(manual), asking({**manual, "text": "Part 31"}), around, asking()])
 
     _, second, third, fourth = answers(
         ask(script, "What was the income?", {"documents": ["manual.md", "income"]})[1]
@@ -126,7 +126,7 @@ def test_a_long_document_gives_its_outline_then_a_section_then_what_is_around_a_
 
 
 def test_a_wrong_name_gets_the_nearest_ones(ask):
-    script = Script(Written=[asking({"move": "read", "documents": ["the manual"]}), asking()])
+    script = Script(AnswerReply=[asking({"move": "read", "documents": ["the manual"]}), asking()])
 
     assert "The nearest names: manual.md" in answers(ask(script, "What?")[1])[1]
 
@@ -136,7 +136,7 @@ def test_a_search_keeps_to_the_documents_that_it_names(ask, by):
     search = {"move": "search", "text": "liability capped", "documents": ["deal-07.md"], "by": by}
     reply = lambda r: written("It is $900.", [cite(r, "capped at")])  # noqa: E731
 
-    answer, _ = ask(Script(Written=[asking(search), reply]), "At what bar does valve 7 open?")
+    answer, _ = ask(Script(AnswerReply=[asking(search), reply]), "At what bar does valve 7 open?")
 
     assert answer.citations[0].name == "deal-07.md"
     assert "“liability capped” in deal-07.md" in answer.witness[0].description
@@ -161,7 +161,7 @@ def calculated(text, expression, short=None):
 )
 def test_a_right_calculation_stands_with_no_probe_and_is_a_hop(ask, text, expression):
     answer, _ = ask(
-        Script(Written=calculated(text, expression)), "By how much did income fall?", {"effort": "fast"}
+        Script(AnswerReply=calculated(text, expression)), "By how much did income fall?", {"effort": "fast"}
     )
 
     assert answer.text == f"{text} [1] (Calculated.)" and answer.witness[-1].move == "calculate"
@@ -170,9 +170,9 @@ def test_a_right_calculation_stands_with_no_probe_and_is_a_hop(ask, text, expres
 def test_a_wrong_sum_goes_back_with_the_right_one_and_replay_works_it_out_again(ask, contracts):
     replies = [calculated(f"It fell by {n}.", "24160 - 19881", n) for n in ("4,379", "4,279")]
 
-    answer, requests = ask(Script(Written=replies), "By how much did income fall?")
+    answer, requests = ask(Script(AnswerReply=replies), "By how much did income fall?")
 
-    assert [request.form for request in requests] == ["Written", "Written", "Checks"]
+    assert [request.form for request in requests] == ["AnswerReply", "AnswerReply", "Checks"]
     assert "24160 - 19881 gives 4279" in requests[1].user and answer.short == "4,279"
     saved = asdict(answer)
     saved["witness"][-1]["parameters"]["value"] = saved["witness"][-1]["rows"][0]["value"] = "4379"
@@ -182,7 +182,9 @@ def test_a_wrong_sum_goes_back_with_the_right_one_and_replay_works_it_out_again(
 
 def test_a_calculation_can_be_asked_for(ask):
     move = {"move": "calculate", "text": 'add_days("2023-03-01", -1)'}
-    answer, _ = ask(Script(Written=[asking(move), written("On 28 February.", ["Q1"], "Q1.value")]), "When?")
+    answer, _ = ask(
+        Script(AnswerReply=[asking(move), written("On 28 February.", ["Q1"], "Q1.value")]), "When?"
+    )
 
     assert answer.short == "2023-02-28"
 
@@ -193,14 +195,16 @@ def test_a_name_that_the_evidence_lacks_goes_to_the_probe_and_is_not_deleted(ask
             "claims": [{"text": "It is in USD.", "kind": "inferred", "evidence": [cite(request, "Income")]}]
         }
 
-    answer, requests = ask(Script(Written=inferred), "In which currency is income given?")
+    answer, requests = ask(Script(AnswerReply=inferred), "In which currency is income given?")
 
     assert answer.text == "It is in USD. [1] (Inferred.)" and "spelt so: USD" in requests[-1].user
 
 
 def test_a_conclusion_that_falls_twice_is_an_abstention(ask):
     checks = {"checks": [{"claim": 1, "verdict": "contradicted", "reason": "it fell"}]}
-    script = Script(Written=lambda r: written("Income rose.", [cite(r, "Income fell")], "yes"), Checks=checks)
+    script = Script(
+        AnswerReply=lambda r: written("Income rose.", [cite(r, "Income fell")], "yes"), Checks=checks
+    )
 
     answer, requests = ask(script, "Did income rise?")
 
@@ -213,7 +217,7 @@ def test_what_was_cited_stays_through_later_passes(ask):
         searches = [{"move": "search", "text": f"Valve {n} opens"} for n in (1, 15, 30, 45)]
         return {**written("Income fell.", [cite(request, "Income fell")]), **{"moves": searches}}
 
-    later = answers(ask(Script(Written=[first, asking()]), "What was the income?")[1])[1]
+    later = answers(ask(Script(AnswerReply=[first, asking()]), "What was the income?")[1])[1]
 
     assert "$24,160" in later and "- Income fell." in later and "- search “Valve 15 opens”" in later
 
@@ -224,7 +228,7 @@ def test_a_partial_answer_gives_what_is_known_and_what_is_missing(ask):
             "Income fell.", [cite(request, "Income")], "x", status="partial", missing="Costs are not given."
         )
 
-    answer, _ = ask(Script(Written=partial), "How did income and costs change?")
+    answer, _ = ask(Script(AnswerReply=partial), "How did income and costs change?")
 
     assert not answer.abstained and answer.short is None and answer.citations
     assert answer.text.startswith("Income fell. [1]") and answer.text.endswith(answer.missing)
@@ -246,7 +250,7 @@ def test_claims_become_markdown_with_a_citation_on_each_item_and_row(ask):
             ]
         }
 
-    assert ask(Script(Written=reply), "What of income?")[0].text == (
+    assert ask(Script(AnswerReply=reply), "What of income?")[0].text == (
         "It fell. [1]\n\n| when | income |\n|---|---|\n| then | 24,160 [1] |"
         "\n\n- Now less. [1]\n- Much less. [1]"
     )
@@ -262,7 +266,7 @@ def test_a_model_that_asks_for_moves_for_ever_ends_within_the_caps(ask):
         ]
         return asking(*moves * 9)
 
-    answer, requests = ask(Script(Written=endless, Swept=swept), "What?")
+    answer, requests = ask(Script(AnswerReply=endless, SweepReply=swept), "What?")
 
     assert answer.abstained and [len(answers(requests)), len(requests)] == [5, 9]
     assert "may use the tool sweep 4 times" in answers(requests)[2] and "Only 8 moves" in answers(requests)[1]

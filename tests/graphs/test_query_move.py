@@ -32,7 +32,7 @@ def plan(cypher, **parameters):
 def ask_the_club(question, **replies):
     Path("n.csv").write_text(NODES)
     Path("r.csv").write_text(EDGES)
-    with ChatServer(Script(**{"Written": FROM_ROWS, **replies})) as server, workspace("kb", server) as kb:
+    with ChatServer(Script(**{"AnswerReply": FROM_ROWS, **replies})) as server, workspace("kb", server) as kb:
         kb.import_graph(["n.csv", "r.csv"])
         answer = kb.ask(question)
     return answer, [r.form for r in server.requests], {r.form: r.user for r in server.requests}
@@ -42,12 +42,12 @@ def test_one_call_plans_and_writes_and_sees_every_value_on_each_property():
     query = "MATCH (m:Member {surname: 'Marsh'}) RETURN m.name AS found ORDER BY found"
     answer, forms, prompts = ask_the_club("Which Marsh is on trial since 01/12/2020?", Plan=plan(query))
 
-    assert answer.short == "Ivo; Una" and forms[:2] == ["Plan", "Written"]
+    assert answer.short == "Ivo; Una" and forms[:2] == ["Plan", "AnswerReply"]
     assert 'Coach.surname = "Marsh" x1; Member.surname = "Marsh" x2' in prompts["Plan"]
     assert 'Member.grade = "on trial" x2' in prompts["Plan"]
     assert 'Member.joined = "1/12/2020" x1' in prompts["Plan"]
     assert 'one of "full member"|"on trial"' in prompts["Plan"]
-    assert "all that match" in prompts["Written"] and "rows of context" not in prompts["Written"]
+    assert "all that match" in prompts["AnswerReply"] and "rows of context" not in prompts["AnswerReply"]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_the_recipe_that_is_shown_orders_values_held_as_text(form, name, greates
     answer, _, prompts = ask_the_club("Which is greatest?", Plan=by_recipe)
 
     assert answer.short == greatest
-    assert "more may match" in prompts["Written"] and "all that match" not in prompts["Written"]
+    assert "more may match" in prompts["AnswerReply"] and "all that match" not in prompts["AnswerReply"]
 
 
 def test_a_compiled_path_runs_either_way_from_every_holder_and_gives_whole_names():
@@ -70,7 +70,7 @@ def test_a_compiled_path_runs_either_way_from_every_holder_and_gives_whole_names
         return {"answer_type": "list", "subplans": [{"anchor": anchor, "path": ["KNOWS"]}]}
 
     answer, forms, _ = ask_the_club(
-        "Who knows a Marsh?", Plan=path, Written=written("They.", ["Q1"], "Q1.target")
+        "Who knows a Marsh?", Plan=path, AnswerReply=written("They.", ["Q1"], "Q1.target")
     )
 
     assert answer.short == "Ivo Quill; Pia Roe" and "Cypher" not in forms
@@ -81,7 +81,10 @@ def test_no_rows_earn_one_repair_and_none_if_every_value_is_stored(surname, repa
     query = "MATCH (c:Coach)-[:TRAINS]->(m:Member) WHERE m.surname = $surname RETURN c.name AS found"
     again = [plan(query, surname=f"Row{n}")["subplans"][0] for n in range(5)]
     answer, forms, _ = ask_the_club(
-        "Who trains Roe?", Plan=plan(query, surname=surname), Cypher=again, Written=written("Nobody.", ["Q1"])
+        "Who trains Roe?",
+        Plan=plan(query, surname=surname),
+        Cypher=again,
+        AnswerReply=written("Nobody.", ["Q1"]),
     )
 
     assert forms.count("Cypher") == repairs and answer.witness[0].rows == []
@@ -122,7 +125,7 @@ def over_rows(question, ending, **move):
             FROM_ROWS if "TableRow" in request.user else asking({"move": "query", "text": question, **move})
         )
 
-    return {"Plan": planned, "Written": answered}
+    return {"Plan": planned, "AnswerReply": answered}
 
 
 def test_a_count_and_a_sum_over_20000_rows_are_exact_and_rows_are_cited():
@@ -168,7 +171,7 @@ def test_only_the_tables_of_the_documents_in_question_are_offered(as_of, documen
         kb.index(["old.md", "new.md"])
     script = Script(
         Plan={"answer_type": "count", "subplans": []},
-        Written=[asking({"move": "query", "text": "Sum the cost", "documents": documents}), lacking()],
+        AnswerReply=[asking({"move": "query", "text": "Sum the cost", "documents": documents}), lacking()],
     )
     with ChatServer(script) as server, workspace("kb", server) as kb:
         kb.ask("What is the cost?", as_of=as_of)

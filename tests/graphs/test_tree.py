@@ -114,7 +114,7 @@ def test_a_broad_question_about_something_absent_gets_an_abstention(grown):
 
 
 def test_with_a_model_the_model_sends_a_question_to_the_communities(copy):
-    script = Script(Summaries=summaries, Written=[asking({"move": "survey"}), cite_every_passage])
+    script = Script(Summaries=summaries, AnswerReply=[asking({"move": "survey"}), cite_every_passage])
     with ChatServer(script) as server, Workspace(copy, model="m", base_url=server.url) as workspace:
         answer = workspace.ask("Worum geht es hier?")
 
@@ -123,7 +123,7 @@ def test_with_a_model_the_model_sends_a_question_to_the_communities(copy):
 
 def test_with_a_model_no_rule_sends_a_question_to_the_communities(copy):
     with (
-        ChatServer(Script(Written=cite_every_passage)) as server,
+        ChatServer(Script(AnswerReply=cite_every_passage)) as server,
         Workspace(copy, model="m", base_url=server.url) as workspace,
     ):
         assert workspace.ask(EVERYTHING).route == "search"
@@ -144,7 +144,7 @@ def test_a_past_date_gets_its_own_communities():
 
 
 def test_summaries_are_written_when_a_question_needs_them_and_then_reused(copy):
-    with ChatServer(Script(Summaries=summaries, Written=cite_every_passage)) as server:
+    with ChatServer(Script(Summaries=summaries, AnswerReply=cite_every_passage)) as server:
         with Workspace(copy, model="m", index_model="none", base_url=server.url) as workspace:
             workspace.index([])
             assert server.requests == []
@@ -152,13 +152,13 @@ def test_summaries_are_written_when_a_question_needs_them_and_then_reused(copy):
             workspace.ask("What is this about?", scope="global")
             names = workspace.cypher("MATCH (c:Community {depth: 1}) RETURN c.name AS name").rows
 
-        assert [request.form for request in server.requests] == ["Summaries", *["Written", "Checks"] * 2]
+        assert [request.form for request in server.requests] == ["Summaries", *["AnswerReply", "Checks"] * 2]
     assert subjects_cited(first) == set(SUBJECTS)
     assert all(row["name"].startswith("Around ") for row in names)
 
 
 def test_a_claim_that_cites_only_a_summary_is_no_answer(copy):
-    script = Script(Summaries=summaries, Written={"claims": [{"text": "Ships.", "evidence": ["Topic"]}]})
+    script = Script(Summaries=summaries, AnswerReply={"claims": [{"text": "Ships.", "evidence": ["Topic"]}]})
     with ChatServer(script) as server, Workspace(copy, model="m", base_url=server.url) as workspace:
         assert workspace.ask(EVERYTHING, effort="fast", scope="global").abstained
         assert len(server.requests) == 1
@@ -203,7 +203,7 @@ def test_a_new_name_joins_its_neighbours_in_place_until_much_has_changed(copy):
 
 
 def test_a_summary_goes_with_a_passage_that_it_was_written_from(copy):
-    with ChatServer(Script(Summaries=summaries, Written=cite_every_passage)) as server:
+    with ChatServer(Script(Summaries=summaries, AnswerReply=cite_every_passage)) as server:
         with Workspace(copy, model="m", index_model="none", base_url=server.url) as workspace:
             workspace.ask(EVERYTHING, scope="global")
             workspace.index(

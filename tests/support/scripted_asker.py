@@ -40,7 +40,7 @@ class Script:
 
     def __init__(self, **replies):
         self.replies = {
-            "Parts": whole_question,
+            "DecomposerReply": whole_question,
             "Spellings": {"names": []},
             "Checks": all_supported,
             "Judgement": {"sufficient": True},

@@ -96,13 +96,13 @@ def test_an_agent_lists_and_reads_documents_a_page_at_a_time(tmp_path):
 
 def test_an_agents_instructions_reach_the_model_that_writes(example_copy):
     given = {"question": "Where was Tommy Flowers born?", "instructions": "Answer in Welsh."}
-    reply = Script(Written=lambda request: written("Yn Poplar.", [cite(request, "Poplar")], "Poplar"))
+    reply = Script(AnswerReply=lambda request: written("Yn Poplar.", [cite(request, "Poplar")], "Poplar"))
 
     with ChatServer(reply) as server:
         _, [answer] = converse(
             example_copy, [("ask", given)], HOPTRACE_MODEL="scripted", OPENAI_BASE_URL=server.url
         )
 
-    [writing] = [request for request in server.requests if request.form == "Written"]
+    [writing] = [request for request in server.requests if request.form == "AnswerReply"]
     assert "Answer in Welsh." in writing.system + writing.user
     assert answer.structured_content["citations"]

@@ -49,7 +49,7 @@ def writing(*queries):
         return {
             "Spellings": {"names": []},
             "Plan": {"answer_type": "list", "subplans": [{"goals": ["find them"]}] if queue else []},
-            "Written": {
+            "AnswerReply": {
                 "claims": [{"text": "See the rows.", "evidence": re.findall(r"\b(Q\d+):", request.user)}]
             },
             "Checks": {"checks": [{"claim": 1, "verdict": "supported"}]},

@@ -47,10 +47,10 @@ def model_reply(request):
     routes = [{"move": "query", "text": "Acme and Bob", "route": r} for r in ("entity", "triple", "path")]
     routes.append({"move": "survey", "text": "Acme and Bob"})
     asking = {
-        "Parts": {"question": "", "moves": routes},
+        "DecomposerReply": {"question": "", "moves": routes},
         "Spellings": {"names": []},
         "Plan": {"answer_type": "entity", "subplans": []},
-        "Written": {"claims": []},
+        "AnswerReply": {"claims": []},
         "Judgement": {"sufficient": True},
     }
     return asking.get(request.form) or scripted_builder(request)

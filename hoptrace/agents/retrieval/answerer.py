@@ -39,7 +39,7 @@ class ChatAnswerer:
     tries: int = 3
 
     def room(self, briefing: Briefing) -> int:
-        reply_model = with_moves(prompts.Written, briefing.tools_offered)
+        reply_model = with_moves(prompts.AnswerReply, briefing.tools_offered)
         return self.chat.room(_prompt(briefing, 0)[0], reply_model) * 7 // 8
 
     def answer(self, briefing: Briefing) -> Draft:
@@ -56,7 +56,7 @@ class ChatAnswerer:
 
         on_text = None if briefing.is_step else _draft_streamer()
         reply = self.chat.ask_within(
-            prompt, with_moves(prompts.Written, briefing.tools_offered), self.tries, on_text
+            prompt, with_moves(prompts.AnswerReply, briefing.tools_offered), self.tries, on_text
         )
         claims = tuple(_claim(c, view) for c in reply.claims if c and (c.text.strip() or c.kind == "rows"))
         missing = (

@@ -53,7 +53,7 @@ class ChatDecomposer:
             fitting = (clipped(part, room // sum(map(bool, parts)) - 8) for part in parts)
             return prompts.prompt(describe_tools(tools), question, *fitting)
 
-        reply = self.chat.ask_within(prompt, with_moves(prompts.Parts, tools))
+        reply = self.chat.ask_within(prompt, with_moves(prompts.DecomposerReply, tools))
         whole = reply.question.strip() if briefing.history and reply.question.strip() else question
         moves = moves_in(reply, tools, may_refer=True)
         if not moves or library.wants_communities:

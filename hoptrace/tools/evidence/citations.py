@@ -64,9 +64,8 @@ class AnswerRenderer:
             "\n".join([*([draft.short] if draft.short else []), *lines]) if draft.quoted else _markdown(lines)
         )
         if len(citations := self._cited(numbers, evidence)) < len(numbers):
-            raise WorkspaceError(
-                "A document that the answer quotes was changed or removed meanwhile. Ask again."
-            )
+            removed = "A document that the answer quotes was changed or removed meanwhile. Ask again."
+            raise WorkspaceError(removed, public=removed)
         return Answer(
             "\n\n".join([body, *closing]),
             draft.short,

@@ -38,7 +38,7 @@ class Candidate:
         self.sketch = int.from_bytes(sketch or b"")  # 0 for a proper name
         self.core = core_words(sense.key)
         self.acronyms = acronyms(sense.key)
-        # Looked up among other names' acronyms. Only an all-capitals spelling counts as an acronym.
+        # DocumentReply up among other names' acronyms. Only an all-capitals spelling counts as an acronym.
         self.letters = sense.key if any(name.isupper() for name in sense.spellings) else None
         self.stems = " ".join(sorted(map(stem, self.core) if sketch else self.core))
         self.joined = "".join(self.core)

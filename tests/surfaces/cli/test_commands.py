@@ -62,7 +62,7 @@ def test_chat_explains_itself_and_does_not_take_that_for_a_question(example_copy
 
 
 def test_the_model_is_named_by_flag_then_variable_then_dotenv(example_copy, tmp_path, capsys, monkeypatch):
-    reply = Script(Written=lambda request: written("In Poplar.", [cite(request, "Poplar")], "Poplar"))
+    reply = Script(AnswerReply=lambda request: written("In Poplar.", [cite(request, "Poplar")], "Poplar"))
     with ChatServer(reply) as server:
         (tmp_path / ".env").write_text(
             f"HOPTRACE_MODEL=file\nOPENAI_BASE_URL={server.url}\nHOPTRACE_WORKSPACE={example_copy}\n"
@@ -72,7 +72,7 @@ def test_the_model_is_named_by_flag_then_variable_then_dotenv(example_copy, tmp_
         in_process(capsys, "ask", QUESTION)
         in_process(capsys, "ask", QUESTION, "--model", "flag")
 
-    asked = [request.body["model"] for request in server.requests if request.form == "Written"]
+    asked = [request.body["model"] for request in server.requests if request.form == "AnswerReply"]
     assert asked == ["file", "variable", "flag"]
 
 

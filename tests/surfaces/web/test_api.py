@@ -99,7 +99,7 @@ def test_a_client_that_leaves_stops_its_model_calls(example_copy, stream):
     def held(request):
         called.set()
         release.wait()
-        return Script(Written=lacking("Who else?"))(request)
+        return Script(AnswerReply=lacking("Who else?"))(request)
 
     with (
         ChatServer(held) as model,

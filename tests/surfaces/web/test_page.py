@@ -88,7 +88,7 @@ def test_a_hop_shows_its_repair_its_rows_and_the_tokens(page, tmp_path):
     script = Script(
         Plan={"answer_type": "list", "subplans": [{"goals": ["find the long books"]}]},
         Cypher=[{"cypher": query, "parameters": []} for query in queries],
-        Written=written("These are they.", ["Q1"], "Q1.title"),
+        AnswerReply=written("These are they.", ["Q1"], "Q1.title"),
     )
     with Workspace("kb") as kb:
         kb.import_graph(write_labelled(tmp_path))
@@ -135,7 +135,7 @@ def test_a_draft_is_shown_as_one_until_it_is_verified(page):
         verified.wait(PATIENCE_SECONDS)
         return {"checks": [{"claim": 1, "verdict": "supported"}]}
 
-    reply = Script(Written=written(f"In Tromsø. {MARKUP}", ["P1.1"], "Tromsø"), Checks=check)
+    reply = Script(AnswerReply=written(f"In Tromsø. {MARKUP}", ["P1.1"], "Tromsø"), Checks=check)
     with (
         ChatServer(reply) as server,
         Workspace("kb", model="m", index_model="none", base_url=server.url) as kb,

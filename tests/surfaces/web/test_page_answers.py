@@ -46,7 +46,7 @@ def test_markdown_calculations_and_inferences_are_each_shown_for_what_they_are(p
         ]
         return {"claims": claims}
 
-    with opened(page, tmp_path, Script(Written=reply)):
+    with opened(page, tmp_path, Script(AnswerReply=reply)):
         page.set_viewport_size({"width": 360, "height": 700})
         turn = answered(page, "How did income change?")
 
@@ -67,7 +67,9 @@ def test_markdown_calculations_and_inferences_are_each_shown_for_what_they_are(p
 def test_coverage_and_related_passages_stand_apart_from_the_answer(page, tmp_path):
     looked = [{"document": n, "verdict": "not found", "sentences": []} for n in (1, 2)]
     sweep = asking({"move": "sweep", "text": "Is a loss reported?"})
-    script = Script(Written=[sweep, written("None does.", ["Q1"]), lacking()], Swept={"documents": looked})
+    script = Script(
+        AnswerReply=[sweep, written("None does.", ["Q1"]), lacking()], SweepReply={"documents": looked}
+    )
     with opened(page, tmp_path, script) as model:
         turn = answered(page, "Which report a loss of income?")
         expect(turn.locator(".coverage")).to_contain_text("2 of 2 documents checked · 0 have it")
@@ -88,7 +90,7 @@ def test_progress_shows_time_retries_and_rate_limits_and_a_double_click_cancels_
         return written("It fell.", [cite(request, "Income fell")], "It fell")
 
     troubles = [HttpError(500, headers={"Retry-After": "0"}), HttpError(429, headers={"Retry-After": "1"})]
-    with opened(page, tmp_path, Script(Written=[*troubles, held])):
+    with opened(page, tmp_path, Script(AnswerReply=[*troubles, held])):
         page.get_by_label("Question", exact=True).fill("How did income change?")
         page.get_by_role("button", name="Ask", exact=True).dblclick()
 

@@ -118,7 +118,7 @@ def test_a_full_server_says_so_and_recovers(example_copy):
     def held(request):
         called.set()
         release.wait()
-        return Script(Written=lacking())(request)
+        return Script(AnswerReply=lacking())(request)
 
     with (
         ChatServer(held) as model,
