@@ -142,7 +142,10 @@ def test_each_ablation_changes_the_calls_of_the_part_that_it_names(tmp_path, cap
         for request in islice(requests, int(run["systems"]["hoptrace"]["calls"])):
             own.setdefault(request.form, []).append(request.user)
     full = prompts["full"]
-    assert "written_by" in full["DecomposerReply"][0] and "written_by" not in prompts["no-schema"]["Parts"][0]
+    assert (
+        "written_by" in full["DecomposerReply"][0]
+        and "written_by" not in prompts["no-schema"]["DecomposerReply"][0]
+    )
     assert (len(full["AnswerReply"]), len(prompts["no-reflection"]["AnswerReply"])) == (2, 1)
     assert "A1" in full["Plan"][0] and "A1" not in prompts["no-explorer"]["Plan"][0]
     assert "Plan" not in prompts["no-planner"] and "Cypher" in prompts["no-planner"]

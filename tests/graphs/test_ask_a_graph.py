@@ -272,7 +272,9 @@ def test_each_ablation_takes_its_part_out(triples, ask):
         return {r.form: r.user for r in ask(triples, script, "Who wrote Emma?", without=without)[1]}
 
     whole = prompts()
-    assert "written_by" in whole["DecomposerReply"] and "written_by" not in prompts("schema")["Parts"]
+    assert (
+        "written_by" in whole["DecomposerReply"] and "written_by" not in prompts("schema")["DecomposerReply"]
+    )
     assert "A1" in whole["Plan"] and "A1" not in prompts("explorer")["Plan"]
     assert set(prompts("decomposer", "routes", "explorer", "planner", "verifier")) == {
         "Cypher",

@@ -44,7 +44,7 @@ def writing(*queries):
     def reply(request):
         if request.form == "Cypher":
             return {"cypher": queue.pop(0) if queue else None}
-        if request.form == "Parts":
+        if request.form == "DecomposerReply":
             return whole_question(request)
         return {
             "Spellings": {"names": []},
