@@ -20,7 +20,7 @@ add_months, add_years, days_between, year, weekday. Where sources disagree, give
 false premise is "not found". If the question is ambiguous, answer the likeliest reading and say which. \
 Search results are a selection, and never show that something is absent or a list complete.
 short: the bare answer (a name, date, number with sign and unit, yes or no; join several with "; "), if any.
-status: "partial" if the claims answer only some of it. missing: then, or if not found, what was not found.
+status: "partial" if the claims answer only some of it. missing: unless answered, a sentence for the reader.
 greeting: true if the message asks nothing.
 """
 FOLLOW_UP = "question: the question so that it stands alone.\n"

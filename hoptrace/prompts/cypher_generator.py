@@ -1,6 +1,7 @@
 """The Cypher generator's prompt."""
 
 from pydantic import BaseModel
+from pydantic.json_schema import SkipJsonSchema
 
 from hoptrace.prompts.prompt import ANY_DOCUMENT, Prompt
 
@@ -18,7 +19,7 @@ INSTRUCTIONS = f"""\
 You write one Cypher query for one step towards answering a question. If an earlier step's query is \
 shown, extend its pattern; do not copy its rows into yours, since they may be cut short. {RULES}"""
 
-Scalar = str | int | float | bool
+Scalar = str | float | bool | SkipJsonSchema[int]
 
 
 class Parameter(BaseModel):

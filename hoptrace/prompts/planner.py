@@ -6,12 +6,12 @@ from pydantic import BaseModel
 
 from hoptrace.domain.plans import AnswerType
 from hoptrace.prompts.cypher_generator import RULES, Parameter
-from hoptrace.prompts.prompt import ANY_DOCUMENT, Prompt
+from hoptrace.prompts.prompt import ANY_DOCUMENT, Omittable, Prompt
 
 INSTRUCTIONS = f"""\
 You plan how to answer a question from a property graph or from tables. You see the shape, the stored \
 values that the question gives, and the anchors: nodes that its phrases may mean. Under each anchor are \
-some relations that lead on from it. \
+some relations that lead on from one node that it matches. \
 "name>" follows a relationship along its arrow, and "<name" against it; xN counts edges; an indented \
 line is a second hop, and "then" lists third hops.
 
@@ -24,7 +24,7 @@ starts from every node with that value.
 path: relations to follow from it, written exactly as shown under it, or with no arrow to go either way. \
 A path that goes out and back leaves out its start. Its answer is the names at its end, or their number \
 when answer_type is "count".
-property: a property to read from the nodes at the end, instead of their names; else null.
+property: a property to read from the nodes at the end, instead of their names.
 
 A query, for all that a path cannot say, such as several conditions, ranking, grouping, a relation that \
 is not under the anchor, a start with no anchor, or table rows:
@@ -34,10 +34,10 @@ cypher, and describe each query in words."""
 
 
 class PlannedPath(BaseModel):
-    anchor: int | None = None
+    anchor: Omittable[int] = None
     path: list[str] = []
-    property: str | None = None
-    cypher: str | None = None
+    property: Omittable[str] = None
+    cypher: Omittable[str] = None
     parameters: list[Parameter] = []
     goals: list[str] = []
 

@@ -17,6 +17,8 @@ from hoptrace.tools.tool import Tool
 if TYPE_CHECKING:
     from langgraph.graph.state import CompiledStateGraph
 
+CONTEXT_SHOWN = 3  # results
+
 
 @dataclass(frozen=True)
 class QueryTool(Tool):
@@ -48,8 +50,12 @@ class QueryTool(Tool):
         question = arguments.text or library.question
         tables = describe_tables(library, question, arguments.documents) if self.trusts_plans else ""
         seen = self.ask(question, arguments.route, library.as_of, tables)
-        if self.trusts_plans and any(result.answer_type and result.rows for result in seen.results):
-            return replace(seen, results=tuple(result for result in seen.results if result.answer_type))
+        if self.trusts_plans and (answers := [result for result in seen.results if result.answer_type]):
+            # After no rows, the anchors' own properties may show what was meant.
+            near = (
+                [] if any(answer.rows for answer in answers) else seen.results[len(answers) :][:CONTEXT_SHOWN]
+            )
+            return replace(seen, results=(*reversed(answers), *near))
         return seen
 
     def ask(

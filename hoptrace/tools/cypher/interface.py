@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from hoptrace.domain.graph import Json, Property, Shape
-from hoptrace.domain.plans import Branch, Reach
+from hoptrace.domain.plans import Branch, Link, Reach
 from hoptrace.models.tokens import estimate_tokens
 from hoptrace.tools.cypher.similarity import Similarity
 from hoptrace.tools.cypher.source import is_embedding
@@ -98,14 +98,19 @@ def within_budget(shape_text: str, reaches: Sequence[Reach]) -> tuple[tuple[Reac
             kept.append(
                 Reach(reach.anchor, reach.properties, tuple(b for b in reach.branches if b.links in paths))
             )
-        anchors = [_describe_reach(number, reach) for number, reach in enumerate(kept, start=1)]
-        text = "\n".join(["Graph:", shape_text, "", "Anchors:", *(anchors or ["(none)"])])
-        if estimate_tokens(text) <= room:
+        if estimate_tokens(_describe(shape_text, kept, repeats=True)) <= room:
             break
-    return tuple(kept), text
+    return tuple(kept), _describe(shape_text, kept, repeats=False)
 
 
-def _describe_reach(number: int, reach: Reach) -> str:
+def _describe(shape_text: str, reaches: Sequence[Reach], repeats: bool) -> str:
+    """Without `repeats`, a second hop that was shown before is only named."""
+    seen: set[Link] | None = None if repeats else set()
+    anchors = [_describe_reach(number, reach, seen) for number, reach in enumerate(reaches, start=1)]
+    return "\n".join(["Graph:", shape_text, "", "Anchors:", *(anchors or ["(none)"])])
+
+
+def _describe_reach(number: int, reach: Reach, seen: set[Link] | None) -> str:
     anchor = reach.anchor
     head = (
         f"A{number} {shown(anchor.phrase)} matches {anchor.label}.{anchor.property}"
@@ -117,9 +122,13 @@ def _describe_reach(number: int, reach: Reach) -> str:
         onward[branch.links[:-1]].append(branch)
     for first in onward[()]:
         lines.append(f" {_describe_branch(first, 3)}")
-        for second in onward[first.links]:
+        known = [second.links[-1] for second in onward[first.links] if second.links[-1] in (seen or ())]
+        for second in (second for second in onward[first.links] if second.links[-1] not in known):
             thirds = " | ".join(third.links[-1].name for third in onward[second.links])
             lines.append(f"  {_describe_branch(second, 1)}{f' then {thirds}' if thirds else ''}")
+        lines += [f"  as above: {' | '.join(link.name for link in known)}"] if known else []
+        if seen is not None:
+            seen.update(second.links[-1] for second in onward[first.links])
     return "\n".join(lines)
 
 
