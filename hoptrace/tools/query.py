@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from langgraph.graph.state import CompiledStateGraph
 
 CONTEXT_SHOWN = 3  # results
+MOST_STEPS = 10_000  # its loops have caps of their own, and LangChain's default of 25 steps would come first
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class QueryTool(Tool):
         self, question: str, route: Route, as_of: str | None, tables: str = "", near: Sequence[str] = ()
     ) -> Observation:
         given = QueryInput(question=question, route=route, as_of=as_of, tables=tables, near=list(near))
-        found = self.graph.invoke(given)
+        found = self.graph.invoke(given, {"recursion_limit": MOST_STEPS})
         results = tuple(found["results"])
         if any(result.answer_type or route == "path" for result in results):
             return Observation(results=results)

@@ -44,16 +44,17 @@ def test_a_new_chief_closes_the_old_term_on_every_route(order, server):
         assert [ended for *_, ended in terms(kb, "works_for")] == [None, None]
 
         for route, question in QUESTIONS.items():
-            server.script["DecomposerReply"] = lambda r, route=route: {
+            tool = "survey" if route == "community" else "query"
+            server.script["DecomposerReply"] = lambda r, route=route, tool=tool: {
                 "question": question_in(r),
-                "moves": [{"move": "query", "text": question_in(r), "route": route}],
+                "moves": [{"move": tool, "text": question_in(r), "route": route}],
             }
             server.requests.clear()
             # The route is in the question, so that the cache does not repeat another route's reply.
             then = kb.ask(f"{question} ({route})", as_of="2018-06-01", effort="deep")
             shown = " ".join(request.user for request in server.requests if request.form == "AnswerReply")
 
-            assert then.route == "query" and not then.abstained
+            assert then.route == tool and not then.abstained
             assert leaders_in(repr(then)) == leaders_in(shown) == {"Ada Byron"}
         for scope in ("global", "hybrid"):
             assert leaders_in(repr(kb.ask("Who leads Acme?", scope=scope, as_of="2018"))) == {"Ada Byron"}
