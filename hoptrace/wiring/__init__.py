@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hoptrace.agents.construction.schema_expander import ChatSchemaExpander, SchemaExpander
-from hoptrace.agents.construction.summarizer import Summarizer
+from hoptrace.agents.construction.summarizer import ChatSummarizer, Summarizer
 from hoptrace.agents.own import OwnAgentChat
 from hoptrace.domain.errors import WorkspaceError
 from hoptrace.domain.filters import Filter
@@ -22,6 +22,7 @@ from hoptrace.models.embedder import Embedder, LangChainEmbedder, OnnxEmbedder
 from hoptrace.models.names import format_1_name_of
 from hoptrace.models.reranker import Reranker
 from hoptrace.offline.schema_expander import LocalSchemaExpander
+from hoptrace.offline.summarizer import LocalSummarizer
 from hoptrace.operations.status import Thresholds
 from hoptrace.settings import NO_MODEL, Settings
 from hoptrace.stores.anchors import AnchorIndex
@@ -39,7 +40,6 @@ from hoptrace.wiring.cluster import Cluster
 from hoptrace.wiring.models import make_chat, make_embedder
 from hoptrace.wiring.once import once
 from hoptrace.wiring.stores import Stores
-from hoptrace.wiring.tree import make_community_updater, make_summarizer
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -193,11 +193,15 @@ class Parts:
 
     @property
     def community_updater(self) -> CommunityUpdater:
-        return make_community_updater(self)
+        settings = self.settings
+        return CommunityUpdater(self.ledger, self.embedder, settings.communities, settings.rebuild_share)
 
     @property
     def summarizer(self) -> Summarizer:
-        return make_summarizer(self, self.own_agent("summarizer", self.chat) or self.chat)
+        return self.summarizer_with(self.own_agent("summarizer", self.chat) or self.chat)
+
+    def summarizer_with(self, chat: Chat | None) -> Summarizer:
+        return LocalSummarizer() if chat is None else ChatSummarizer(chat, self.ledger)
 
     @property
     def offline_schema_expander(self) -> SchemaExpander:

@@ -46,7 +46,6 @@ from hoptrace.tools.read import ReadTool
 from hoptrace.tools.survey import SurveyTool
 from hoptrace.tools.sweep import SweepTool
 from hoptrace.tools.tool import Tool
-from hoptrace.wiring.tree import make_community_updater, make_summarizer
 
 if TYPE_CHECKING:
     from hoptrace.wiring import Parts
@@ -95,7 +94,7 @@ def _tools(parts: "Parts", chosen: AskParts, agents: Agents) -> list[Tool]:
     subgraph = build_query_graph(agents, search.routes, settings.repairs).compile(name=QueryTool.name)
     query = QueryTool(graph, subgraph, trusts_plans=not isinstance(agents.planner, LocalPlanner))
     is_offline = isinstance(agents.decomposer, LocalDecomposer) or isinstance(agents.answerer, LocalAnswerer)
-    updater = make_community_updater(parts)
+    updater = parts.community_updater
     return [
         Lookup(search, query) if is_offline else search,
         ReadTool(graph),
@@ -139,7 +138,7 @@ def _offline_agents(parts: "Parts", reader: Reader | None) -> Agents:
         answerer=LocalAnswerer(parts.ledger, SentenceRanker(parts.search), short_answers),
         verifier=CodeVerifier(),
         judge=TrustingJudge(),
-        summarizer=make_summarizer(parts, None),
+        summarizer=parts.summarizer_with(None),
         sweeper=None,
     )
 
@@ -169,6 +168,6 @@ def _chat_agents(parts: "Parts", chat: Chat, effort: Effort) -> Agents:
         answerer=ChatAnswerer(chat),
         verifier=ChatVerifier(chat),
         judge=ChatJudge(chat) if effort == "deep" else TrustingJudge(),
-        summarizer=make_summarizer(parts, chat),
+        summarizer=parts.summarizer_with(chat),
         sweeper=chat,
     )

@@ -24,7 +24,6 @@ from hoptrace.operations.remove import remove_documents
 from hoptrace.tools.communities.summary_input import SummaryInputs
 from hoptrace.tools.resolution.resolver import Resolver
 from hoptrace.wiring import Parts
-from hoptrace.wiring.tree import make_summarizer
 
 if TYPE_CHECKING:
     from langgraph.graph import StateGraph
@@ -85,7 +84,7 @@ def _team(parts: Parts, chat: Chat | None) -> ConstructionTeam:
         ChatDeduplicator(resolver, deduplicator, settings.concurrency)
         if deduplicator
         else LocalDeduplicator(resolver),
-        make_summarizer(parts, summarizer) if summarizer and settings.summaries == "eager" else None,
+        parts.summarizer_with(summarizer) if summarizer and settings.summaries == "eager" else None,
     )
 
 
