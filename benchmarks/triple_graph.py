@@ -47,7 +47,7 @@ def embed(texts, cache):
 
 
 def load(data, cache):
-    triples = read_graph_files([data / "triples.jsonl"]).triples
+    triples = read_graph_files([data / "triples.jsonl"])[0].triples
     nodes, relations = {}, {}
     sources = [nodes.setdefault(triple.subject.casefold(), len(nodes)) for triple in triples]
     targets = [nodes.setdefault(triple.object.casefold(), len(nodes)) for triple in triples]

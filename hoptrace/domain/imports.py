@@ -36,12 +36,3 @@ class GraphFile:
     triples: tuple[Triple, ...] = ()
     nodes: tuple[Node, ...] = ()
     relationships: tuple[Relationship, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class ImportedGraph:
-    files: tuple[GraphFile, ...]
-
-    @property
-    def triples(self) -> list[Triple]:
-        return [triple for file in self.files for triple in file.triples]

@@ -46,7 +46,7 @@ def import_graph(parts: WorkspaceParts, paths: Sequence[str], on_progress: OnPro
 
 def _load(ledger: Ledger, paths: Sequence[str]) -> ImportReport:
     """All files enter in one transaction. Importing a file again replaces what it held."""
-    files = read_graph_files(paths).files
+    files = read_graph_files(paths)
     ids = [node.id for file in files for node in file.nodes]
     if clash := ledger.imports.other_file_with(ids, [file.source for file in files]):
         raise InputError(

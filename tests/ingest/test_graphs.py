@@ -15,7 +15,7 @@ def read(*texts):
 
 
 def held(graph, kind):
-    return [item for file in graph.files for item in getattr(file, kind)]
+    return [item for file in graph for item in getattr(file, kind)]
 
 
 @pytest.mark.parametrize(
@@ -30,11 +30,11 @@ def held(graph, kind):
     ],
 )
 def test_triples_are_the_same_however_they_were_saved(text):
-    assert read(text).triples == [Triple("Zoë", "founded", "Acme, Inc")]
+    assert held(read(text), "triples") == [Triple("Zoë", "founded", "Acme, Inc")]
 
 
 def test_a_bare_quote_in_a_tab_separated_name_is_text():
-    triples = read('"Weird Al" Yankovic\tin\tUHF\nAda\twrote\tNotes\n').triples
+    triples = held(read('"Weird Al" Yankovic\tin\tUHF\nAda\twrote\tNotes\n'), "triples")
     assert [triple.subject for triple in triples] == ['"Weird Al" Yankovic', "Ada"]
 
 
@@ -83,9 +83,9 @@ def test_the_public_graphs_load_whole(shared_data):
         "musique_openie/triples.jsonl",
     ]
     graph = read_graph_files([shared_data / name for name in names])
-    counts = [(len(file.triples), len(file.nodes), len(file.relationships)) for file in graph.files]
+    counts = [(len(file.triples), len(file.nodes), len(file.relationships)) for file in graph]
     assert counts == [(0, 0, 253), (0, 171, 0), (133_582, 0, 0), (17_234, 0, 0)]
-    assert all(triple.passage for triple in graph.files[3].triples)
+    assert all(triple.passage for triple in graph[3].triples)
 
 
 @pytest.mark.parametrize(
@@ -99,14 +99,14 @@ def test_the_public_graphs_load_whole(shared_data):
     ],
 )
 def test_a_header_in_other_words_is_no_fact(text):
-    assert read(text).triples == [Triple("Ada", "wrote", "Notes")]
+    assert held(read(text), "triples") == [Triple("Ada", "wrote", "Notes")]
 
 
 @pytest.mark.parametrize(
     "first", ["Ada,type,Person", "Apollo 11,followed_by,Apollo 12", "Ada,related_to,Bob"]
 )
 def test_a_first_fact_is_no_header(first):
-    assert len(read(f"{first}\nCy,wrote,Notes\n").triples) == 2
+    assert len(held(read(f"{first}\nCy,wrote,Notes\n"), "triples")) == 2
 
 
 def test_a_first_row_unlike_all_the_others_is_asked_about():

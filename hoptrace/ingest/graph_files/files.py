@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from hoptrace.domain.imports import GraphFile, ImportedGraph, Triple
+from hoptrace.domain.imports import GraphFile, Triple
 from hoptrace.ingest.delimited import Row, read_rows
 from hoptrace.ingest.formulas import unescape_formula
 from hoptrace.ingest.graph_files.columns import ROLE_NAMES, Header, parse_header
@@ -19,7 +19,7 @@ TITLE_ROWS = 10
 EXPECTED_COLUMNS = "Expected the columns subject, relation, object; or id, label; or source, type, target."
 
 
-def read_graph_files(paths: Sequence[str | Path]) -> ImportedGraph:
+def read_graph_files(paths: Sequence[str | Path]) -> list[GraphFile]:
     """All or nothing: the first fault raises `InputError`, naming its file and line."""
     sources = list(dict.fromkeys(Path(path).expanduser().absolute() for path in paths))
     files: dict[Path, GraphFile] = {}
@@ -50,7 +50,7 @@ def read_graph_files(paths: Sequence[str | Path]) -> ImportedGraph:
     for path, file in files.items():
         if not (file.triples or file.nodes or file.relationships):
             raise UnreadableFile(path, "empty: it holds no triples, nodes or relationships.")
-    return ImportedGraph(tuple(files[path] for path in sources))
+    return [files[path] for path in sources]
 
 
 def _name(path: Path) -> str:

@@ -103,9 +103,6 @@ _CHANGING = "(value, confidence, valid_from, valid_to, subject_role, object_role
 class Facts:
     database: Database
 
-    def all(self) -> list[Fact]:
-        return [Fact(*row) for row in self.database.rows("SELECT * FROM facts ORDER BY id")]
-
     def count(self) -> int:
         return int(self.database.value("SELECT count(*) FROM facts"))
 

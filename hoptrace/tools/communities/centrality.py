@@ -11,7 +11,7 @@ MAX_PATH = 12
 POWER_ROUNDS = 50
 
 
-def rank_by_centrality(graph: EntityGraph, members: Indexes, *, seed: int = 0) -> Indexes:
+def rank_by_centrality(graph: EntityGraph, members: Indexes) -> Indexes:
     """`members`, best first by degree, betweenness and eigenvector centrality among themselves.
 
     The three count equally. Ties keep the order given.
@@ -19,7 +19,7 @@ def rank_by_centrality(graph: EntityGraph, members: Indexes, *, seed: int = 0) -
     if len(members) < 2:
         return members
     inside = graph.adjacency[members][:, members]
-    measures = (inside.sum(axis=1), betweenness(inside, seed=seed), eigenvector(inside))
+    measures = (inside.sum(axis=1), betweenness(inside), eigenvector(inside))
     scores = np.sum([measure / (measure.max() or 1) for measure in measures], axis=0)
     return members[np.argsort(-scores.round(9), kind="stable")]
 
@@ -34,11 +34,11 @@ def eigenvector(adjacency: sparse.csr_array) -> Scores:
     return scores
 
 
-def betweenness(adjacency: sparse.csr_array, *, seed: int = 0) -> Scores:
+def betweenness(adjacency: sparse.csr_array) -> Scores:
     """Brandes' algorithm from a sample of sources, all at once: one column for each. Ignores weights."""
     size = adjacency.shape[0]
     links = (adjacency > 0).astype(np.float64)
-    sources = np.random.default_rng(seed).permutation(size)[:BETWEENNESS_SOURCES]
+    sources = np.random.default_rng(0).permutation(size)[:BETWEENNESS_SOURCES]
     paths = np.zeros((size, len(sources)))
     paths[sources, np.arange(len(sources))] = 1
     rings = [paths > 0]

@@ -1,4 +1,4 @@
-"""The knowledge tree: nested groups, each with its centre, keywords and mean vector."""
+"""The knowledge tree: nested groups, each with its ranked members and mean vector."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,6 @@ Group = Indexes | list["Group"]
 
 STRUCTURE_WEIGHT = 0.3
 SEMANTIC_WEIGHT = 0.7
-KEYWORDS = 5
 MAX_LEAF = 100
 # A question about everything reads every top-level community, so there are few.
 MAX_TOP_LEVEL = 12
@@ -30,24 +29,12 @@ class Community:
     members: Indexes  # every node under it, the most central first
     vector: Vectors
 
-    @property
-    def centre(self) -> int:
-        return int(self.members[0])
-
-    @property
-    def keywords(self) -> list[int]:
-        return [int(node) for node in self.members[:KEYWORDS]]
-
 
 @dataclass(frozen=True, slots=True)
 class Tree:
     """Every node is in exactly one leaf. An empty graph has no communities."""
 
     communities: tuple[Community, ...]
-
-    @property
-    def root(self) -> Community | None:
-        return self.communities[0] if self.communities else None
 
     @property
     def leaves(self) -> list[Community]:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from hoptrace.domain.documents import Document
 from hoptrace.domain.extraction import Excerpt
+from hoptrace.domain.facts import Fact
 from hoptrace.domain.imports import Triple
 from hoptrace.offline.schema_expander import LocalSchemaExpander
 from hoptrace.prompts.extractor import Findings
@@ -62,8 +63,12 @@ def put(ledger, id, text, date=None):
     settle(ledger)
 
 
+def all_facts(ledger):
+    return [Fact(*row) for row in ledger.database.rows("SELECT * FROM facts ORDER BY id")]
+
+
 def contents(ledger):
-    facts = [(fact, ledger.facts.sources(fact.id)) for fact in ledger.facts.all()]
+    facts = [(fact, ledger.facts.sources(fact.id)) for fact in all_facts(ledger)]
     return (
         ledger.entities.all(),
         facts,
@@ -74,7 +79,7 @@ def contents(ledger):
 
 def leaders(ledger):
     names = {entity.id: entity.name for entity in ledger.entities.all()}
-    return {(names[fact.object], fact.valid_from, fact.valid_to) for fact in ledger.facts.all()}
+    return {(names[fact.object], fact.valid_from, fact.valid_to) for fact in all_facts(ledger)}
 
 
 texts = st.lists(st.sampled_from(SENTENCES), min_size=1, max_size=3).map(" ".join)
@@ -120,7 +125,7 @@ def test_a_delete_takes_exactly_what_the_document_alone_supported(tmp_path):
 
         ledger.documents.remove(["a"])
 
-        (fact,) = ledger.facts.all()
+        (fact,) = all_facts(ledger)
         assert [(s.span.document_id, s.quote) for s in ledger.facts.sources(fact.id)] == [
             ("b", "Ada founded Acme.")
         ]
@@ -164,8 +169,8 @@ def test_imported_triples_are_replaced_and_removed_by_source(tmp_path):
         assert ledger.triples.remove("one") and not ledger.triples.remove("one")
 
         put(ledger, "note", "She drinks it daily.")
-        (fact,) = ledger.facts.all()
+        (fact,) = all_facts(ledger)
         assert [source.quote for source in ledger.facts.sources(fact.id)] == ["She drinks it daily."]
         assert len(ledger.entities.passages(fact.subject)) == 1
         ledger.triples.remove("two")
-        assert (ledger.entities.all(), ledger.facts.all()) == ([], [])
+        assert (ledger.entities.all(), all_facts(ledger)) == ([], [])

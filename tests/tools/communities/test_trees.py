@@ -43,14 +43,13 @@ def assert_valid(tree, graph):
             assert sorted(np.concatenate([child.members for child in children])) == sorted(community.members)
         else:
             assert 1 <= len(community.members) <= leaf_limit(graph.size)
-        assert community.keywords[0] == community.centre
         assert np.isfinite(community.vector).all()
 
 
 @each_method
 def test_an_empty_graph_has_no_communities(detect):
     tree = detect(EntityGraph.of(np.zeros((0, 0), dtype=np.float32), [], []))
-    assert (tree.root, tree.leaves, tree.top_level) == (None, [], [])
+    assert (tree.communities, tree.leaves, tree.top_level) == ((), [], [])
 
 
 @each_method
