@@ -13,7 +13,7 @@ import numpy as np
 from hoptrace.domain.errors import REBUILD, DamagedStore, StoreError
 from hoptrace.models.embedder import Vectors
 from hoptrace.stores.chroma_files import claim_unique_path, release_unique_path, slots_used, zero_padding
-from hoptrace.stores.stamped import StoreFolder
+from hoptrace.stores.stamped import Stamped, StoreFolder
 
 Batches = Iterable[tuple[list[str], Vectors]]
 MAX_PER_CALL = 5000
@@ -23,7 +23,7 @@ MIN_DEAD_SLOTS = 1000  # fewer are not worth writing the index again
 HEARTBEAT_SECONDS = 5
 
 
-class VectorIndex(ABC):
+class VectorIndex(Stamped, ABC):
     """Not safe to read during a write. `Projections` holds the lock that prevents it."""
 
     def __init__(self, collection: str) -> None:
@@ -31,15 +31,6 @@ class VectorIndex(ABC):
         self._client: Any = None
         self._collection: Any = None
         self._opening = threading.RLock()
-
-    @abstractmethod
-    def stamp(self) -> str | None: ...
-
-    @abstractmethod
-    def set_stamp(self, stamp: str) -> None: ...
-
-    @abstractmethod
-    def drop(self) -> None: ...
 
     def replace(self, batches: Batches) -> None:
         self.drop()

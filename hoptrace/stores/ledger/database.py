@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -105,17 +105,13 @@ class Database:
     def remember(self, key: str, value: str) -> None:
         self.run("REPLACE INTO meta VALUES (?, ?)", key, value)
 
-    @contextmanager
-    def read(self) -> Iterator[sqlite3.Connection]:
+    def read(self) -> AbstractContextManager[sqlite3.Connection]:
         """A read transaction: this thread sees one consistent snapshot."""
-        with self._transaction("BEGIN") as connection:
-            yield connection
+        return self._transaction("BEGIN")
 
-    @contextmanager
-    def write(self, timeout: float = BUSY_SECONDS) -> Iterator[sqlite3.Connection]:
+    def write(self, timeout: float = BUSY_SECONDS) -> AbstractContextManager[sqlite3.Connection]:
         """An atomic write transaction for this thread. Do not open one inside a `read`."""
-        with self._transaction("BEGIN IMMEDIATE", timeout) as connection:
-            yield connection
+        return self._transaction("BEGIN IMMEDIATE", timeout)
 
     def close(self) -> None:
         while self._idle:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from hoptrace.domain.facts import Entity, Merge
 from hoptrace.stores.ledger.changes import EdgeTable, NodeTable, log_changes
@@ -59,16 +58,13 @@ TABLES: list[NodeTable | EdgeTable] = [
 ]
 
 
-def _entity(row: Any) -> Entity:
-    return Entity(row[0], row[1], row[2], tuple(json.loads(row[3])))
-
-
 @dataclass(frozen=True)
 class Entities:
     database: Database
 
     def all(self) -> list[Entity]:
-        return [_entity(row) for row in self.database.rows("SELECT * FROM shown_entities ORDER BY id")]
+        rows = self.database.rows("SELECT * FROM shown_entities ORDER BY id")
+        return [Entity(id, name, type, tuple(json.loads(aliases))) for id, name, type, aliases in rows]
 
     def count(self) -> int:
         return int(self.database.value("SELECT count(*) FROM shown_entities"))
