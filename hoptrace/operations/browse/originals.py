@@ -24,6 +24,8 @@ _ADDED = re.compile(r"^.* > | \([^→]* → .*\)$")
 class NoOriginal(InputError):
     """Its message says why, for a reader of the page."""
 
+    SUMMARY = ""
+
 
 @dataclass(frozen=True, slots=True)
 class Mark:

@@ -12,10 +12,11 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from hoptrace.domain.errors import HoptraceError, ModelError, StoreError, WorkspaceError
+from hoptrace.operations.views import NoOriginal
 
 PAGE_HEADER = "x-hoptrace-page"
 # The first matching entry gives the status. Any other error of ours is the caller's mistake.
-STATUSES = {ModelError: 502, StoreError: 503, WorkspaceError: 409, HoptraceError: 400}
+STATUSES = {ModelError: 502, StoreError: 503, WorkspaceError: 409, NoOriginal: 404, HoptraceError: 400}
 
 
 class Cause(BaseModel):

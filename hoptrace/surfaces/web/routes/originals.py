@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Query, Response
 
 from hoptrace.api import views
 from hoptrace.domain.documents import Span
-from hoptrace.operations.views import NoOriginal, OriginalView
+from hoptrace.operations.views import OriginalView
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.routes.documents import NO_DOCUMENT
 
@@ -24,10 +24,7 @@ def _gives(media_type: str) -> dict[str, Any]:
 @router.get("", **_gives(BYTES))
 def download_original(workspace: CallersWorkspace, document_id: str) -> Response:
     """Always an attachment, since a browser would run the scripts of an HTML file as this page's own."""
-    try:
-        name, content = views(workspace).original(document_id)
-    except NoOriginal as reason:
-        raise HTTPException(404, str(reason)) from reason
+    name, content = views(workspace).original(document_id)
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
     return Response(content, media_type=BYTES, headers={"Content-Disposition": disposition})
 
@@ -50,10 +47,7 @@ def original_page(
     workspace: CallersWorkspace, document_id: str, page: Annotated[int, Query(ge=1)]
 ) -> Response:
     """A page of a PDF, as an image."""
-    try:
-        picture = views(workspace).picture(document_id, page)
-    except NoOriginal as reason:
-        raise HTTPException(404, str(reason)) from reason
+    picture = views(workspace).picture(document_id, page)
     if picture is None:
         raise HTTPException(404, "This document has no such page.")
     return Response(picture, media_type=PNG)
