@@ -13,10 +13,9 @@ from hoptrace.domain.errors import HoptraceError, UsageError
 from hoptrace.domain.hashing import content_id
 from hoptrace.domain.reports import OnProgress
 from hoptrace.domain.usage import Usage
-from hoptrace.evaluation.baselines import Baselines
+from hoptrace.evaluation.baselines import Baselines, PlainRag
 from hoptrace.evaluation.datasets import Dataset
 from hoptrace.evaluation.examiner import OURS, Search
-from hoptrace.evaluation.plain_rag import PlainRag
 from hoptrace.evaluation.variants import Part
 from hoptrace.models.budget import BudgetSpent
 from hoptrace.models.chat import Chat

@@ -1,14 +1,31 @@
 import sys
 from argparse import Namespace
 from contextlib import ExitStack, redirect_stdout
+from tempfile import TemporaryDirectory
 
+from hoptrace.api import Workspace
+from hoptrace.domain.reports import IndexReport
 from hoptrace.domain.schema import Proposal
 from hoptrace.ingest.discovery import find_files
 from hoptrace.ingest.text_file import check_encoding
 from hoptrace.settings import load_settings
-from hoptrace.surfaces.cli.construction import ask_about, show_estimate, show_typed_graph, warn_of_what_waits
-from hoptrace.surfaces.cli.output import count, print_json, progress_bars, say, short_path, warn
-from hoptrace.surfaces.cli.workspace import by_key, open_workspace, settings_of, workspace_folder
+from hoptrace.surfaces.cli.output import (
+    count,
+    partial_note,
+    print_json,
+    print_table,
+    progress_bars,
+    say,
+    short_path,
+    warn,
+)
+from hoptrace.surfaces.cli.workspace import (
+    by_key,
+    open_workspace,
+    settings_of,
+    workspace_exists,
+    workspace_folder,
+)
 from hoptrace.tools.schemas.loader import load_schema
 
 
@@ -20,13 +37,13 @@ def run(arguments: Namespace) -> int:
     if arguments.encoding:
         check_encoding(arguments.encoding)
     if arguments.dry_run:
-        return show_estimate(arguments)
+        return _show_estimate(arguments)
     with open_workspace(arguments, create=True) as workspace, ExitStack() as bars:
         show = bars.enter_context(progress_bars())
 
         def approve(proposal: Proposal) -> bool | None:
             bars.close()  # they would draw over the question
-            return ask_about(proposal)
+            return _ask_about(proposal)
 
         # Ray tells of a lost worker on standard output, which must hold only the JSON.
         with redirect_stdout(sys.stderr if arguments.json else sys.stdout):
@@ -48,6 +65,82 @@ def run(arguments: Namespace) -> int:
             f"{count(report.added, 'document')} added, {report.changed:,} changed, "
             f"{report.unchanged:,} unchanged{removed}; {count(report.passages, 'new passage')}."
         )
-        show_typed_graph(report)
-    warn_of_what_waits(report)
+        _show_typed_graph(report)
+    _warn_of_what_waits(report)
     return 1 if report.failures or report.stopped_at_limit else 0
+
+
+def _show_estimate(arguments: Namespace) -> int:
+    folder = workspace_folder(arguments)
+    with (
+        TemporaryDirectory() as empty,  # a dry run creates no workspace
+        Workspace(folder if workspace_exists(arguments) else empty, **settings_of(arguments)) as workspace,
+    ):
+        estimate = workspace.estimate(arguments.paths, encoding=arguments.encoding)
+    for failure in estimate.failures:
+        warn(f"{short_path(failure.source)}: {failure.reason}")
+    if arguments.json:
+        print_json(estimate)
+    elif not estimate.calls:
+        say(f"Indexing {count(estimate.documents, 'document')} would make no chat call.")
+    else:
+        cost = (
+            "Give --price IN,OUT for the cost."
+            if estimate.cost is None
+            else f"About {_dollars(estimate.cost)}."
+        )
+        say(
+            f"Extracting {count(estimate.passages, 'passage')} would take {count(estimate.calls, 'call')}, "
+            f"with about {estimate.input_tokens:,} tokens in and {estimate.output_tokens:,} out. {cost}"
+        )
+    return 1 if estimate.failures else 0
+
+
+def _ask_about(proposal: Proposal) -> bool | None:
+    if not sys.stdin.isatty():
+        return None
+    support = count(proposal.support, "document")
+    say(f"New {proposal.kind} type {proposal.name}, in {support}: {proposal.description}", stderr=True)
+    say("Accept it? y, n, or Enter to decide later", stderr=True)
+    return {"y": True, "n": False}.get(sys.stdin.readline().strip().lower()[:1])
+
+
+def _show_typed_graph(report: IndexReport) -> None:
+    if report.usage.by_agent or report.facts:
+        say(f"The typed graph has {report.entities:,} entities and {count(report.facts, 'fact')}.")
+    if report.usage.bad_replies:
+        say(f"Unusable replies: {report.usage.bad_replies:,}.")
+    if report.dropped:
+        say("Dropped from replies: " + "; ".join(f"{why}: {n:,}" for why, n in report.dropped.items()) + ".")
+    if report.usage.by_agent:
+        print_table(
+            ["agent", "calls", "tokens in", "tokens out", "cache hits", "cost"],
+            [
+                (
+                    agent,
+                    u.calls,
+                    f"{u.input_tokens:,}",
+                    f"{u.output_tokens:,}",
+                    u.cache_hits,
+                    _dollars(u.cost) + partial_note(u.cost, u.unpriced_calls),
+                )
+                for agent, u in (*report.usage.by_agent.items(), ("all", report.usage))
+            ],
+        )
+
+
+def _warn_of_what_waits(report: IndexReport) -> None:
+    if report.stopped_at_limit:
+        left = (
+            f"{count(report.pending, 'passage')} to extract" if report.pending else "types or names to check"
+        )
+        warn(
+            f"stopped before a call that could pass the limit, with {left}. "
+            "Run it again to go on, or raise the limit."
+        )
+    if report.waiting_types:
+        warn(f"new types wait for approval: {', '.join(report.waiting_types)}. See `hoptrace schema`.")
+
+
+def _dollars(cost: float | None) -> str:
+    return "" if cost is None else f"${cost:.4f}"
