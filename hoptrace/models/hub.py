@@ -1,8 +1,10 @@
 """Model files: from a folder, the local cache, or the Hugging Face hub."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import uuid4
@@ -13,6 +15,9 @@ from hoptrace.domain.hashing import content_id
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
     from tokenizers import Tokenizer
+
+MODELS_KEPT = 6
+_loading = threading.Lock()
 
 # A branch moves, and other weights would not match the stored vectors or the fitted scores.
 PINNED = {
@@ -102,6 +107,18 @@ def _download(model: str, revision: str, name: str, *others: str) -> Path:
 
 
 def open_tokenizer(path: Path, most_tokens: int) -> "Tokenizer":
+    with _loading:
+        return _tokenizer(path.absolute(), path.stat().st_mtime_ns, most_tokens)
+
+
+def open_onnx(path: Path, threads: int = 0) -> "InferenceSession":
+    with _loading:
+        return _session(path.absolute(), path.stat().st_mtime_ns, threads)
+
+
+# Workspaces and tenants share a loaded model. `_changed_at` has a file that was replaced loaded again.
+@lru_cache(MODELS_KEPT)
+def _tokenizer(path: Path, _changed_at: int, most_tokens: int) -> "Tokenizer":
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(str(path))
@@ -110,7 +127,8 @@ def open_tokenizer(path: Path, most_tokens: int) -> "Tokenizer":
     return tokenizer
 
 
-def open_onnx(path: Path, threads: int = 0) -> "InferenceSession":
+@lru_cache(MODELS_KEPT)
+def _session(path: Path, _changed_at: int, threads: int) -> "InferenceSession":
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
