@@ -20,6 +20,8 @@ from hoptrace.stores.stamped import StoreFolder
 if TYPE_CHECKING:
     import ladybug
 
+ROWS_FOR_ALL_CORES = 10_000  # for fewer, setting up each thread's buffers is most of the work
+
 # The useful ones of those that both the guard allows and the engine has.
 FUNCTIONS = """\
 count sum avg min max collect coalesce nullif greatest least abs round floor ceil sqrt pow label size \
@@ -102,7 +104,9 @@ class EmbeddedGraph:
                 closing(ladybug.Database(self._file.path, **SIZES)) as database,
                 closing(ladybug.Connection(database)) as connection,
             ):
+                connection.execute("CALL auto_checkpoint = false")  # or each table would make one
                 yield connection
+                connection.execute("CHECKPOINT")
         except HoptraceError:
             raise
         except RuntimeError as error:
@@ -140,6 +144,7 @@ def _copy(connection: "ladybug.Connection", loads: Sequence[Load]) -> None:
         for batch in load.batches:
             columns = map(_arrow_column, zip(*batch, strict=True), kinds)
             rows = pyarrow.table({f"c{n}": column for n, column in enumerate(columns)})
+            connection.set_max_threads_for_exec(1 if len(batch) < ROWS_FOR_ALL_CORES else 0)
             connection.execute(statement, {"rows": rows})
 
 
