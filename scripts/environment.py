@@ -1,7 +1,9 @@
-"""Makes the checkout's own virtual environment, with nothing but Python and pip."""
+"""Makes the checkout's own virtual environment, with nothing but Python."""
 
+import ast
 import hashlib
 import os
+import re
 import subprocess
 import sys
 import venv
@@ -9,8 +11,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BIN = ROOT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
-COMPILE = """import compileall, re, sys
-compileall.compile_dir(sys.prefix, quiet=2, workers=0, rx=re.compile("site-packages/.*/tests/"))"""
+# uv does not read pip's settings, which may name a company's mirror and its certificate.
+UV_NAMES = {
+    "index-url": "UV_DEFAULT_INDEX",
+    "cert": "SSL_CERT_FILE",
+    "timeout": "UV_HTTP_TIMEOUT",
+    "default-timeout": "UV_HTTP_TIMEOUT",
+}
 
 
 def install(extras: str = "") -> None:
@@ -21,21 +28,32 @@ def install(extras: str = "") -> None:
     stamp = ROOT / ".venv" / f"installed{extras and '-'}{extras}"
     if stamp.exists() and stamp.read_text() == digest:
         return
-    print("Installing into .venv. The first time, this takes a few minutes.", file=sys.stderr, flush=True)
+    print("Installing into .venv. The first time, this takes about a minute.", file=sys.stderr, flush=True)
     if not any(BIN.glob("pip*")):
         venv.create(ROOT / ".venv", with_pip=True)
-    target = f"{ROOT}[{extras}]" if extras else str(ROOT)
-    run("python", "-m", "pip", "install", "--quiet", "--no-compile", "--editable", target)
-    # pip would compile on one core. Like pip, this passes over files that are not for this Python.
-    run("python", "-W", "ignore", "-c", COMPILE)
+    run("python", "-m", "pip", "install", "--quiet", "uv>=0.13")
+    os.environ.update(_pip_settings() | os.environ)
+    options = ["--quiet", "--system-certs", "--compile-bytecode", "--python", str(ROOT / ".venv")]
+    run("uv", "pip", "install", *options, "--editable", f".[{extras}]" if extras else ".")
     stamp.write_text(digest)
+
+
+def _pip_settings() -> dict[str, str]:
+    """As uv's variables. A variable of pip's wins over its files."""
+    listed = subprocess.check_output([str(BIN / "python"), "-m", "pip", "config", "list"], text=True)
+    found = [
+        setting
+        for section in ("global", "install", ":env:")
+        for setting in re.findall(rf"^{section}\.([\w-]+)=(.*)$", listed, re.MULTILINE)
+    ]
+    return {UV_NAMES[name]: ast.literal_eval(value) for name, value in found if name in UV_NAMES}
 
 
 def run(program: str, *arguments: str) -> None:
     """Runs one of the environment's programs in the checkout. If it fails, so do we."""
     path = os.pathsep.join([str(BIN), os.environ.get("PATH", "")])
-    done = subprocess.run(
-        [str(BIN / program), *arguments], cwd=ROOT, env=os.environ | {"PATH": path}, check=False
-    )
+    # Without kept bytecode, each process would compile all of hoptrace again.
+    variables = os.environ | {"PATH": path, "PYTHONDONTWRITEBYTECODE": ""}
+    done = subprocess.run([str(BIN / program), *arguments], cwd=ROOT, env=variables, check=False)
     if done.returncode:
         sys.exit(done.returncode)
