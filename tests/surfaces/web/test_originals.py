@@ -104,7 +104,7 @@ def test_a_file_indexed_where_it_lies_is_shown_only_while_it_is_unchanged(kb, cl
     kb.index(pdf)
     assert marks(client, str(pdf), 0, 26)["found"] == "all"
     assert download(client, str(pdf)).content == pdf.read_bytes()
-    assert files_holding("%PDF", kb.path) == []
+    assert files_holding("/BaseFont/Helvetica", kb.path) == []
 
     write_pdf(pdf, [text(72, 300, "Otters eat fish in winter.")])
     assert "has changed" in marks(client, str(pdf))["note"] and download(client, str(pdf)).status_code == 404
