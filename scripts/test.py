@@ -1,8 +1,11 @@
-"""Installs hoptrace with its development tools, and runs the tests: `test.py [PYTEST ARGUMENTS]`."""
+"""Installs hoptrace with its development tools, and runs the tests: `test.py [--all] [PYTEST ARGUMENTS]`."""
 
 import sys
 
 from environment import install, run
 
+IN_PARALLEL = ["-q", "-n", "3", "--dist", "loadfile"]  # more than two cores, since some tests wait
+
 install("dev")
-run("python", "-m", "pytest", *(sys.argv[1:] or ["-q", "-n", "3", "--dist", "loadfile"]))
+arguments = sys.argv[1:]
+run("python", "-m", "pytest", *arguments, *(IN_PARALLEL if arguments in ([], ["--all"]) else []))

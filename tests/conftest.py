@@ -1,12 +1,13 @@
 import os
 import secrets
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from tests.support import servers
+from tests.support import needs, servers
 from tests.support.needs import EXAMPLE, ROOT, unavailable
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -19,6 +20,18 @@ for name in list(os.environ):
 # Ray reads these when it is imported. The first keeps its clients on loopback.
 os.environ |= {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
 os.environ |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--all", action="store_true", help="add the tests that need a server, Ray or the browser"
+    )
+
+
+def pytest_configure(config):
+    needs.everyday_only = not (config.getoption("--all") or needs.IN_CI)
+    # A shell's background job ignores Ctrl-C, and so would the programs that the tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

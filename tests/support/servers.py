@@ -15,7 +15,7 @@ from pathlib import Path
 import httpx
 import psutil
 
-from tests.support.needs import ROOT, unavailable
+from tests.support.needs import ROOT, beyond_everyday, unavailable
 
 STARTING_SECONDS = 600  # Neo4j's first start downloads it
 PROGRAMS = Path(sys.executable).parent
@@ -39,6 +39,7 @@ class Server:
     ready = None  # a line of its log; without one, it is ready when it listens
 
     def __init__(self):
+        beyond_everyday()
         self.folder, self.port = Path(tempfile.mkdtemp(prefix="hoptrace-")), free_port()
         self.options = {}
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from hoptrace import Workspace
-from tests.support.needs import PATIENCE_SECONDS, unavailable
+from tests.support.needs import PATIENCE_SECONDS, beyond_everyday, unavailable
 from tests.support.serving import chromium, find_chromium, serving
 
 LOCAL = ("http://127.0.0.1:", "blob:http://127.0.0.1:", "file:")
@@ -20,6 +20,7 @@ def served(example_folder, tmp_path_factory):
 # Not for the session: Playwright keeps an event loop running, which other tests would meet.
 @pytest.fixture(scope="module")
 def browser():
+    beyond_everyday()
     if not find_chromium():
         unavailable("Chromium is not on PATH")
     with chromium() as browser:
