@@ -7,12 +7,12 @@ from functools import partial
 from itertools import combinations
 
 import numpy as np
-from triple_graph import METHODS, arguments, embed, load, print_table
+from triple_graph import METHODS, arguments, coherence, embed, load, print_table
 
 from hoptrace.ingest.records import read_records
 from hoptrace.tools.communities.graph import labels_of
 from hoptrace.tools.communities.leiden import hierarchical_leiden
-from hoptrace.tools.communities.quality import coherence, modularity
+from hoptrace.tools.communities.quality import modularity
 
 
 def leaf_sizes(tree):

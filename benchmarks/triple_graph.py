@@ -12,7 +12,7 @@ from hoptrace.domain.imports import Triple
 from hoptrace.ingest.graph_files.files import read_graph_files
 from hoptrace.models.embedder import OnnxEmbedder
 from hoptrace.tools.communities.dual_perception import dual_perception
-from hoptrace.tools.communities.graph import EntityGraph, node_vectors_from_triples
+from hoptrace.tools.communities.graph import EntityGraph, groups_of, node_vectors
 from hoptrace.tools.communities.leiden import hierarchical_leiden
 
 METHODS = {
@@ -57,6 +57,24 @@ def load(data, cache):
         node_vectors_from_triples(len(nodes), sources, targets, vectors), sources, targets, kinds
     )
     return TripleGraph(triples, list(nodes), graph)
+
+
+def node_vectors_from_triples(size, sources, targets, triple_vectors):
+    """Row i of `triple_vectors` is the triple from sources[i] to targets[i]."""
+    triples = np.arange(len(triple_vectors))
+    ends = np.concatenate([np.asarray(sources), np.asarray(targets)])
+    return node_vectors(size, ends, np.concatenate([triples, triples]), triple_vectors)
+
+
+def coherence(vectors, labels):
+    """A node's mean cosine to the others of its community, averaged over the nodes that have others."""
+    total, counted = 0.0, 0
+    for members in groups_of(labels):
+        if len(members) > 1:
+            rows = vectors[members].astype(np.float64)
+            total += float((rows.sum(axis=0) ** 2).sum() - (rows**2).sum()) / (len(members) - 1)
+            counted += len(members)
+    return total / counted if counted else 0.0
 
 
 def print_table(rows):

@@ -81,15 +81,6 @@ def node_vectors(size: int, nodes: ArrayLike, items: ArrayLike, item_vectors: Ve
     return sums
 
 
-def node_vectors_from_triples(
-    size: int, sources: ArrayLike, targets: ArrayLike, triple_vectors: Vectors
-) -> Vectors:
-    """Row i of `triple_vectors` is the triple from sources[i] to targets[i]."""
-    triples = np.arange(len(triple_vectors))
-    ends = np.concatenate([np.asarray(sources), np.asarray(targets)])
-    return node_vectors(size, ends, np.concatenate([triples, triples]), triple_vectors)
-
-
 def groups_of(labels: Indexes) -> list[Indexes]:
     """The positions that hold each label, in order of label."""
     order = np.argsort(labels, kind="stable")

@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.triple_graph import coherence, node_vectors_from_triples
 from hoptrace.models.embedder import unit_rows
 from hoptrace.tools.communities.centrality import betweenness, eigenvector, rank_by_centrality
 from hoptrace.tools.communities.dual_perception import dual_perception
-from hoptrace.tools.communities.graph import EntityGraph, node_vectors_from_triples
+from hoptrace.tools.communities.graph import EntityGraph
 from hoptrace.tools.communities.leiden import hierarchical_leiden
-from hoptrace.tools.communities.quality import coherence, modularity
+from hoptrace.tools.communities.quality import modularity
 from hoptrace.tools.communities.tree import MAX_CHILDREN, MAX_TOP_LEVEL, leaf_limit
 
 each_method = pytest.mark.parametrize(
