@@ -23,9 +23,7 @@ os.environ |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
 
 
 def pytest_addoption(parser):
-    parser.addoption(
-        "--all", action="store_true", help="add the tests that need a server, Ray or the browser"
-    )
+    parser.addoption("--all", action="store_true", help="add servers, Ray, the browser and a benchmark")
 
 
 def pytest_configure(config):

@@ -12,9 +12,9 @@ everyday_only = False  # conftest.py sets it; the benchmarks start servers too
 
 
 def beyond_everyday():
-    """Call it before starting a server, Ray or the browser. Every test that needs one is then left out."""
+    """Call it before starting a server, Ray, the browser or a benchmark. Only `--all` or CI goes on."""
     if everyday_only:
-        pytest.skip("needs a server, Ray or the browser: add --all")
+        pytest.skip("not an everyday test: add --all")
 
 
 def unavailable(reason):
