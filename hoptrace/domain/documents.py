@@ -28,6 +28,15 @@ class Section:
 
 
 @dataclass(frozen=True, slots=True)
+class Heading:
+    """Where a section of the outline starts. One with no title only ends the section of its level."""
+
+    title: str
+    level: int  # lower for the outer; levels may be skipped
+    start: int
+
+
+@dataclass(frozen=True, slots=True)
 class Original:
     """The file that a document was read from."""
 
@@ -52,6 +61,8 @@ class Document:
     tables: tuple[Table, ...] = ()
     metadata: Metadata = field(default_factory=dict, hash=False)
     original: Original | None = field(default=None, compare=False)
+    headings: tuple[Heading, ...] = ()  # where there are none, the outline is made from `sections`
+    unread_pages: tuple[int, ...] = ()  # scans that could not be read, from 1
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from hoptrace.domain.documents import Document, Section
+from hoptrace.domain.documents import Document, Heading, Section
 from hoptrace.domain.tables import Cell, Table, TableRow
 from hoptrace.ingest.limits import MAX_CONVERTED_CHARACTERS, UnreadableFile
 from hoptrace.ingest.table_captions import caption_of
@@ -37,6 +37,7 @@ class Outline:
         self._parts: list[str] = []
         self._length = 0
         self._headings = HeadingPath()
+        self._entered: list[Heading] = []
         self._sections: list[Section] = []
         self._page_starts: list[int] = []
         self._pages_waiting = 0
@@ -55,6 +56,7 @@ class Outline:
             self.paragraph(text)
             return
         self._headings.enter(level, text)
+        self._entered.append(Heading(text, level, self._length + 2 if self._parts else 0))
         self.section()
         self.paragraph(text)
         self._heading_end = self._length
@@ -119,6 +121,7 @@ class Outline:
             sections=tuple(section for section in self._sections if section.start < self._length),
             date=date,
             tables=tuple(self._tables),
+            headings=tuple(heading for heading in self._entered if heading.start < self._length),
         )
 
     def _append(self, separator: str, text: str) -> None:

@@ -45,7 +45,7 @@ def read(path: Path) -> Iterator[Document | Failure]:
         unread = []
     if unread and not any(content.pages):
         raise UnreadableFile(path, "scanned: it has no text layer.", ocr.NEEDS_EXTRA)
-    yield document_of(path, content)
+    yield replace(document_of(path, content), unread_pages=tuple(index + 1 for index in unread))
     if unread:
         numbers = ", ".join(str(index + 1) for index in unread[:10]) + ", ..." * (len(unread) > 10)
         pages = f"pages {numbers} were" if len(unread) > 1 else f"page {numbers} was"

@@ -62,12 +62,19 @@ class Line:
         return len(self.pieces) > 1 and not any(map(str.isalpha, self.pieces[-1].text))
 
 
+class Bookmark(NamedTuple):
+    title: str
+    level: int  # from 1
+    page: int  # an index into the pages
+
+
 @dataclass(frozen=True, slots=True)
 class PdfContent:
     pages: list[list[Line]]
     scanned: list[int]  # indexes into `pages`
     title: str
     subject: str
+    bookmarks: tuple[Bookmark, ...] = ()
 
 
 def read_lines(path: Path) -> PdfContent:
@@ -80,7 +87,7 @@ def read_lines(path: Path) -> PdfContent:
                 pages.append(_TextPage(characters).lines())
                 if _is_scanned(page, pages[-1]):
                     scanned.append(index)
-        return PdfContent(pages, scanned, _metadata(pdf, "Title"), _metadata(pdf, "Subject"))
+        return PdfContent(pages, scanned, _metadata(pdf, "Title"), _metadata(pdf, "Subject"), _bookmarks(pdf))
 
 
 def render(path: Path, index: int) -> Any:
@@ -106,6 +113,15 @@ def _metadata(pdf: pdfium.PdfDocument, key: str) -> str:
         return one_line(pdf.get_metadata_value(key))
     except UnicodeError:  # damaged metadata is no reason to refuse the pages
         return ""
+
+
+def _bookmarks(pdf: pdfium.PdfDocument) -> tuple[Bookmark, ...]:
+    try:
+        found = [(one_line(mark.get_title()), mark.level + 1, mark.get_dest()) for mark in pdf.get_toc()]
+    except UnicodeError:
+        return ()
+    placed = ((title, level, place.get_index()) for title, level, place in found if title and place)
+    return tuple(Bookmark(title, level, page) for title, level, page in placed if page is not None)
 
 
 def _is_scanned(page: pdfium.PdfPage, lines: list[Line]) -> bool:

@@ -18,6 +18,7 @@ from hoptrace.stores.ledger import (
     memberships,
     names,
     originals,
+    outlines,
     passages,
     replies,
     runs,
@@ -39,6 +40,7 @@ _SCHEMAS = [changes.SCHEMA, documents.SCHEMA, passages.SCHEMA, words.SCHEMA, nam
 _SCHEMAS += [extractions.SCHEMA, schemas.SCHEMA, senses.SCHEMA, entities.SCHEMA, facts.SCHEMA]
 _SCHEMAS += [triples.SCHEMA, imports.SCHEMA, replies.SCHEMA, summaries.SCHEMA, communities.SCHEMA]
 _SCHEMAS += [runs.SCHEMA, documents.METADATA_SCHEMA, tables.SCHEMA, labels.SCHEMA, originals.SCHEMA]
+_SCHEMAS += [outlines.SCHEMA, documents.PROFILE_SCHEMA]
 _TABLES = [*documents.TABLES, *passages.TABLES, *names.TABLES, *entities.TABLES, *facts.TABLES]
 _TABLES += communities.TABLES
 _COUNTED = ["documents", "passages", "sentences", "names", "mentions", "entities", "facts", "communities"]
@@ -53,6 +55,7 @@ class Ledger:
         self.changes = changes.Changes(self.database)
         self.documents = documents.Documents(self.database)
         self.originals = originals.Originals(self.database)
+        self.outlines = outlines.Outlines(self.database)
         self.passages = passages.Passages(self.database)
         self.tables = tables.Tables(self.database)
         self.labels = labels.Labels(self.database)

@@ -15,6 +15,7 @@ from hoptrace.stores.ledger.changes import Changes, NodeTable, log_changes
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 from hoptrace.stores.ledger.labels import Labels
 from hoptrace.stores.ledger.originals import Originals
+from hoptrace.stores.ledger.outlines import Outlines
 from hoptrace.text.document_names import display_names
 
 SCHEMA = f"""
@@ -35,6 +36,14 @@ CREATE TABLE document_metadata (
 CREATE TABLE given_metadata (document_id TEXT PRIMARY KEY, metadata TEXT NOT NULL);
 """
 
+# What a document says that it is. One that says nothing has no row.
+PROFILE_SCHEMA = """
+CREATE TABLE profiles (
+    document_id TEXT PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
+    kind TEXT NOT NULL, owner TEXT NOT NULL, period TEXT NOT NULL
+);
+"""
+
 TABLES = [
     NodeTable("Document", "SELECT id, title, date FROM documents", {"title": "STRING", "date": "STRING"})
 ]
@@ -52,6 +61,10 @@ class Listing:
     date: str | None
     name: str = ""  # tells it from all others
     metadata: Metadata = field(default_factory=dict, hash=False)
+    # In the document's own words, or "" where it does not say.
+    kind: str = ""
+    owner: str = ""  # the issuer, or the parties
+    period: str = ""
 
 
 def _fingerprint(document: Document) -> str:
@@ -92,6 +105,7 @@ class Documents:
                     continue
                 outcomes[document.id] = "unchanged"
                 originals.refresh(document.id, read.original)
+                Outlines(self.database).replace(document)
                 connection.execute("DELETE FROM inbox WHERE id = ?", (document.id,))
                 connection.execute(
                     "UPDATE documents SET source = ?1, line = ?2 "
@@ -130,6 +144,7 @@ class Documents:
             connection.execute("DELETE FROM inbox WHERE id = ?", (document.id,))
             self._keep("document_metadata", document.id, document.metadata)
             Labels(self.database).replace(document)
+            Outlines(self.database).replace(document)
         return bool(replaced)
 
     def remove(self, ids: Sequence[str]) -> None:

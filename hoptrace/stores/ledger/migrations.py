@@ -1,7 +1,7 @@
 """What takes a ledger from each format to the next. None needs a chat call, or a source file."""
 
 from hoptrace.models.embedder import DEFAULT_EMBEDDER
-from hoptrace.stores.ledger import documents, labels, originals, tables
+from hoptrace.stores.ledger import documents, labels, originals, outlines, tables
 from hoptrace.stores.ledger.database import Database
 from hoptrace.text.passages import indexed_terms
 
@@ -41,6 +41,7 @@ def _to_format_3(database: Database) -> None:
         recipe,
     )
     database.run("DELETE FROM meta WHERE key = 'plain embedder'")
+    database.run_script(outlines.SCHEMA + documents.PROFILE_SCHEMA)
 
 
 MIGRATIONS = {1: _to_format_2, 2: _to_format_3}
