@@ -183,6 +183,14 @@ class Search:
             found = passages.by_number(numbers[:count])
         return [found[number] for number in numbers[:count]]
 
+    def likeliest_documents(self, text: str, bounds: Bounds, count: int) -> list[str]:
+        """Ids, best first, by words alone. One that has no word of the question is left out."""
+        with self._ledger.read():
+            bm25 = self.lexicon.bm25()
+            match = match_documents(text, self._terms(text), self._ledger, bm25, self._allowed(bounds, bm25))
+            found = self._ledger.documents.dates(best := match.best[:count])
+        return [found[number][2] for number in best]
+
     def rank_documents(self, text: str, ids: Sequence[str]) -> dict[str, int]:
         """Each one's place, by its best passage. Those that the search does not reach keep their order."""
         found = self.chains(text, MOST_RANKED, Bounds(documents=tuple(ids))).passages

@@ -2,6 +2,7 @@ import pytest
 from langchain_core.documents import Document
 
 from hoptrace import HoptraceError, Workspace
+from hoptrace.tools.search.search import Bounds
 from tests.support.commands import in_process
 from tests.support.needs import beyond_everyday
 
@@ -151,3 +152,12 @@ def test_the_reranker_changes_the_order_and_can_be_removed(reports):
     assert scores() != scores(reranker="none")
     with pytest.raises(HoptraceError, match="has no config"):
         scores(reranker=str(reports.path))
+
+
+def test_the_likeliest_documents_come_best_first_and_within_the_bounds(reports):
+    likeliest = reports._parts.search.likeliest_documents
+    best, *others = likeliest("Delta's revenue in Q2 2023", Bounds(), 3)
+
+    assert best.endswith("Q2 DX.txt") and len(others) == 2
+    assert set(likeliest("Delta's revenue in Q2 2023", Bounds(documents=tuple(others)), 3)) == set(others)
+    assert likeliest("zeppelins", Bounds(), 3) == []
