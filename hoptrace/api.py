@@ -15,11 +15,13 @@ from hoptrace.domain.errors import InputError, UsageError, WorkspaceError
 from hoptrace.domain.facts import Merge
 from hoptrace.domain.filters import filter_options, make_filter
 from hoptrace.domain.graph import Json, Rows
+from hoptrace.domain.outline import OutlineSection
 from hoptrace.domain.own_agents import Agent, Role
 from hoptrace.domain.questions import check_history, check_question
 from hoptrace.domain.reports import (
     AttachReport,
     Estimate,
+    Found,
     ImportReport,
     IndexReport,
     OnProgress,
@@ -38,6 +40,7 @@ from hoptrace.operations.awaitable import awaitable
 from hoptrace.operations.browse.choices import options_of
 from hoptrace.operations.communities import open_community, rebuild_communities
 from hoptrace.operations.corrections import change_schema, undo_merge
+from hoptrace.operations.documents import id_of, text_of
 from hoptrace.operations.rebuild import rebuild
 from hoptrace.operations.remove import remove
 from hoptrace.operations.replay import replay
@@ -335,12 +338,7 @@ class Workspace:
         day = check_question(query, as_of=as_of)["as_of"]
         if k < 1:
             raise UsageError(f"k must be at least 1, not {k}.")
-        if not self._parts.ledger.documents.any():
-            raise WorkspaceError(
-                f"{self.path} holds no documents.",
-                "Run `hoptrace index PATH` first.",
-                public="This workspace holds no documents.",
-            )
+        self._check_documents()
         return self._parts.search.chains(
             query, k, Bounds(day, make_filter(**filter_options(documents, where)))
         ).passages
@@ -359,11 +357,33 @@ class Workspace:
 
         return make_tool(self.ask, name, description)
 
-    def text(self, document_id: str) -> str:
-        """The text that a passage's or citation's `start` and `end` index into."""
-        if (text := self._parts.ledger.documents.text(document_id)) is None:
-            raise InputError(f"{self.path} has no document {document_id!r}.")
-        return text
+    def find(
+        self,
+        text: str,
+        regex: bool = False,
+        *,
+        documents: Source | Iterable[Source] | None = None,
+        where: Mapping[str, Json] | None = None,
+        limit: int = 10_000,
+    ) -> Found:
+        """Counts every occurrence, and gives a line for each of the first `limit`.
+
+        Letter case does not count, and any white space stands for any other, unless `text` is a `regex`.
+        """
+        from hoptrace.operations.find import find
+
+        self._check_documents()
+        filter = make_filter(**filter_options(documents, where))
+        return find(self._parts.ledger, text, regex, filter, limit, self._parts.settings.query_seconds)
+
+    def outline(self, document_id: Source) -> list[OutlineSection]:
+        """Its sections in order, each with its level and its pages. A path or a name serves for the id."""
+        ledger = self._parts.ledger
+        return ledger.outlines.of(id_of(ledger, os.fspath(document_id)))
+
+    def text(self, document_id: Source, *, pages: str | int | None = None) -> str:
+        """The text that a passage's or citation's `start` and `end` index into, or only `pages`: "3-5,9"."""
+        return text_of(self._parts.ledger, os.fspath(document_id), pages)
 
     def cypher(self, query: str, parameters: Mapping[str, Json] | None = None) -> Rows:
         """Runs a read-only query, under the time limit and the row cap."""
@@ -376,6 +396,14 @@ class Workspace:
     def status(self, *, check: bool = False) -> dict[str, Json]:
         """Counts, health, latency, usage and warnings. `check` adds `ok` and `checks`."""
         return status(self._parts, self._parts.settings.tenant, check)
+
+    def _check_documents(self) -> None:
+        if not self._parts.ledger.documents.any():
+            raise WorkspaceError(
+                f"{self.path} holds no documents.",
+                "Run `hoptrace index PATH` first.",
+                public="This workspace holds no documents.",
+            )
 
 
 def views(workspace: Workspace) -> "Views":

@@ -32,7 +32,9 @@ class Move:
         said = [self.tool, self.text and f"“{self.text}”"]
         for name, value in self.arguments.items():
             if name != "text" and not name.startswith("_"):
-                said.append(f"{'in' if name == 'documents' else name} {as_text(value)}")
+                said.append(
+                    name if value is True else f"{'in' if name == 'documents' else name} {as_text(value)}"
+                )
         return " ".join(" ".join(said).split())
 
 
@@ -49,6 +51,9 @@ class Result:
     reads: tuple[str, ...] = ()  # ids of passages; it is shown only together with all of them
     coverage: Coverage | None = None
     source: str = ""  # the user's tool that it came from
+    caution: str = ""  # a gap in it, which the model and the reader are told
+    shows_quotes: bool = True  # whether the answerer sees the sentences of `row_spans`
+    shows_rows: bool = True  # or they are only there for code to list
 
     @property
     def rows(self) -> list[Row]:
@@ -85,6 +90,7 @@ class Observation:
     results: tuple[Result, ...] = ()
     summaries: tuple[Summary, ...] = ()
     steps: tuple[Step, ...] = ()  # what led to each passage
+    lines: tuple[Span, ...] = ()  # sentences to show without the rest of their passages, best first
     left_out: tuple[LeftOut, ...] = ()
     details: dict[str, Json] = field(default_factory=dict)  # the tool's own, for an agent that knows it
 

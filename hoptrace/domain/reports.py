@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from hoptrace.domain.answers import Citation
 from hoptrace.domain.documents import Failure
 from hoptrace.domain.usage import Usage
 
@@ -107,3 +108,13 @@ class Check:
 class Replay:
     holds: bool
     checks: tuple[Check, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    total: int  # occurrences
+    searched: int  # documents
+    matches: list[Citation]  # a line for each occurrence
+    counts: dict[str, int]  # by the id of each document that has any
+    unread_pages: dict[str, list[int]]  # scans, which could not be searched
+    capped: bool  # there are more occurrences than `matches` holds

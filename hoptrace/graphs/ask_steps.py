@@ -146,7 +146,11 @@ class AskSteps:
             seen = finding.observation
             is_live = finding.round or any(result.key in cited for result in seen.results)
             own = Observation(
-                passages=tuple(filter(cited.__contains__, [*seen.ranked, *seen.passages])),
+                passages=tuple(
+                    filter(
+                        cited.__contains__, dict.fromkeys(s.passage.id for s in evidence.sources_of(finding))
+                    )
+                ),
                 results=tuple(r for r in seen.results if r.key in cited or (is_live and r.answer_type)),
                 steps=tuple(step for step in seen.steps if step.passage_id in cited),
             )
@@ -162,7 +166,7 @@ class AskSteps:
         if draft.is_greeting:
             return Answer(GREETING, abstained=True)
         evidence, limits = self.desk.evidence(state), self._limits(state)
-        notes = [LEFT_OUT, *limits] if draft.fallen else limits
+        notes = [*([LEFT_OUT] if draft.fallen else []), *limits, *self._as_of(state)]
         if verdict.sufficient:
             return self.renderer.render(draft, evidence, notes)
         if draft.claims and (state["mode"] == "open" or draft.is_partial or not draft.missing):
@@ -175,7 +179,7 @@ class AskSteps:
             # A model explains in the question's language, and the stand-ins cannot.
             text = CANNOT_ANSWER_IN_CHINESE + (verdict.missing or "" if state["usage"].calls else "")
         coverage, remarks = coverage_of(draft, evidence)
-        closing = [*limits, *draft.notes, *remarks]
+        closing = [*limits, *self._as_of(state), *draft.notes, *remarks]
         return Answer(
             "\n\n".join([text, *closing]),
             notes=closing,
@@ -195,3 +199,12 @@ class AskSteps:
         if is_stopped and not self.desk.passes_left(state):
             limits.append(f"The search stopped at its limit of {team.passes} pass{'es' * (team.passes > 1)}.")
         return list(dict.fromkeys(limits))
+
+    def _as_of(self, state: AskState) -> list[str]:
+        if not (day := state["as_of"]) or not (
+            every := replace(self.desk.library(state), as_of=None).listings
+        ):
+            return []
+        later, undated = sum((item.date or "") > day for item in every), sum(not item.date for item in every)
+        left_out = f"Documents left out as later: {later:,} of {len(every):,}."
+        return [f"As of {day}. {left_out} With no date, and so used: {undated:,}."]

@@ -43,10 +43,15 @@ class Dispatcher:
         needed = {number for move in state["moves"] for number in move.needs} - answered
         # Each Send is checkpointed, so it carries none of what only the answerer reads.
         light = {**state, "messages": [], "findings": [], "answer": None, "last_answer": None}
+        light["is_first_look"] = state["round"] == 1 and not state["moves"][1:]
+        is_only_look = not self.desk.passes_left(state)  # no later move can ask for the rest
         sends = []
         for number, move in enumerate(state["moves"], start=1):
             if number not in done and known.keys() >= set(move.needs):
-                sends.append(Send(move.tool, light | {"number": number}))
+                is_repeat = is_only_look or any(
+                    f.move == move and f.round and f.was_made for f in state["findings"]
+                )
+                sends.append(Send(move.tool, light | {"number": number, "is_repeat": is_repeat}))
             elif number in needed and number in done and done[number].was_made:
                 sends.append(Send("step_answerer", light | {"number": number, "findings": [done[number]]}))
         return sends or ("answerer" if _has_news(state) else "verifier")
@@ -70,7 +75,11 @@ class Dispatcher:
                 ]
             }
         try:
-            seen = tool.run(arguments, briefing.library, team.agents.answerer.room(briefing))
+            library = replace(
+                briefing.library, is_first_look=state["is_first_look"], is_repeat=state["is_repeat"]
+            )
+            with WrongMove.for_mistakes():
+                seen = tool.run(arguments, library, team.agents.answerer.room(briefing))
         except WrongMove as problem:
             seen = Observation(left_out=(problem.left_out,))
         except PromptTooLong:
@@ -104,7 +113,7 @@ class Dispatcher:
             return refused(f"No tool named {move.tool[:80]} is open to this question.")
         if len(move.key) > LONGEST_MOVE:
             return refused(f"A move may have {LONGEST_MOVE:,} characters.", "Shorten it.")
-        if repeated := next((f for f in earlier if f.move.key == move.key and not _has_failed(f)), None):
+        if repeated := next((f for f in earlier if f.move.key == move.key and _is_whole(f)), None):
             return replace(repeated, round=state["round"], number=number)
         if number > MOST_MOVES:
             return refused(f"Only {MOST_MOVES} moves are made in one pass.", "Ask for this one again.", True)
@@ -126,9 +135,10 @@ class Dispatcher:
         return None
 
 
-def _has_failed(finding: Finding) -> bool:
-    """So that asking again tries again."""
-    return finding.observation == Observation(left_out=finding.observation.left_out)
+def _is_whole(finding: Finding) -> bool:
+    """Else asking again runs it again: it may not fail now, or it may show what it held back."""
+    seen = finding.observation
+    return not seen.left_out or bool(any(result.coverage for result in seen.results))
 
 
 def _of_this_pass(state: AskState) -> dict[int, Finding]:
@@ -169,10 +179,14 @@ def _has_news(state: AskState) -> bool:
     brought = {
         key
         for seen in (finding.observation for finding in now)
-        for key in (*seen.ranked, *seen.passages, *(result.key for result in seen.results))
+        for key in (*seen.ranked, *seen.passages, *(result.key for result in seen.results), *seen.lines)
     }
-    if not brought - set(state["draft"].shown):
+    lines = {span for finding in before for span in finding.observation.lines}
+    if not brought - set(state["draft"].shown) - lines:
         return False
     # Asked for again, rows are shown in full, but nothing else changes.
     is_same = {f.move.key for f in now} == {f.move.key for f in before}
-    return not is_same or any(result.answer_type for f in now for result in f.observation.results)
+    is_fuller = [f.observation for f in now] != [f.observation for f in before]
+    return (
+        not is_same or is_fuller or any(result.answer_type for f in now for result in f.observation.results)
+    )

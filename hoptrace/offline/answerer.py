@@ -14,6 +14,7 @@ from hoptrace.offline.grammar import is_small_talk
 from hoptrace.offline.intent import Intent
 from hoptrace.offline.lookup import Found
 from hoptrace.offline.overview import overview
+from hoptrace.offline.places import quoted_place
 from hoptrace.offline.quantities import chosen_option
 from hoptrace.offline.row_answer import draft_from_rows
 from hoptrace.offline.sentence_ranker import Quote, SentenceRanker, full_text, with_antecedent
@@ -57,6 +58,8 @@ class LocalAnswerer:
         if not (made := [finding for finding in asked if finding.was_made]):
             return Draft(missing=NOT_FOUND)
         *steps, whole = made  # where there are steps, the last move is a search for the whole question
+        if {"pages", "documents"} & whole.move.arguments.keys() and not whole.observation.ranked:
+            return quoted_place(whole.observation, evidence)
         if whole.observation.summaries and not (whole.move.text and whole.observation.ranked):
             return overview(whole.observation, evidence, self.ledger)
         intent, sources = (

@@ -14,6 +14,7 @@ from hoptrace.offline.coreference import standing_alone
 from hoptrace.offline.grammar import is_small_talk, names_asked, nesting_around
 from hoptrace.offline.intent import Intent
 from hoptrace.offline.lookup import Lookup
+from hoptrace.offline.places import read_of_a_place
 from hoptrace.offline.reader import Reader
 from hoptrace.tools.cypher.similarity import Similarity, content_words
 from hoptrace.tools.library import Library
@@ -53,6 +54,8 @@ class LocalDecomposer:
         question = standing_alone(question, briefing.history, self.reader)
         if library.filter is None:  # a spelling might come from outside it
             question = library.search.lexicon.respelt(question)
+        if place := read_of_a_place(question, library):
+            return Decomposition(question, [place])
         if any(isinstance(tool, SurveyTool) for tool in briefing.tools) and self._is_overview(question):
             return Decomposition(question, [SurveyTool.move()])
         if library.wants_communities:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Mapping
 
-from hoptrace.domain.errors import InputError, QueryError
+from hoptrace.domain.errors import InputError, QueryError, UsageError
 from hoptrace.domain.graph import Json, Row, Rows
 from hoptrace.domain.reports import Check, Replay
 from hoptrace.stores.cypher_guard.check import check_read_only
@@ -53,7 +53,7 @@ def replay(
                     if cypher
                     else f"there is no tool {move} here"
                 )
-        except (QueryError, WrongMove) as error:
+        except (QueryError, UsageError, WrongMove) as error:
             problem = str(error)
         checks.append(Check(f"hop {number}: {description}", problem))
     for number, (document_id, start, end, quote) in enumerate(quotes, start=1):

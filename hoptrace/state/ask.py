@@ -60,3 +60,5 @@ class MoveState(AskState):
     """What a tool's node, or the answerer of one step, is sent."""
 
     number: int  # of its move
+    is_first_look: bool
+    is_repeat: bool

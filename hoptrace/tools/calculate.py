@@ -14,7 +14,7 @@ from hoptrace.tools.tool import Tool
 
 class CalculateTool(Tool):
     name = "calculate"
-    description = "text is an expression, whose value another move needs."
+    description = "a value that another move needs."
 
     class Arguments(BaseModel):
         text: str

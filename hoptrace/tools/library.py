@@ -1,6 +1,7 @@
 """The documents that one question may use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,6 +9,7 @@ from rapidfuzz import fuzz, process, utils
 
 from hoptrace.domain.answers import Scope
 from hoptrace.domain.documents import Passage
+from hoptrace.domain.errors import UsageError
 from hoptrace.domain.filters import Filter
 from hoptrace.domain.moves import Ids, LeftOut
 from hoptrace.stores.ledger import Ledger
@@ -15,7 +17,9 @@ from hoptrace.stores.ledger.documents import Listing
 from hoptrace.tools.search.filters import let_in
 from hoptrace.tools.search.search import Bounds, Search
 
-MOST_LISTED = 50
+MOST_NAMED = 16  # documents, of which all are named
+MOST_DESCRIBED = 4
+SHORT_DOCUMENT = 8  # passages; it needs no description, and its passages are shown whole
 
 
 class WrongMove(Exception):
@@ -24,6 +28,15 @@ class WrongMove(Exception):
     def __init__(self, what: str, how: str = "") -> None:
         super().__init__(what)
         self.left_out = LeftOut(what, how, is_limit=False)
+
+    @classmethod
+    @contextmanager
+    def for_mistakes(cls, prefix: str = "") -> Iterator[None]:
+        """What would be a caller's mistake is the model's here."""
+        try:
+            yield
+        except UsageError as error:
+            raise cls(prefix + error.cause) from None
 
 
 @dataclass(frozen=True)
@@ -36,6 +49,8 @@ class Library:
     question: str = ""
     earlier: Sequence[str] = ()  # the turns that the question follows up
     ids: Ids = field(default_factory=Ids)
+    is_first_look: bool = False  # no agent chose this move, so it should cost little
+    is_repeat: bool = False  # it was asked for again, or can never be, so it should hold nothing back
 
     @cached_property
     def listings(self) -> list[Listing]:
@@ -74,12 +89,24 @@ class Library:
         return sorted(found.values(), key=lambda passage: passage.start)
 
     def describe(self) -> str:
+        """The likeliest long documents with what they are, and the names of a few others."""
         if not (listings := self.listings):
             return "There are no documents."
-        if len(listings) > MOST_LISTED:
-            some = listings[:: len(listings) // 5][:5]
-            return f"There are {len(listings):,} documents, such as: {' | '.join(map(_entry, some))}"
-        return f"All {len(listings)} documents: {' | '.join(map(_entry, listings))}"
+        likeliest = self.search.likeliest_documents(self.question, self.bounds(), MOST_DESCRIBED)
+        sizes, by_id = self.ledger.passages.counts_in(likeliest), {item.id: item for item in listings}
+        long = [by_id[id] for id in likeliest if id in by_id and sizes.get(id, 0) > SHORT_DOCUMENT]
+        lines = [f"There are {len(listings):,} documents" + (f", as of {self.as_of}." if self.as_of else ".")]
+        if long:
+            lines += ["The likeliest:", *(f"- {self._described(item)}" for item in long)]
+        if len(listings) <= MOST_NAMED and (others := [item for item in listings if item not in long]):
+            lines.append(("The others: " if long else "") + " | ".join(map(_entry, others)))
+        return "\n".join(lines)
+
+    def _described(self, item: Listing) -> str:
+        pages = len(self.ledger.outlines.page_starts(item.id))
+        facts = [item.kind or item.title, item.owner, item.period, f"{pages} pages" if pages else ""]
+        said = "; ".join(" ".join(fact[:80].split()) for fact in facts if fact and fact != item.name)
+        return f"{_entry(item)}: {said}" if said else _entry(item)
 
 
 def _entry(listing: Listing) -> str:

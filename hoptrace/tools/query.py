@@ -29,9 +29,8 @@ class QueryTool(Tool):
 
     name = "query"
     description = (
-        "text is a question for the graph of facts, or for all the rows of a table (name its document): to"
-        ' count, sum, filter or rank more rows than are shown. route is "entity" for one fact of a named'
-        ' thing, or "path" for how two are connected.'
+        "a question for the graph of facts, or to count, sum or rank all the rows of a table in documents."
+        ' route is "path" for how two things are connected.'
     )
 
     class Arguments(BaseModel):

@@ -42,7 +42,7 @@ class SurveyTool(Tool):
     summarise: Callable[[Sequence[Community], SummaryInputs], list[Summary]]
 
     name = "survey"
-    description = "the themes of the topic in text, or with no text, of the whole collection."
+    description = "the themes of a topic, or with no text, of the whole collection."
 
     class Arguments(BaseModel):
         text: str = ""

@@ -18,6 +18,7 @@ from hoptrace.prompts import sweeper as prompts
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.tools.cypher.source import GraphSource
 from hoptrace.tools.evidence.evidence import Evidence, Source
+from hoptrace.tools.evidence.numbered import numbered
 from hoptrace.tools.evidence.witness import documents_hop
 from hoptrace.tools.library import Library
 from hoptrace.tools.tool import Tool
@@ -54,8 +55,7 @@ class SweepTool(Tool):
 
     name = "sweep"
     description = (
-        "puts the question in text to each of documents, or to all, and counts those that have it. Use it for"
-        ' "which", "how many" or "all" across documents, since a search finds only some.'
+        'asks text of each document and counts, for "which" or "how many" where find cannot tell. Dear.'
     )
     most_uses = 4
 
@@ -157,17 +157,9 @@ def _excerpt(question: str, listing: Listing, library: Library, room: int) -> _E
 
 def _numbered(listing: Listing, sources: Sequence[Source], is_whole: bool) -> _Excerpt:
     dated = f", dated {listing.date}" if listing.date else ""
-    lines = [f"{' '.join(listing.name.split())}{dated}; {'whole' if is_whole else 'its likeliest passages'}"]
-    spans: list[Span] = []
-    heading = ""
-    for source in sorted(sources, key=lambda source: source.passage.start):
-        if source.passage.heading not in ("", heading):
-            heading = source.passage.heading
-            lines.append(f"Under: {' '.join(heading.split())}")
-        for span in source.sentences:
-            spans.append(span)
-            lines.append(f"{len(spans)}: {' '.join(source.text_of(span).split())}")
-    return _Excerpt(listing, "\n".join(lines), spans, is_whole)
+    head = f"{' '.join(listing.name.split())}{dated}; {'whole' if is_whole else 'its likeliest passages'}"
+    text, spans = numbered(sources)
+    return _Excerpt(listing, f"{head}\n{text}", spans, is_whole)
 
 
 def _batches(excerpts: Iterator[_Excerpt], room: int) -> Iterator[list[_Excerpt]]:

@@ -29,7 +29,7 @@ class Tool(ABC):
 
     @abstractmethod
     def run(self, arguments: Any, library: Library, room: int) -> Observation:
-        """`room` is the most tokens that a prompt could show of it. It may raise WrongMove."""
+        """`room` is the most tokens that a prompt could show of it. It may raise WrongMove or UsageError."""
 
     @classmethod
     def move(cls, **arguments: Json) -> Move:

@@ -39,10 +39,14 @@ from hoptrace.tools.calculate import CalculateTool, recalculate
 from hoptrace.tools.cypher.routes import Routes
 from hoptrace.tools.evidence.citations import AnswerRenderer
 from hoptrace.tools.evidence.witness import Witness
+from hoptrace.tools.find import FindTool
+from hoptrace.tools.list_documents import ListTool
+from hoptrace.tools.outline import OutlineTool
 from hoptrace.tools.own import OwnTool
 from hoptrace.tools.query import QueryTool
 from hoptrace.tools.ranked_search import SearchTool
 from hoptrace.tools.read import ReadTool
+from hoptrace.tools.summarise import SummariseTool
 from hoptrace.tools.survey import SurveyTool
 from hoptrace.tools.sweep import SweepTool
 from hoptrace.tools.tool import Tool
@@ -97,8 +101,12 @@ def _tools(parts: "Parts", chosen: AskParts, agents: Agents) -> list[Tool]:
     updater = parts.community_updater
     return [
         Lookup(search, query) if is_offline else search,
+        FindTool(parts.ledger, settings.query_seconds),
         ReadTool(graph),
+        OutlineTool(graph),
+        ListTool(graph),
         SweepTool(agents.sweeper, graph, Budget(settings.sweep_tokens), settings.concurrency),
+        SummariseTool(agents.sweeper, graph, Budget(settings.sweep_tokens), settings.concurrency),
         query,
         CalculateTool(),
         SurveyTool(
@@ -110,7 +118,10 @@ def _tools(parts: "Parts", chosen: AskParts, agents: Agents) -> list[Tool]:
 
 def reruns(parts: "Parts") -> dict[str, Rerun]:
     own = (OwnTool(tool, parts.settings.timeout) for tool in parts.supplied.tools)
-    return {CalculateTool.name: recalculate} | {tool.name: tool.call for tool in own}
+    return {
+        CalculateTool.name: recalculate,
+        FindTool.name: FindTool(parts.ledger, parts.settings.query_seconds).rerun,
+    } | {tool.name: tool.call for tool in own}
 
 
 def _for_questions(parts: "Parts", chat: Chat | None) -> Chat | None:

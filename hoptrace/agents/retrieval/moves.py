@@ -18,8 +18,15 @@ REFERENCE = re.compile(r"#(\d)\b")
 
 
 def describe_tools(tools: Sequence[Tool]) -> str:
-    lines = [f"- {tool.name} {form_of(tool.Arguments)}: {tool.description}" for tool in tools]
-    return "\n".join(['A move is {"move": a tool\'s name, and its arguments}:', *lines])
+    lines = [f"- {tool.name}({_signature(tool)}): {tool.description}" for tool in tools]
+    return "\n".join(['A move is {"move": a tool\'s name, and any of its arguments}:', *lines])
+
+
+def _signature(tool: Tool) -> str:
+    """An argument is text unless it says otherwise."""
+    return re.sub(r'"(\w+)"\??(?:: string(?!\|)|(?=: ))', r"\1", form_of(tool.Arguments)[1:-1]).replace(
+        ": [string]", "[]"
+    )
 
 
 def with_moves(reply_model: type[R], tools: Sequence[Tool]) -> type[R]:

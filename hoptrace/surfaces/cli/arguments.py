@@ -126,6 +126,21 @@ def build_parser() -> ArgumentParser:
     _add_filter_flags(search)
     search.add_argument("-k", type=int, default=5, metavar="N", help="how many passages (default: 5)")
 
+    find = verb("find", "count and list every occurrence of a text")
+    find.add_argument("text", metavar="TEXT", help="in any letter case, and with any white space")
+    find.add_argument("--regex", action="store_true", help="TEXT is a regular expression")
+    find.add_argument("--limit", type=int, default=200, metavar="N", help="lines to show (default: 200)")
+    _add_filter_flags(find)
+
+    outline, read = (
+        verb("outline", "show a document's sections and their pages"),
+        verb("read", "print a document"),
+    )
+    for command in (outline, read):
+        command.add_argument("document", metavar="DOCUMENT", help="its id, path or name")
+    outline.add_argument("--depth", type=int, metavar="N", help="levels to show (default: all)")
+    read.add_argument("--pages", metavar="PAGES", help="only these pages or slides, such as 12 or 3-5,9")
+
     _add_status_flags(verb("status", "show what the workspace holds, its health and its cost"))
 
     cypher = verb("cypher", "run a read-only Cypher query")

@@ -59,7 +59,9 @@ class AnswerRenderer:
         results = [evidence.results[cited.result] for claim in draft.claims for cited in claim.results]
         if any(result.hops[-1].capped for result in results if result.answer_type):
             closing.append("A query reached its row cap or size cap, so this may be incomplete.")
-        closing = list(dict.fromkeys([*closing, *remarks]))
+        closing = list(
+            dict.fromkeys(filter(None, [*closing, *(result.caution for result in results), *remarks]))
+        )
         body = (
             "\n".join([*([draft.short] if draft.short else []), *lines]) if draft.quoted else _markdown(lines)
         )
@@ -81,7 +83,9 @@ class AnswerRenderer:
         """Those that the draft names, else the nearest passages of the last search, whole."""
         if draft.related:
             return self._cited(draft.related, evidence)
-        found = evidence.ranked([finding for finding in reversed(evidence.findings) if finding.round])
+        found = dict.fromkeys(
+            s for f in reversed(evidence.findings) if f.round for s in evidence.sources_of(f)
+        )
         return [
             self.citation(Span(s.passage.document_id, s.sentences[0].start, s.sentences[-1].end), s)
             for s in [source for source in found if source.sentences][:RELATED]

@@ -1,7 +1,7 @@
 """Findings with their texts filled in. State holds only ids, so each node makes this anew."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, zip_longest
 
@@ -12,6 +12,8 @@ from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.evidence.results import ROWS_SHOWN, places_of, provenance
 
 PROVENANCE_PER_FINDING = 4  # passages behind its rows that join the ranked ones
+HEADINGS_SHOWN = 2
+DEEPEST = 24  # spaces of indent
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,9 @@ class Source:
     name: str = ""  # of its document
     date: str | None = None
     document_size: int = 0  # in passages; 0 where only some of its sentences may be used
+    columns: tuple[str, ...] = ()  # of the table whose rows it holds
+    shorter: Mapping[Span, str] = field(default_factory=dict, hash=False)  # each of those rows, as bare cells
+    indent: str = ""  # of its first line
 
     @property
     def about(self) -> str:
@@ -28,6 +33,27 @@ class Source:
 
     def text_of(self, span: Span) -> str:
         return self.passage.text[span.start - self.passage.start : span.end - self.passage.start]
+
+    @property
+    def place(self) -> str:
+        """Its page, its nearest headings and its table's header, as lines for a model."""
+        headings = [own for own in self.passage.heading.split(" > ") if own and own != self.name][
+            -HEADINGS_SHOWN:
+        ]
+        page = f"page {self.passage.page}" if self.passage.page else ""
+        under = " ".join(", ".join(filter(None, (page, " > ".join(headings)))).split())
+        lines = [under and f"Under: {under}", any(self.columns) and f"Columns: {' | '.join(self.columns)}"]
+        return "\n".join(line for line in lines if isinstance(line, str) and line)
+
+    def shown(self, span: Span) -> str:
+        """A list's item keeps its depth. Code keeps its lines, indented so that none can pass for an id."""
+        text = self.shorter.get(span) or self.text_of(span)
+        if text.startswith(("```", "~~~")):
+            return text.replace("\n", "\n    ")
+        before = (self.indent + self.passage.text[: span.start - self.passage.start]).rpartition("\n")[2]
+        return ("" if before.strip() else " " * min(len(before.expandtabs(4)), DEEPEST)) + " ".join(
+            text.split()
+        )
 
 
 class Evidence:
@@ -43,6 +69,7 @@ class Evidence:
         self._ledger, self._as_of = ledger, as_of
         self._loaded: dict[str, Source | None] = {}
         self._holding: dict[Span, str | None] = {}
+        self._tables: dict[str, dict[str, tuple[str, ...]]] = {}  # their headers, by document and id
 
     @cached_property
     def results(self) -> dict[str, Result]:
@@ -61,12 +88,19 @@ class Evidence:
                 documents = {passage.document_id for passage in passages}
                 listings = {item.id: item for item in ledger.documents.listings(documents)}
                 sizes = ledger.passages.counts_in(documents)
+                texts = {id: ledger.documents.text(id) or "" for id in documents}
                 for passage in passages:
                     item = listings[passage.document_id]
                     spans = [Span(item.id, *span) for span in ledger.passages.sentences(passage.id)]
                     usable = tuple(span for span in spans if span in later.get(passage.id, spans))
                     size = 0 if passage.id in later else sizes[item.id]
-                    self._loaded[passage.id] = Source(passage, usable, item.name, item.date, size)
+                    before = texts[item.id][max(0, passage.start - DEEPEST) : passage.start].rpartition("\n")[
+                        2
+                    ]
+                    source = Source(
+                        passage, usable, item.name, item.date, size, indent="" if before.strip() else before
+                    )
+                    self._loaded[passage.id] = self._with_table(source)
                     self._holding |= dict.fromkeys(usable, passage.id)
         return list(filter(None, map(self._loaded.get, wanted)))
 
@@ -74,6 +108,12 @@ class Evidence:
         if span not in self._holding:
             self._holding[span] = self._ledger.passages.id_at(span.document_id, span.start)
         return next(iter(self.load(filter(None, [self._holding[span]]))), None)
+
+    def sentences_at(self, span: Span) -> list[Span]:
+        """Those that hold its start or its end."""
+        sources = filter(None, map(self.source_of, (span, replace(span, start=span.end - 1))))
+        own = (s for source in sources for s in source.sentences if s.start < span.end and span.start < s.end)
+        return list(dict.fromkeys(own))
 
     def ranked(self, findings: Sequence[Finding]) -> list[Source]:
         """Each finding gets its turn, so that no move crowds out another."""
@@ -84,9 +124,10 @@ class Evidence:
         return self.load(filter(None, chain(*zip_longest(*lists))))
 
     def pointed_at(self, observation: Observation) -> Iterator[tuple[Source, list[Span]]]:
-        """The sentences that its summaries and rows point at, passage by passage."""
+        """Its lines, and the sentences that its summaries and rows point at, passage by passage."""
         spans = [point.span for summary in observation.summaries for point in summary.points if point.span]
-        for result in observation.results:
+        spans += observation.lines
+        for result in (result for result in observation.results if result.shows_quotes):
             spans += chain(
                 *result.row_spans, *map(places_of, [] if result.heading else result.rows[:ROWS_SHOWN])
             )
@@ -100,7 +141,9 @@ class Evidence:
 
     def numbered(self) -> Ids:
         """With an id for all that has none yet. Within a document, new ids follow the order of its text."""
-        passages = [source.passage for finding in self.findings for source in self.sources_of(finding)]
+        quotes = (span for r in self.results.values() if r.shows_rows for own in r.row_spans for span in own)
+        sources = [*chain(*map(self.sources_of, self.findings)), *filter(None, map(self.source_of, quotes))]
+        passages = [source.passage for source in sources]
         places = {id: at for at, id in enumerate(dict.fromkeys(p.document_id for p in passages))}
         passages.sort(key=lambda passage: (places[passage.document_id], passage.start))
         return self.ids.with_new("P", (passage.id for passage in passages)).with_new("Q", self.results)
@@ -122,3 +165,21 @@ class Evidence:
             id = self.ids.by_key[cited.result]
             ids += [f"{id}.{at + 1}" for at in cited.rows] or [id]
         return ids
+
+    def _with_table(self, source: Source) -> Source:
+        """A stored row has the header in every cell, so that it can be quoted. A prompt has it once."""
+        passage = source.passage
+        rows = self._ledger.tables.rows_within(Span(passage.document_id, passage.start, passage.end))
+        if not rows or rows[0].table_id != rows[-1].table_id:
+            return source
+        if passage.document_id not in self._tables:
+            tables = self._ledger.tables.of_documents([passage.document_id])
+            self._tables[passage.document_id] = {table.id: table.shown_headers for table in tables}
+        spans = {Span(passage.document_id, row.start, row.end): row for row in rows}
+        shorter = {
+            span: " | ".join(cell.replace("|", "\\|") for cell in (row.label, *row.cells[1:]))
+            for span, row in spans.items()
+            if span in source.sentences and "|" not in source.text_of(span)[:1]  # Markdown's is short already
+        }
+        columns = self._tables[passage.document_id][rows[0].table_id]
+        return replace(source, columns=columns, shorter=shorter) if shorter else source

@@ -31,9 +31,9 @@ def describe_head(result: Result, rows_shown: int) -> str:
     cut = f", of which {rows_shown} are shown" if rows_shown < count else ""
     if not result.heading:
         lines.append(f"{_extent(hop, result.answer_type is not None)}{cut}: {' | '.join(columns_of(result))}")
-    elif result.answer_type:
+    elif result.answer_type and count:
         lines.append(f"{count} rows{cut}: {' | '.join(columns_of(result))}")
-    return "\n".join(lines)
+    return "\n".join([*lines, result.caution] if result.caution else lines)
 
 
 def describe_row(result: Result, row: Row, columns: list[str]) -> str:

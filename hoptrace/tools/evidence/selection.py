@@ -43,8 +43,8 @@ def not_shown(finding: Finding, view: View, round: int) -> Iterator[str]:
     ids, keys = evidence.ids.by_key, [result.key for result in seen.results]
     hidden = [ids[key] for key in keys if view.rows_shown(key) is None]
     if finding.round < round:
-        sources = [*evidence.ranked([finding]), *evidence.load(seen.passages)]
-        names = list(dict.fromkeys(" ".join(s.name.split())[:80] for s in sources if not view.has(s)))
+        sources = evidence.sources_of(finding)
+        names = list(dict.fromkeys(" ".join(s.name.split())[:80] for s in sources if not view.has_some(s)))
         more = f" and {len(names) - NAMES_SHOWN} more" if names[NAMES_SHOWN:] else ""
         if hidden or names:
             unused = "; ".join([*hidden, *names[:NAMES_SHOWN]])
@@ -52,6 +52,8 @@ def not_shown(finding: Finding, view: View, round: int) -> Iterator[str]:
         return
     if unread := [source for source in evidence.load(seen.passages) if not view.has(source)]:
         yield f"{len(unread)} passages did not fit: read on from {ids[unread[0].passage.id]}."
+    if lines := sum(not view.has_line(span) for span in seen.lines):
+        yield f"{lines} lines did not fit."
     if lower := sum(not view.has(source) for source in evidence.load(seen.ranked)):
         yield f"{lower} lower-ranked passages are not shown."
     if hidden:
@@ -64,7 +66,11 @@ def is_cut(finding: Finding, view: View) -> bool:
     has_results = all(
         view.rows_shown(result.key) is not None for result in seen.results if result.answer_type
     )
-    return not (has_results and all(map(view.has, view.evidence.load(seen.passages))))
+    return not (
+        has_results
+        and all(map(view.has_line, seen.lines))
+        and all(map(view.has, view.evidence.load(seen.passages)))
+    )
 
 
 def _within(view: View, share: int, part: Callable[[View], None]) -> None:

@@ -12,6 +12,7 @@ from hoptrace.tools.evidence.evidence import Evidence, Source
 from hoptrace.tools.evidence.results import columns_of, describe_head, describe_row
 
 FRAME = 30  # tokens, for the words and numbers that say how much of a document or a result is shown
+NO_PLACE = "Under: no heading"
 _ID = re.compile(r"\W*([PQ]\d{1,9})(?:\.(\w+))?\W*")
 
 
@@ -31,7 +32,7 @@ class View:
         new = set(source.sentences if only is None else only) - self._sentences.get(passage.id, set())
         lines = list(self._lines(source, new))
         if passage.id not in self._sentences and not self._follows_on(source):
-            lines.append(_under(source))
+            lines.append(source.place or NO_PLACE)
         if passage.document_id not in self._documents:
             lines.append(source.about)
         if not self._take(lines, 0 if passage.document_id in self._documents else FRAME):
@@ -48,7 +49,7 @@ class View:
             if not (is_read and self._take([describe_head(result, 0)], FRAME)):
                 return False
         shown, columns, all_rows = self._rows.setdefault(key, set()), columns_of(result), result.rows
-        for at in (at for at in rows if at not in shown):
+        for at in (at for at in rows if at not in shown and result.shows_rows):
             if not self._take([self._row_id(key, result, at) + describe_row(result, all_rows[at], columns)]):
                 return False
             shown.add(at)
@@ -67,6 +68,13 @@ class View:
 
     def has(self, source: Source) -> bool:
         return len(self._sentences.get(source.passage.id, ())) == len(source.sentences)
+
+    def has_some(self, source: Source) -> bool:
+        return source.passage.id in self._sentences
+
+    def has_line(self, span: Span) -> bool:
+        source = self.evidence.source_of(span)
+        return source is None or span in self._sentences.get(source.passage.id, ())
 
     def rows_shown(self, key: str) -> int | None:
         return len(self._rows[key]) if key in self._rows else None
@@ -105,9 +113,9 @@ class View:
 
     def _follows_on(self, source: Source) -> bool:
         """Whether it comes straight after the last one, and so needs no heading of its own."""
-        last, passage = self._last and self._last.passage, source.passage
-        is_alike = last and (last.document_id, last.heading) == (passage.document_id, passage.heading)
-        return bool(last and is_alike and 0 <= passage.start - last.end <= 2)
+        last, passage = self._last, source.passage
+        is_alike = last and (last.passage.document_id, last.place) == (passage.document_id, source.place)
+        return bool(last and is_alike and 0 <= passage.start - last.passage.end <= 2)
 
     def _result(self, key: str) -> str:
         result, shown = self.evidence.results[key], sorted(self._rows[key])
@@ -121,11 +129,11 @@ class View:
     def _document(self, id: str) -> str:
         own = sorted(self._documents[id].values(), key=lambda source: source.passage.start)
         is_whole = len(own) == own[0].document_size and all(map(self.has, own))
-        lines, heading = [f"## {own[0].about}; {'shown whole' if is_whole else 'in part'}"], own[0].name
+        lines, place = [f"## {own[0].about}{'; shown whole' if is_whole else ''}"], ""
         for source in own:
-            if source.passage.heading not in ("", heading):
-                heading = source.passage.heading
-                lines.append(_under(source))
+            if source.place != place:
+                lines.append(source.place or NO_PLACE)
+                place = source.place
             lines += self._lines(source, self._sentences[source.passage.id])
         return "\n".join(lines)
 
@@ -133,7 +141,7 @@ class View:
         id = self.evidence.ids.by_key.get(source.passage.id, "P9999")  # a tool measures before there are ids
         for number, span in enumerate(source.sentences, 1):
             if span in shown:
-                yield f"{id}.{number} {_on_its_lines(source.text_of(span))}"
+                yield f"{id}.{number} {source.shown(span)}"
 
 
 def tokens_to_show(evidence: Evidence, passage_ids: Sequence[str], most: int) -> int:
@@ -142,13 +150,3 @@ def tokens_to_show(evidence: Evidence, passage_ids: Sequence[str], most: int) ->
     return (
         most - view.left + 2 * FRAME if all(map(view.add_passage, evidence.load(passage_ids))) else most + 1
     )
-
-
-def _under(source: Source) -> str:
-    return f"Under: {' '.join(source.passage.heading.removeprefix(f'{source.name} > ').split())}"
-
-
-def _on_its_lines(sentence: str) -> str:
-    """Code keeps its lines, indented so that none can pass for an id."""
-    is_code = sentence.startswith(("```", "~~~"))
-    return sentence.replace("\n", "\n    ") if is_code else " ".join(sentence.split())

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request
 
 from hoptrace.api import views
+from hoptrace.domain.outline import OutlineSection
 from hoptrace.operations.views import AROUND, Excerpt, Listing
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.jobs import Job
@@ -19,6 +20,11 @@ NO_DOCUMENT = "There is no such document. It may have been removed."
 class DocumentPage:
     documents: list[Listing]
     total: int
+
+
+@dataclass(frozen=True, slots=True)
+class Pages:
+    text: str
 
 
 @router.get("/documents")
@@ -58,3 +64,21 @@ def source(
     if found := views(workspace).excerpt(document_id, start, end, around):
         return found
     raise HTTPException(404, NO_DOCUMENT)
+
+
+@router.get("/outline")
+def outline(workspace: CallersWorkspace, document_id: str) -> list[OutlineSection]:
+    """A document's sections in order, each with its level, its offsets and its pages."""
+    if views(workspace).listing(document_id) is None:
+        raise HTTPException(404, NO_DOCUMENT)
+    return workspace.outline(document_id)
+
+
+@router.get("/pages")
+def pages(
+    workspace: CallersWorkspace, document_id: str, pages: Annotated[str, Query(max_length=200)]
+) -> Pages:
+    """The text of a document's pages or slides, such as 12 or 3-5,9."""
+    if views(workspace).listing(document_id) is None:
+        raise HTTPException(404, NO_DOCUMENT)
+    return Pages(workspace.text(document_id, pages=pages))

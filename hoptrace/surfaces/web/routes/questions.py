@@ -1,4 +1,4 @@
-"""Ask, and search."""
+"""Ask, search and find."""
 
 import time
 from typing import Literal
@@ -10,7 +10,7 @@ from starlette.responses import StreamingResponse
 from hoptrace.domain.answers import Effort, Mode, Scope
 from hoptrace.domain.documents import Passage
 from hoptrace.domain.questions import LONGEST_QUESTION
-from hoptrace.domain.reports import OnProgress
+from hoptrace.domain.reports import Found, OnProgress
 from hoptrace.surfaces.web.access import CallersWorkspace
 from hoptrace.surfaces.web.answers import ShownAnswer, shown
 from hoptrace.surfaces.web.jobs import EVENT_STREAM, Job
@@ -48,6 +48,12 @@ class Search(Filtered):
     as_of: str | None = Field(None, max_length=10, examples=["2024-06-30"])
 
 
+class Find(Filtered):
+    text: str = Field(min_length=1, max_length=LONGEST_QUESTION)
+    regex: bool = False
+    limit: int = Field(200, ge=0, le=10_000)
+
+
 @router.post("/ask", response_model=ShownAnswer, responses={200: EVENT_STREAM})
 async def ask(
     body: Question, request: Request, workspace: CallersWorkspace
@@ -69,3 +75,9 @@ async def ask(
 async def search(body: Search, request: Request, workspace: CallersWorkspace) -> list[Passage]:
     """The passages that best answer a query together."""
     return await Job(request, request.app.state.askers, lambda _: workspace.search(**dict(body))).result()
+
+
+@router.post("/find")
+async def find(body: Find, request: Request, workspace: CallersWorkspace) -> Found:
+    """Counts every occurrence of a text or a regular expression, and gives the lines of the first ones."""
+    return await Job(request, request.app.state.askers, lambda _: workspace.find(**dict(body))).result()
