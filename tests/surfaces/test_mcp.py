@@ -6,9 +6,11 @@ import sys
 
 from mcp import Client, StdioServerParameters
 
+from hoptrace import Workspace
 from tests.support.chat_server import ChatServer
 from tests.support.leases import FILTERS, QUESTION, TEXTS, index_leases
 from tests.support.needs import ROOT
+from tests.support.reports import write_report
 from tests.support.scripted_asker import Script, cite, written
 from tests.support.serving import THREE_HOPS
 
@@ -42,6 +44,8 @@ def test_an_agent_asks_searches_and_queries_but_cannot_write(example_copy):
     assert {tool.name for tool in tools} == {
         "ask",
         "search",
+        "find",
+        "outline",
         "list_documents",
         "read_document",
         "describe_graph",
@@ -106,3 +110,21 @@ def test_an_agents_instructions_reach_the_model_that_writes(example_copy):
     [writing] = [request for request in server.requests if request.form == "AnswerReply"]
     assert "Answer in Welsh." in writing.system + writing.user
     assert answer.structured_content["citations"]
+
+
+def test_an_agent_finds_a_text_and_reads_its_page(tmp_path):
+    with Workspace("kb") as kb:
+        kb.index(write_report(tmp_path / "alder.pdf"))
+    calls = [
+        ("find", {"text": "FLAX was", "documents": ["*.pdf"]}),
+        ("outline", {"document_id": "alder.pdf"}),
+        ("read_document", {"document_id": "alder.pdf", "pages": 3}),
+        ("find", {"text": "(", "regex": True}),
+    ]
+
+    _, (found, outline, page, wrong) = converse(tmp_path / "kb", calls)
+
+    assert found.structured_content["total"] == 1 and found.structured_content["matches"][0]["page"] == 3
+    assert outline.structured_content["sections"][2]["title"] == "Chapter 3: Flax"
+    assert page.structured_content["text"].endswith("The flax was sold at the gate.")
+    assert wrong.is_error and "not a regular expression" in wrong.content[0].text
