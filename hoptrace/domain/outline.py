@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from hoptrace.domain.documents import Heading, Section
+from hoptrace.domain.documents import Document, Heading, Section
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +17,11 @@ class OutlineSection:
     end: int
     page: int | None
     last_page: int | None
+
+
+def outline_of(document: Document) -> list[OutlineSection]:
+    headings = document.headings or headings_of(document.sections)
+    return nested(headings, len(document.text), document.page_starts)
 
 
 def nested(headings: Iterable[Heading], length: int, page_starts: Sequence[int]) -> list[OutlineSection]:

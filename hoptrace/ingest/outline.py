@@ -49,18 +49,22 @@ class Outline:
         """The next text is on a new page."""
         self._pages_waiting += 1
 
-    def heading(self, text: str, level: int) -> None:
-        """An empty heading ends the section of its level."""
+    def heading(self, text: str, level: int, title: str = "") -> None:
+        """An empty heading ends the section of its level. `title` names the section, if `text` says more."""
         text = one_line(text)
-        if len(text) > MAX_HEADING:
+        if len(title or text) > MAX_HEADING:
             self.paragraph(text)
             return
-        self._headings.enter(level, text)
-        self._entered.append(Heading(text, level, self._length + 2 if self._parts else 0))
+        self._headings.enter(level, title or text)
+        self.minor_heading(title or text, level)
         self.section()
         self.paragraph(text)
         self._heading_end = self._length
         self._lead_start = len(self._parts)
+
+    def minor_heading(self, title: str, level: int) -> None:
+        """The next text starts a section of the outline, but no passage."""
+        self._entered.append(Heading(title, level, self._length + 2 if self._parts else 0))
 
     def section(self, table_header: str = "") -> None:
         """Start a section under the headings in force."""

@@ -10,30 +10,35 @@ from hoptrace.domain.documents import Document, Failure
 from hoptrace.domain.tables import Cell
 from hoptrace.ingest.dates import iso_date
 from hoptrace.ingest.formats import ocr
-from hoptrace.ingest.formats.pdf_columns import NOTE
+from hoptrace.ingest.formats.pdf_contents import Contents
+from hoptrace.ingest.formats.pdf_headings import (
+    MAX_HEADING,
+    Block,
+    Page,
+    blocks_of,
+    drop_false_headings,
+    is_cover,
+    is_label,
+    join_labels,
+    page_of,
+)
 from hoptrace.ingest.formats.pdf_layout import (
-    Margins,
     Pages,
     Typography,
     runs_on,
     with_whole_lines,
     without_running_text,
 )
+from hoptrace.ingest.formats.pdf_levels import set_levels
 from hoptrace.ingest.formats.pdf_lines import Line, PdfContent, read_lines, render
-from hoptrace.ingest.formats.pdf_tables import Grid, Parts, with_tables
+from hoptrace.ingest.formats.pdf_tables import Grid, with_tables
 from hoptrace.ingest.limits import UnreadableFile
 from hoptrace.ingest.outline import Outline
 
-# Where type does not tell headings apart, their numbering does. Outermost first.
-NUMBERINGS = (
-    r"(?i)(part|book|chapter) [\dIVX]+\b",
-    r"(?i)(item|article|section) [\dIVX]+",
-    r"(?i)note \d|\d+\.? ",
-)
 # When a file was saved says nothing about when its text was written; only a stated date counts.
 STATED_DATE = re.compile(r"(?i)\b(?:filed|published|issued|dated)(?: on)?:? (\d{4}-\d\d-\d\d)")
-MAX_HEADING = 150
 MAX_CAPTION = 280
+MAX_COVER_PARAGRAPHS = 12
 
 
 def read(path: Path) -> Iterator[Document | Failure]:
@@ -56,43 +61,54 @@ def document_of(path: Path, content: PdfContent) -> Document:
     pages = _with_words_kept_on_one_page(without_running_text([with_whole_lines(p) for p in content.pages]))
     parts = with_tables(pages)
     typography = Typography([run for page in parts for run in page if isinstance(run, list)])
-    writer = _Writer(Outline(path), typography)
-    for page, own in zip(pages, parts, strict=True):
-        writer.page(page, own)
+    contents = Contents(pages, content.pages)
+    laid_out = [page_of(at, pages[at], own, typography, contents) for at, own in enumerate(parts)]
+    title = _title(content.title, laid_out[0], typography.body_size) if pages else ""
+    drop_false_headings(laid_out, contents)
+    for page in laid_out:
+        join_labels(page)
+    for block in blocks_of(laid_out[:1]):
+        block.is_leaf |= block.title == title
+    set_levels(laid_out, content.bookmarks)
+    writer = _Writer(Outline(path))
+    for page in laid_out:
+        writer.page(page)
     date = STATED_DATE.search(content.subject)
-    return writer.outline.document(_title(content, pages, typography), iso_date(date[1]) if date else None)
+    return writer.outline.document(title, iso_date(date[1]) if date else None)
 
 
 class _Writer:
-    def __init__(self, outline: Outline, typography: Typography) -> None:
-        self.outline, self._typography = outline, typography
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
         self._last: Line | None = None  # of the page before
         self._since_table: list[str] = []
         self._caption = ""
         self._lead = ""  # a sentence that leads to several tables, each under its own title
         self._header: list[str] = []
 
-    def page(self, lines: list[Line], parts: Parts) -> None:
+    def page(self, page: Page) -> None:
         self.outline.page()
-        margins = self._typography.margins(lines)
-        for index, part in enumerate(parts):
-            if isinstance(part, Grid):
-                self._table(part, opens_page=index == 0)
+        for index, item in enumerate(page):
+            if isinstance(item, Grid):
+                self._table(item, opens_page=index == 0)
             else:
-                self._text(part, margins)
-        self._last = parts[-1][-1] if parts and isinstance(parts[-1], list) else None
+                self._text(item)
+        self._last = page[-1].lines[-1] if page and isinstance(page[-1], Block) and page[-1].lines else None
 
-    def _text(self, run: list[Line], margins: Margins) -> None:
-        for block in self._typography.paragraphs(run, margins):
-            text = self._typography.join(block)
-            if self._last and runs_on(self._last, block[0]):
-                self.outline.resume(text)
-            elif level := _heading_level(block, text, self._typography.body_size):
-                self.outline.heading(text, level)
-            else:
-                self.outline.paragraph(text)
-            self._last = None
-            self._since_table.append(text)
+    def _text(self, block: Block) -> None:
+        if not block.text:
+            self.outline.heading("", block.level, block.title)
+            return
+        if self._last and runs_on(self._last, block.lines[0]):
+            self.outline.resume(block.text)
+        elif block.title and not block.is_minor:
+            self.outline.heading(block.text, block.level, block.title)
+        else:
+            if block.title:
+                self.outline.minor_heading(block.title, block.level)
+            self.outline.paragraph(block.text)
+        self._last = None
+        self._since_table.append(block.text)
 
     def _table(self, grid: Grid, opens_page: bool) -> None:
         """A table with no text before it shares the last caption and, over a page break, its header."""
@@ -149,29 +165,14 @@ def _with_words_kept_on_one_page(pages: Pages) -> Pages:
     return pages
 
 
-def _heading_level(block: list[Line], text: str, body_size: float) -> int:
-    """Zero for body text; otherwise lower for the more prominent."""
-    size = block[0].size
-    stands_out = size > body_size * 1.15 or (size > body_size * 0.85 and all(line.is_bold for line in block))
-    if not stands_out:
-        return 0
-    is_phrase = len(text) <= MAX_HEADING and not text[0].islower() and not re.search(r"[,;:]$", text)
-    if not is_phrase or NOTE.fullmatch(text) or sum(map(str.isalpha, text)) < max(2, len(text) / 2):
-        return 0
-    if text.endswith(".") and len(text.split()) > 12:
-        return 0
-    rank = next((rank for rank, pattern in enumerate(NUMBERINGS) if re.match(pattern, text)), len(NUMBERINGS))
-    return 1 + rank + (0 if rank < len(NUMBERINGS) or size > body_size * 1.15 else 1)
-
-
-def _title(content: PdfContent, pages: Pages, typography: Typography) -> str:
+def _title(stated: str, page: Page, body_size: float) -> str:
     """Metadata, if the first page says the same; else the page's opening words, if in display type."""
-    blocks = list(typography.paragraphs(pages[0], typography.margins(pages[0]))) if pages else []
-    opening = " ".join(typography.join(block) for block in blocks).casefold()
-    if len(content.title.split()) > 1 and content.title.casefold() in opening:
-        return content.title
-    if len(blocks) > 1 and blocks[0][0].size > typography.body_size * 1.25:
-        title = typography.join(blocks[0])
-        if len(title) <= MAX_HEADING and all(block[0].size < blocks[0][0].size for block in blocks[1:6]):
-            return title
-    return ""
+    blocks = blocks_of([page])
+    if len(stated.split()) > 1 and stated.casefold() in " ".join(block.text for block in blocks).casefold():
+        return stated
+    sizes = [block.lines[0].size for block in blocks]
+    if len(blocks) < 2 or sizes[0] <= body_size * 1.25 or len(blocks[0].text) > MAX_HEADING:
+        return ""
+    # A form is a cover of many short lines. It opens with the name of the office that prints it.
+    is_form = len(blocks) > MAX_COVER_PARAGRAPHS and is_cover(page)
+    return blocks[0].text if sizes[0] > max(sizes[1:6]) and not (is_form or is_label(blocks[0].text)) else ""

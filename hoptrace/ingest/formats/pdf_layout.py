@@ -155,6 +155,10 @@ class Typography:
         for line in lines:
             sizes[line.size] += len(line.text)
         self.body_size = max(sizes, key=sizes.__getitem__, default=10.0)
+        prose = [line for line in lines if len(line.text) > 40] or lines
+        lefts, rights = sorted(line.left for line in prose), sorted(line.right for line in prose)
+        # Of the text on a page, less the few lines that stick out.
+        self.edges = (lefts[len(prose) // 10], rights[-1 - len(prose) // 10]) if prose else (0, 0)
         spacings = Counter(
             round(spacing, 1)
             for above, below in pairwise(lines)

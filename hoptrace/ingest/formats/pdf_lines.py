@@ -24,6 +24,7 @@ LINE = re.compile(f"[^\\s{BROKEN_WORD}](?:[^\r\n{BROKEN_WORD}]*[^\\s{BROKEN_WORD
 WORD = re.compile(r"\S+")
 NUMBER = re.compile(r"\d(?:[\d.,]*\d)?(?:[^\W\d_]\b)?")
 BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx", re.IGNORECASE)
+ITALIC_FONT = re.compile(rb"ital|oblique|-\w*it$|cmti", re.IGNORECASE)
 LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")
 ARABIC = re.compile("[\u0621-\u06d3]{2,}")
 IN_WRITTEN_ORDER = re.compile("ل[اأإآ]|الله")
@@ -55,6 +56,7 @@ class Line:
     pieces: tuple[Piece, ...]
     is_bold: bool = False
     is_broken: bool = False  # ends in the middle of a word, or at its hyphen
+    is_italic: bool = False
 
     @property
     def is_row(self) -> bool:
@@ -184,8 +186,9 @@ class _TextPage:
             baseline=baseline,
             size=max(round(size, 1), 0.1),
             pieces=tuple(pieces),
-            is_bold=self._is_bold(middle) and self._is_bold(start) and self._is_bold(end - 1),
+            is_bold=all(BOLD_FONT.search(self._font_name(at)) for at in (middle, start, end - 1)),
             is_broken=bool(match[1]),
+            is_italic=all(ITALIC_FONT.search(self._font_name(at)) for at in (middle, start, end - 1)),
         )
 
     def _has_marks(self, start: int, end: int, baseline: float, size: float) -> bool:
@@ -253,9 +256,9 @@ class _TextPage:
         scale = math.hypot(self._matrix.c, self._matrix.d)
         return float(abs(raw.FPDFText_GetFontSize(self._page, index)) * scale) or 1.0
 
-    def _is_bold(self, index: int) -> bool:
+    def _font_name(self, index: int) -> bytes:
         length = raw.FPDFText_GetFontInfo(self._page, index, self._font, len(self._font), None)
-        return 0 < length <= len(self._font) and bool(BOLD_FONT.search(self._font.value))
+        return self._font.value if 0 < length <= len(self._font) else b""
 
 
 def _plain(written: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
 from hoptrace.domain.documents import Document
-from hoptrace.domain.outline import OutlineSection, headings_of, nested
+from hoptrace.domain.outline import OutlineSection, outline_of
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 
 # Each value is a JSON list. A document with no sections and no pages has no row.
@@ -22,9 +22,7 @@ class Outlines:
     database: Database
 
     def replace(self, document: Document) -> None:
-        headings = document.headings or headings_of(document.sections)
-        sections = nested(headings, len(document.text), document.page_starts)
-        lists = document.unread_pages, document.page_starts, list(map(astuple, sections))
+        lists = document.unread_pages, document.page_starts, list(map(astuple, outline_of(document)))
         if any(lists):
             self.database.run(
                 "REPLACE INTO outlines VALUES (?, ?, ?, ?)", document.id, *map(json.dumps, lists)
