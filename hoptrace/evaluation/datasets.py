@@ -62,7 +62,8 @@ class Dataset:
 
     def lost_phrases(self) -> list[str]:
         """Those that are nowhere in their documents' text, so that no search can find them."""
-        return [item.phrase for e in self.examples for item in e.evidence if not (item.spans or item.rows)]
+        items = (item for example in self.examples for item in example.evidence)
+        return [item.phrase for item in items if not (item.spans or item.rows or item.pages)]
 
     def has_history(self) -> bool:
         return any(example.earlier for example in self.examples)
@@ -164,10 +165,11 @@ def _example(record: Record, named: Mapping[str, Sequence[Document]]) -> Example
 
     if not (question := record.text("question")):
         raise InputError(f"{record.place}: the record has no question.")
-    supporting = [document for name in record.texts("supporting") for document in documents(name)]
+    supporting = [document for name in record.texts("supporting", "file") for document in documents(name)]
     if record.texts("evidence") and not supporting:
         raise InputError(f"{record.place}: `evidence` needs the `supporting` documents that hold it.")
     evidence = [locate(phrase, supporting) for phrase in record.texts("evidence")]
+    evidence += [_page(record, page, supporting) for page in record.texts("pages")]
     for file, phrase in _pairs(record, "phrases", "file", "phrase"):
         evidence.append(locate(phrase, documents(file), in_rows=True))
         supporting += documents(file)
@@ -182,6 +184,15 @@ def _example(record: Record, named: Mapping[str, Sequence[Document]]) -> Example
         # With no `answers` at all, a question is only unlabelled.
         unanswerable=record.get("answers", "answer") == [] and not supporting,
     )
+
+
+def _page(record: Record, page: str, supporting: Sequence[Document]) -> Evidence:
+    if len(supporting) != 1:
+        raise InputError(f"{record.place}: `pages` needs the one `file` that they are in.")
+    [document] = supporting
+    if not (page.isdecimal() and 1 <= int(page) <= len(document.page_starts)):
+        raise InputError(f"{record.place}: {document.id} has no page {page}. Pages count from 1.")
+    return Evidence(f"page {page}", (), pages=((document.id, int(page)),))
 
 
 def _history(record: Record) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Finds where a labelled phrase stands in its documents."""
+"""Finds where a labelled phrase or page stands in its documents."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,11 +11,12 @@ WORD_OR_FIGURE = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """A phrase that supports an answer. Any one of its places will do."""
+    """A phrase or a page that supports an answer. Any one of its places will do."""
 
     phrase: str
     spans: tuple[Span, ...]  # where it stands as written
     rows: tuple[Span, ...] = ()  # where a table's row holds its words and figures, with headers between
+    pages: tuple[tuple[str, int], ...] = ()  # a document's id and a page, on which any passage will do
 
 
 def locate(phrase: str, documents: Sequence[Document], *, in_rows: bool = False) -> Evidence:

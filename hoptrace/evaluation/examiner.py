@@ -140,6 +140,7 @@ def _searched(search: Search, example: Example, characters: int) -> tuple[list[s
     return found, {
         "search_ms": 1000 * elapsed,
         "evidence_found": metrics.evidence_found(passages, example.evidence, example.supporting, characters),
+        "documents_found": metrics.evidence_found(passages, (), example.supporting, characters),
         "recall_at_2": metrics.recall(found, example.supporting, 2),
         "recall_at_5": (recall := metrics.recall(found, example.supporting, 5)),
         "whole_chain": float(recall == 1),

@@ -101,6 +101,7 @@ def evidence_found(
     return sum(
         any(_covered(span, shown) >= 0.5 for span in item.spans)
         or any(_covered(row, [passage]) == 1 for row in item.rows for passage in shown)
+        or any((passage.document_id, passage.page) in item.pages for passage in shown)
         for item in evidence
     ) / len(evidence)
 

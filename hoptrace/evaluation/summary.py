@@ -11,6 +11,7 @@ from hoptrace.evaluation.metrics import bootstrap_interval
 # Measures that are shares, and are reported in percent.
 SHARES = (
     "evidence_found",
+    "documents_found",
     "recall_at_2",
     "recall_at_5",
     "whole_chain",

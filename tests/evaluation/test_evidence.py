@@ -9,6 +9,7 @@ from hoptrace.evaluation.evidence import locate
 from hoptrace.evaluation.native import read_dataset
 from tests.support.commands import in_process
 from tests.support.labelled import QUESTIONS, write_lines
+from tests.support.pdfs import text, write_pdf
 
 LEASE = Document("lease", "Rent is due\nmonthly. Pets are not allowed. Rent is due monthly.")
 
@@ -70,6 +71,26 @@ def test_a_folder_of_files_is_scored_by_its_phrases_and_table_rows(tmp_path, cap
     assert [scores["evidence_found"] for scores in tight.values()] == [0] * 4
 
 
+def test_a_folder_of_files_is_scored_by_its_files_and_pages(tmp_path, capsys):
+    (docs := tmp_path / "set" / "docs").mkdir(parents=True)
+    write_pdf(docs / "shop.pdf", [text(72, 700, "Kettles are red."), text(72, 700, "Refunds take a week.")])
+    write_pdf(docs / "mill.pdf", [text(72, 700, "Flour is sold by weight.")])
+    labels = {"right": ("shop", [2]), "half": ("shop", [1, 2]), "page": ("shop", [1]), "file": ("mill", [1])}
+    write_lines(
+        docs.parent / "questions.jsonl",
+        [
+            {"question": "How long do refunds take?", "kind": kind, "file": f"{name}.pdf", "pages": pages}
+            for kind, (name, pages) in labels.items()
+        ],
+    )
+
+    report = in_process(capsys, "eval", docs.parent, "--search-only", "--characters", 25, "--json").json
+
+    found = {kind: (s["documents_found"], s["evidence_found"]) for kind, s in report["by_type"].items()}
+    assert found == {"right": (100, 100), "half": (100, 50), "page": (100, 0), "file": (0, 0)}
+    assert report["systems"]["hybrid"]["documents_found"] == 75
+
+
 def test_short_passages_are_asked_for_until_they_fill_the_budget(tmp_path, capsys):
     corpus = [{"id": str(at), "text": f"Rule {at} is about fences."} for at in range(120)]
     write_lines(tmp_path / "corpus.jsonl", corpus)
@@ -97,6 +118,8 @@ def test_with_history_each_baseline_also_searches_for_the_earlier_turns(data, ca
         ({"history": [{"role": "robot", "content": "Hello"}]}, "user or assistant"),
         ({"phrases": [{"file": "nowhere.md", "phrase": "x"}]}, "'nowhere.md' is not in the corpus"),
         ({"evidence": ["Poplar"]}, "needs the `supporting`"),
+        ({"pages": [1]}, "needs the one `file`"),
+        ({"file": "a", "pages": [1]}, "a has no page 1"),
     ],
 )
 def test_a_bad_label_is_refused_with_its_cause(data, capsys, labels, cause):
