@@ -17,6 +17,7 @@ from hoptrace.domain.reports import Progress
 from hoptrace.graphs.desk import Desk
 from hoptrace.models.replies import PromptTooLong
 from hoptrace.state.ask import AskState, MoveState
+from hoptrace.state.channels import restored
 from hoptrace.tools.evidence.evidence import Evidence
 from hoptrace.tools.library import WrongMove
 
@@ -53,6 +54,7 @@ class Dispatcher:
 
     def make(self, state: MoveState) -> Update:
         """A tool's node."""
+        state = restored(MoveState, state)
         move, several = _bound(state["moves"][state["number"] - 1], _known(state))
         team, briefing = self.desk.team(state), self.desk.briefing(state)
         tool = team.tools[move.tool]
@@ -80,6 +82,7 @@ class Dispatcher:
 
     def answer_step(self, state: MoveState) -> Update:
         """Gives the value that a later move waits for."""
+        state = restored(MoveState, state)
         finding = _of_this_pass(state)[state["number"]]
         evidence = Evidence(self.desk.ledger, [finding], state["ids"], state["as_of"])
         question = finding.move.text or state["question"]

@@ -5,13 +5,14 @@ Studio writes edited state as JSON, and a server under LANGGRAPH_STRICT_MSGPACK 
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar, cast, get_type_hints
 
 from langgraph.channels import BinaryOperatorAggregate, LastValue
 from pydantic import TypeAdapter, ValidationError
 
 from hoptrace.domain.errors import UsageError
 
+_State = TypeVar("_State")
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
@@ -39,3 +40,12 @@ def typed(kind: Any, value: Any) -> Any:
         problem = error.errors()[0]
         place = ".".join(map(str, problem["loc"]))
         raise UsageError(f"The state is wrong at {place}: {problem['msg']}.") from None
+
+
+def restored(schema: Any, sent: _State) -> _State:
+    """What a Send carries passes through no channel, so its node calls this."""
+    kinds = _kinds(schema)
+    return cast(_State, {key: value and typed(kinds[key], value) for key, value in cast(Any, sent).items()})
+
+
+_kinds: Callable[[Any], dict[str, Any]] = cache(get_type_hints)

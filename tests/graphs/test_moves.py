@@ -262,9 +262,9 @@ def test_a_model_that_asks_for_moves_for_ever_ends_within_the_caps(ask):
     def endless(_):
         moves = [
             {"move": kind, "text": f"{next(numbers)} + 1", "documents": ["deal-00.md"]}
-            for kind in ("sweep", "calculate", "calculate")
+            for kind in ("sweep", "calculate", "calculate") * 4
         ]
-        return asking(*moves * 9)
+        return asking(*moves)
 
     answer, requests = ask(Script(AnswerReply=endless, SweepReply=swept), "What?")
 
