@@ -13,8 +13,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hoptrace.domain.documents import Document
-from hoptrace.domain.outline import OutlineSection, outline_of
+from hoptrace.domain.outline import OutlineSection
 from hoptrace.ingest.files import read_file
+from hoptrace.text.outlines import outline_of
 
 TOP_ENTRIES, BRANCH_ENTRIES, WIDEST_RANGE = 40, 50, 3
 

@@ -1,11 +1,13 @@
 """Reads one file into documents, or into failures that say why it was skipped."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from hoptrace.domain.documents import Document, Failure
 from hoptrace.ingest.limits import UnreadableFile, check_file
+from hoptrace.ingest.stated_dates import stated_date
 from hoptrace.ingest.text_file import clean
 
 # Module names in `formats`, imported lazily so that a parser library loads only when needed.
@@ -32,6 +34,8 @@ def read_file(path: Path) -> Iterator[Document | Failure]:
         for item in _read(path):
             if isinstance(item, Document) and not item.text.strip():
                 yield Failure(str(path), "empty: it holds no text.")
+            elif isinstance(item, Document) and not item.date:
+                yield replace(item, date=stated_date(item))
             else:
                 yield item
     except UnreadableFile as error:

@@ -10,7 +10,7 @@ WORDS = "|".join([*RANKS, "section", "clause", "note"])
 NUMBERING = re.compile(
     rf"(?:(?=[A-Z])(?P<word>(?i:{WORDS})) +(?P<named>\d{{1,3}}(?:\.\d{{1,3}})*(?:[A-Z]\b)?|[IVXL]+\b|[A-Z]\b)"
     r"(?:\(\w{1,3}\))*"
-    r"|(?P<bare>\d{1,2}(?:\.\d{1,2})*(?![\d,%])|[IVX]+(?=\.)))"
+    r"|(?P<bare>\d{1,2}(?:\.\d{1,2})*(?:\.[A-Z](?=\.))?(?![\d,%])|[IVX]+(?=\.)))"
     r"(?:\s*[.:)\-–—]+\s*(?!\d)|\s+|$)"
 )
 ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50}
@@ -38,6 +38,8 @@ def numbering_of(text: str) -> Numbering | None:
     written = match["named"] or match["bare"]
     if written[0].isdigit():
         numbers = [int(digits) for digits in re.findall(r"\d+", written)]
+        if match["bare"] and written[-1].isalpha():
+            numbers.append(ord(written[-1]) - ord("A") + 1)
         if len(numbers) == 2 and not numbers[1]:  # "3.0" is clause 3
             numbers.pop()
     elif written[0] in ROMAN:

@@ -6,6 +6,7 @@ import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 
+from hoptrace import Workspace
 from hoptrace.ingest.files import read_file
 from hoptrace.ingest.formats import ocr
 from hoptrace.ingest.formats.pdf_lines import render
@@ -64,6 +65,14 @@ def test_without_the_extra_the_message_names_it(tmp_path, picture, partly_scanne
     assert document.text == "A typed page."
     assert "page 2 was left out" in page.reason
     assert all(".[ocr]" in failure.reason for failure in (page, scan, image))
+
+
+def test_the_ledger_knows_the_pages_that_could_not_be_read(partly_scanned, monkeypatch):
+    monkeypatch.setitem(sys.modules, "rapidocr", None)
+    with Workspace("kb") as kb:
+        kb.index(partly_scanned)
+
+        assert kb._parts.ledger.outlines.unread_pages([str(partly_scanned)]) == {str(partly_scanned): [2]}
 
 
 def test_a_bad_image_is_named_with_its_cause(tmp_path, monkeypatch):

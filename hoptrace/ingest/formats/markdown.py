@@ -10,7 +10,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from hoptrace.domain.documents import Document, Section
+from hoptrace.domain.documents import Document, Heading, Section
 from hoptrace.domain.tables import Cell, Table, TableRow
 from hoptrace.ingest.dates import iso_date
 from hoptrace.ingest.formats.front_matter import front_matter
@@ -33,7 +33,9 @@ def read(path: Path) -> Iterator[Document]:
     metadata, end = front_matter(text)
     # Left in, the closing dashes would turn the front matter into a heading.
     tokens = BLOCKS.parse("\n" * text.count("\n", 0, end) + text[end:])
-    title, sections = _outline(tokens, _line_starts(text))
+    headings, path_of = tuple(_headings(tokens, _line_starts(text))), HeadingPath()
+    levels = [heading.level for heading in headings]
+    title = headings[0].title if levels[:1] == [1] and levels.count(1) == 1 else ""
     fields = {
         key.lower(): str(value) for key, value in metadata.items() if isinstance(value, str | int | float)
     }
@@ -43,9 +45,10 @@ def read(path: Path) -> Iterator[Document]:
         title=fields.get("title") or title,
         source=str(path),
         line=1,
-        sections=sections,
+        sections=tuple(Section(at.start, path_of.enter(at.level, at.title)) for at in headings),
         date=iso_date(fields.get("date", "")),
         metadata=metadata,
+        headings=headings,
     )
     yield _with_tables(document, tokens, end)
 
@@ -61,22 +64,14 @@ def _line_starts(text: str) -> list[int]:
     return [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
 
 
-def _outline(tokens: Sequence[Token], starts: Sequence[int]) -> tuple[str, tuple[Section, ...]]:
-    path = HeadingPath()
-    sections: list[Section] = []
-    headings: list[tuple[int, str]] = []
+def _headings(tokens: Sequence[Token], starts: Sequence[int]) -> Iterator[Heading]:
     for token, following in pairwise(tokens):
         # A longer one is a paragraph above a rule, not meant as a heading.
         is_heading = (
             token.type == "heading_open" and token.level == 0 and len(following.content) <= MAX_HEADING
         )
         if is_heading and token.map and (words := _plain(following.content)):
-            level = int(token.tag[1])
-            headings.append((level, words))
-            sections.append(Section(starts[token.map[0]], path.enter(level, words)))
-    levels = [level for level, _ in headings]
-    title = headings[0][1] if levels[:1] == [1] and levels.count(1) == 1 else ""
-    return title, tuple(sections)
+            yield Heading(words, int(token.tag[1]), starts[token.map[0]])
 
 
 def _grids(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[dict[int, list[Cell]]]:

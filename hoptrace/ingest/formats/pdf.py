@@ -67,8 +67,10 @@ def document_of(path: Path, content: PdfContent) -> Document:
     drop_false_headings(laid_out, contents)
     for page in laid_out:
         join_labels(page)
-    for block in blocks_of(laid_out[:1]):
-        block.is_leaf |= block.title == title
+    # A title holds no sections, unless its type shows that it is only the first of several chapters.
+    headings = [block for block in blocks_of(laid_out) if block.title]
+    if headings and headings[0].title == title:
+        headings[0].is_leaf = all(block.style != headings[0].style for block in headings[1:])
     set_levels(laid_out, content.bookmarks)
     writer = _Writer(Outline(path))
     for page in laid_out:
@@ -98,6 +100,7 @@ class _Writer:
     def _text(self, block: Block) -> None:
         if not block.text:
             self.outline.heading("", block.level, block.title)
+            self._last = None
             return
         if self._last and runs_on(self._last, block.lines[0]):
             self.outline.resume(block.text)

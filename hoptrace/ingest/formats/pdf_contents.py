@@ -1,6 +1,7 @@
 """What a PDF's printed tables of contents list, and what stands at the top of many of its pages."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from itertools import pairwise
 
@@ -22,12 +23,13 @@ def letters(text: str) -> str:
 class Contents:
     def __init__(self, pages: Pages, printed: Pages) -> None:
         """`printed` is the pages with their running heads still on them."""
-        self._titles: set[str] = set()
+        self._titles: list[str] = []
         self._entries: set[int] = set()
         self._tops = Counter(key for page in printed for key in {letters(x.text) for x in page[:TOP_LINES]})
         self._page_count = len(pages)
         for page in pages:
             self._read(page)
+        self._titles.sort()
 
     def holds(self, line: Line) -> bool:
         """Whether the line is part of a table of contents."""
@@ -36,7 +38,8 @@ class Contents:
     def lists(self, title: str) -> bool:
         """An entry may say more than the heading does, such as the years that it covers."""
         key = letters(title)
-        return len(title.split()) > 2 and any(entry.startswith(key) for entry in self._titles)
+        at = bisect_left(self._titles, key)
+        return len(title.split()) > 2 and at < len(self._titles) and self._titles[at].startswith(key)
 
     def is_running(self, line: Line) -> bool:
         return self._tops[letters(line.text)] >= 3
@@ -66,7 +69,7 @@ class Contents:
         if len(found) < FEWEST_ENTRIES or rises < 0.9 * (len(found) - 1):
             return
         first, last = found[0][0], found[-1][0]
-        self._titles.update(letters(title) for _, title, _ in found)
+        self._titles.extend(letters(title) for _, title, _ in found)
         # The part that heads the first entries has no page number of its own.
         if first and numbering_of(found[0][1]):
             first = next((at for at in range(max(first - 2, 0), first) if numbering_of(page[at].text)), first)

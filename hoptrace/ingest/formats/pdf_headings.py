@@ -107,7 +107,9 @@ def _style(lines: list[Line], text: str, page: list[Line], typography: Typograph
     size, indent = first.size, first.left - left
     is_centred = indent > 3 * size and abs(indent - (right - first.right)) < 4 * size
     # The second of two columns starts near the middle too.
-    is_centred &= sum(abs(line.left - first.left) < 1 and len(line.text) > 40 for line in page) < 4
+    is_centred = (
+        is_centred and sum(abs(line.left - first.left) < 1 and len(line.text) > 40 for line in page) < 4
+    )
     return Style(
         -round(size),
         not is_centred,
@@ -159,8 +161,8 @@ def _judge(block: Block, page: list[Line], body_size: float) -> None:
 def drop_false_headings(pages: Sequence[Page], contents: Contents) -> None:
     """Takes the title from what only its neighbours show to be a cover, a running head or a caption."""
     if len(pages) > 2 and is_cover(pages[0]):
-        for block in blocks_of(pages[:1]):
-            block.title = block.title if numbering_of(block.title) else ""
+        for line in blocks_of(pages[:1]):
+            line.title = line.title if numbering_of(line.title) else ""
     seen: set[str] = set()
     before_tables: list[Block] = []
     for page in pages:
@@ -183,7 +185,7 @@ def drop_false_headings(pages: Sequence[Page], contents: Contents) -> None:
     uses = Counter(block.style for block in blocks_of(pages) if block.title)
     captions = Counter(block.style for block in before_tables)
     for block in before_tables:
-        if captions[block.style] > uses[block.style] / 2 and captions[block.style] > 1:
+        if captions[block.style] > max(uses[block.style] / 2, 1):
             block.title = ""
 
 

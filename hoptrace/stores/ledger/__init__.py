@@ -20,6 +20,7 @@ from hoptrace.stores.ledger import (
     originals,
     outlines,
     passages,
+    profiles,
     replies,
     runs,
     schemas,
@@ -40,7 +41,7 @@ _SCHEMAS = [changes.SCHEMA, documents.SCHEMA, passages.SCHEMA, words.SCHEMA, nam
 _SCHEMAS += [extractions.SCHEMA, schemas.SCHEMA, senses.SCHEMA, entities.SCHEMA, facts.SCHEMA]
 _SCHEMAS += [triples.SCHEMA, imports.SCHEMA, replies.SCHEMA, summaries.SCHEMA, communities.SCHEMA]
 _SCHEMAS += [runs.SCHEMA, documents.METADATA_SCHEMA, tables.SCHEMA, labels.SCHEMA, originals.SCHEMA]
-_SCHEMAS += [outlines.SCHEMA, documents.PROFILE_SCHEMA]
+_SCHEMAS += [outlines.SCHEMA, profiles.SCHEMA]
 _TABLES = [*documents.TABLES, *passages.TABLES, *names.TABLES, *entities.TABLES, *facts.TABLES]
 _TABLES += communities.TABLES
 _COUNTED = ["documents", "passages", "sentences", "names", "mentions", "entities", "facts", "communities"]

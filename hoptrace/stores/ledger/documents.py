@@ -16,6 +16,7 @@ from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 from hoptrace.stores.ledger.labels import Labels
 from hoptrace.stores.ledger.originals import Originals
 from hoptrace.stores.ledger.outlines import Outlines
+from hoptrace.stores.ledger.profiles import Profiles
 from hoptrace.text.document_names import display_names
 
 SCHEMA = f"""
@@ -34,14 +35,6 @@ CREATE TABLE document_metadata (
     document_id TEXT PRIMARY KEY REFERENCES documents ON DELETE CASCADE, metadata TEXT NOT NULL
 );
 CREATE TABLE given_metadata (document_id TEXT PRIMARY KEY, metadata TEXT NOT NULL);
-"""
-
-# What a document says that it is. One that says nothing has no row.
-PROFILE_SCHEMA = """
-CREATE TABLE profiles (
-    document_id TEXT PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
-    kind TEXT NOT NULL, owner TEXT NOT NULL, period TEXT NOT NULL
-);
 """
 
 TABLES = [
@@ -105,7 +98,7 @@ class Documents:
                     continue
                 outcomes[document.id] = "unchanged"
                 originals.refresh(document.id, read.original)
-                Outlines(self.database).replace(document)
+                self.describe(document)
                 connection.execute("DELETE FROM inbox WHERE id = ?", (document.id,))
                 connection.execute(
                     "UPDATE documents SET source = ?1, line = ?2 "
@@ -144,8 +137,14 @@ class Documents:
             connection.execute("DELETE FROM inbox WHERE id = ?", (document.id,))
             self._keep("document_metadata", document.id, document.metadata)
             Labels(self.database).replace(document)
-            Outlines(self.database).replace(document)
+            self.describe(document)
         return bool(replaced)
+
+    def describe(self, document: Document) -> None:
+        """Stores its outline and its profile. The fingerprint covers neither, so they cost no new reading."""
+        Outlines(self.database).replace(document)
+        if Profiles(self.database).replace(document):
+            Labels(self.database).replace(document)
 
     def remove(self, ids: Sequence[str]) -> None:
         with self.database.write():
@@ -171,8 +170,9 @@ class Documents:
 
     def listings(self, ids: Iterable[str] | None = None) -> list[Listing]:
         sql = (
-            "SELECT id, title, source, line, is_record, date, metadata FROM documents"
-            " LEFT JOIN document_metadata ON document_id = id"
+            "SELECT id, title, source, line, is_record, date, metadata,"
+            " coalesce(kind, ''), coalesce(owner, ''), coalesce(period, '') FROM documents"
+            " LEFT JOIN document_metadata m ON m.document_id = id LEFT JOIN profiles p ON p.document_id = id"
         )
         with self.database.read():
             names = self.names()
@@ -182,8 +182,10 @@ class Documents:
                 else self.database.rows(f"{sql} WHERE id {IN_LIST} ORDER BY id", as_list(ids))
             )
         return [
-            Listing(id, title, source, line, bool(record), date, names[id], json.loads(metadata or "{}"))
-            for id, title, source, line, record, date, metadata in rows
+            Listing(
+                id, title, source, line, bool(record), date, names[id], json.loads(metadata or "{}"), *profile
+            )
+            for id, title, source, line, record, date, metadata, *profile in rows
         ]
 
     def dates(self, numbers: Iterable[int]) -> dict[int, tuple[str, str, str]]:

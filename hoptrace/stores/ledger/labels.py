@@ -4,13 +4,14 @@ import calendar
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
 from hoptrace.domain.documents import Document
 from hoptrace.stores.ledger.database import Database
 from hoptrace.stores.ledger.words import Numbers, numbers_in
+from hoptrace.text.profiles import profile_of
 from hoptrace.text.words import terms
 
 SCHEMA = """
@@ -51,6 +52,7 @@ class Labels:
 
 def _label(document: Document) -> Iterator[str]:
     yield document.title
+    yield from astuple(profile_of(document))
     if not (document.is_record and document.title):
         yield from re.split(r"[\\/]", document.id)[-PATH_PARTS:]
     year, month, day = [*(document.date or "").split("-"), "", ""][:3]

@@ -1,9 +1,13 @@
 """What takes a ledger from each format to the next. None needs a chat call, or a source file."""
 
+import json
+from collections.abc import Iterator
+
+from hoptrace.domain.documents import Document, Section
 from hoptrace.models.embedder import DEFAULT_EMBEDDER
-from hoptrace.stores.ledger import documents, labels, originals, outlines, tables
+from hoptrace.stores.ledger import documents, labels, originals, outlines, profiles, tables
 from hoptrace.stores.ledger.database import Database
-from hoptrace.text.passages import indexed_terms
+from hoptrace.text.passages import LONGEST_HEADING, LONGEST_TABLE_HEADING, indexed_terms
 
 
 def _to_format_2(database: Database) -> None:
@@ -41,7 +45,50 @@ def _to_format_3(database: Database) -> None:
         recipe,
     )
     database.run("DELETE FROM meta WHERE key = 'plain embedder'")
-    database.run_script(outlines.SCHEMA + documents.PROFILE_SCHEMA)
+    database.run_script(outlines.SCHEMA + profiles.SCHEMA)
+    described = documents.Documents(database)
+    for id in database.column("SELECT id FROM documents"):
+        described.describe(_stored_document(database, id))
+
+
+def _stored_document(database: Database, id: str) -> Document:
+    """With the sections and pages that its passages show. Its date stays, as its facts may rest on that."""
+    [(text, title, is_record, date, metadata)] = database.rows(
+        "SELECT text, title, is_record, date, metadata FROM documents"
+        " LEFT JOIN document_metadata ON document_id = id WHERE id = ?",
+        id,
+    )
+    page_starts: list[int] = []
+    for page, start in database.rows(
+        "SELECT page, start FROM passages WHERE document_id = ? ORDER BY ordinal", id
+    ):
+        page_starts += [start] * ((page or 0) - len(page_starts))  # a blank page starts where the next does
+    return Document(
+        id,
+        text,
+        title,
+        is_record=bool(is_record),
+        page_starts=tuple(page_starts),
+        sections=tuple(_stored_sections(database, id, title)),
+        date=date,
+        metadata=json.loads(metadata or "{}"),
+    )
+
+
+def _stored_sections(database: Database, id: str, title: str) -> Iterator[Section]:
+    """A passage's heading is the title, then its headings, and then the caption and header of a table."""
+    sql = """SELECT p.start, heading, (
+        SELECT caption FROM document_tables t
+        WHERE t.document_id = p.document_id AND t.start < p.stop AND t.stop > p.start
+    ) FROM passages p WHERE document_id = ? ORDER BY ordinal"""
+    rows = database.rows(sql, id)
+    of_tables = {heading for _, heading, caption in rows if caption}
+    for start, heading, _ in rows:
+        is_table = heading in of_tables or "|" in heading.rpartition(" > ")[2]
+        if len(heading) == (LONGEST_TABLE_HEADING if is_table else LONGEST_HEADING):
+            continue  # its outer headings were cut off
+        path = f"{heading} > ".removeprefix(f"{title} > ").split(" > ")[: -2 if is_table else -1]
+        yield Section(start, tuple(filter(None, path)))
 
 
 MIGRATIONS = {1: _to_format_2, 2: _to_format_3}

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
 from hoptrace.domain.documents import Document
-from hoptrace.domain.outline import OutlineSection, outline_of
+from hoptrace.domain.outline import OutlineSection
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
+from hoptrace.text.outlines import outline_of
 
 # Each value is a JSON list. A document with no sections and no pages has no row.
 SCHEMA = """
