@@ -12,6 +12,8 @@ from hoptrace.ingest.text_file import clean
 from hoptrace.ingest.text_file import one_line as one_line
 
 MAX_HEADING = 200
+INDENT = "  "
+MAX_DEPTH = 16  # more is a tag left open
 
 
 class HeadingPath:
@@ -74,12 +76,14 @@ class Outline:
             start = self._sections.pop().start
         self._sections.append(Section(start, self._headings.current, one_line(table_header)))
 
-    def paragraph(self, text: str) -> None:
-        self._append("\n\n", one_line(text))
+    def paragraph(self, text: str, depth: int = 0) -> None:
+        """`depth` is how many items of a list this one stands under."""
+        if text := one_line(text):
+            self._append("\n\n", INDENT * min(depth, MAX_DEPTH) + text)
 
-    def paragraphs(self, texts: Iterable[str]) -> None:
+    def paragraphs(self, texts: Iterable[str], depth: int = 0) -> None:
         for text in texts:
-            self.paragraph(text)
+            self.paragraph(text, depth)
 
     def preformatted(self, text: str) -> None:
         self._append("\n\n", clean(text).strip())

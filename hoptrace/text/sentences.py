@@ -19,7 +19,12 @@ _FENCE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.MULTI
 _PARAGRAPH_END = re.compile(r"\n[ \t\u3000]*\n\s*|(?<=[.!?。！？”」\"])[ \t]*\n")
 # A heading, list item, table row or link definition starts a sentence whatever came before.
 _LINE_BREAK = re.compile(
-    r"\n(?=[ \t>]*(?:[-*+•] |\d{1,3}[.)] |#{1,6} |\||\[[^\]\n]+\]: ))|^#{1,6} .*\n", re.MULTILINE
+    r"\n(?=[ \t>]*(?:[-*+•◦▪] |\d{1,3}[.)] |#{1,6} |\||\[[^\]\n]+\]: ))|^#{1,6} .*\n", re.MULTILINE
+)
+# In an indented list with no marks, such as an organisation chart, each short line is an item.
+_BARE_ITEM = re.compile(
+    r"^(?:[ \t]{1,40}[^\n]{0,49}[^\s,]\n(?=[A-Z])|[ \t]{0,40}[^\n]{0,49}[^\s,]\n(?=[ \t]+[A-Z]))",
+    re.MULTILINE,
 )
 _STOP = re.compile(r"[.!?]+[\"'”’)\]*_]*(?=\s+[\"'“‘(\[*_`]*(\w+))|[。！？]+[”’」』）]*")
 _LAST_WORD = re.compile(r"[\w.]*$")
@@ -61,7 +66,7 @@ def _prose(text: str, start: int, end: int) -> Iterator[list[Offsets]]:
 
 
 def sentences(text: str, start: int, end: int) -> list[Offsets]:
-    cuts = {line.end() for line in _LINE_BREAK.finditer(text, start, end)}
+    cuts = {line.end() for rule in (_LINE_BREAK, _BARE_ITEM) for line in rule.finditer(text, start, end)}
     cuts |= {stop.end() for stop in _STOP.finditer(text, start, end) if _ends_sentence(text, stop, start)}
     edges = [start, *sorted(cuts), end]
     return [piece for at in range(len(edges) - 1) for piece in _bounded(text, edges[at], edges[at + 1])]

@@ -86,11 +86,11 @@ def test_word_clauses_have_their_numbers():
 
     assert paragraphs(source, "a.docx") == [
         "1. x",
-        "1.1 x",
-        "(a) x",
-        "(b) x",
+        "  1.1 x",
+        "    (a) x",
+        "    (b) x",
         "2. x",
-        "2.1 x",
+        "  2.1 x",
         "1. x",
         "1. By style",
     ]

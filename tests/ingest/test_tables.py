@@ -184,7 +184,7 @@ def test_html_keeps_raised_text_equations_and_list_numbers():
     )
     assert document.text.split("\n\n") == [
         "10⁶ of H₂O on the 1st, 240[3], 5^k, 2(1/2)",
-        *("3. Pay", "i. now", "iv. later", "4. Go"),
+        *("3. Pay", "  i. now", "  iv. later", "4. Go"),
     ]
 
 

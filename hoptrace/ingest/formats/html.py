@@ -82,13 +82,19 @@ def _is_read_whole(element: Element) -> bool:
     return element.tag == "pre" or bool(HEADING.fullmatch(element.tag)) or _is_data_table(element)
 
 
-def _pieces(root: Element, *, keep_blocks: bool) -> Iterator[str | Element | None]:
-    """Text in reading order, None where a paragraph ends, and if asked the blocks to be read whole."""
+def _pieces(root: Element, *, keep_blocks: bool) -> Iterator[str | int | Element]:
+    """Text in reading order and, if asked, the blocks to be read whole.
+
+    Where a paragraph ends it gives a number: how many lists that paragraph is in.
+    """
     walk = etree.iterwalk(root, events=("start", "end"))  # not recursion: unclosed tags nest deeply
     numbers: dict[Element, str] = {}
+    lists = 0
     for event, element in walk:
         if BLOCK.fullmatch(element.tag):
-            yield None
+            yield lists
+        if element.tag in ("ul", "ol"):
+            lists += 1 if event == "start" else -1
         if event == "end":
             yield (element.tail or "") if element is not root else ""
         elif _is_unseen(element):
@@ -143,7 +149,7 @@ def _integer(element: Element, name: str, usual: int) -> int:
 
 def _text(element: Element) -> str:
     pieces = _pieces(element, keep_blocks=False)
-    return "".join("\n" if piece is None else piece for piece in pieces).replace("\u2028", "\n")
+    return "".join("\n" if isinstance(piece, int) else piece for piece in pieces).replace("\u2028", "\n")
 
 
 def _write(root: Element, outline: Outline, path: Path) -> None:
@@ -152,9 +158,10 @@ def _write(root: Element, outline: Outline, path: Path) -> None:
         if isinstance(piece, str):
             run.append(piece)
             continue
-        outline.paragraphs(re.split("\u2028\\s*\u2028", "".join(run)))  # two line breaks end a paragraph
+        texts = re.split("\u2028\\s*\u2028", "".join(run))  # two line breaks end a paragraph
+        outline.paragraphs(texts, max(piece - 1, 0) if isinstance(piece, int) else 0)
         run.clear()
-        if piece is None:
+        if isinstance(piece, int):
             continue
         if piece.tag == "table":
             captions = piece.xpath("caption|parent::figure/figcaption")

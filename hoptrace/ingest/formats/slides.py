@@ -36,14 +36,15 @@ def read(path: Path) -> Iterator[Document]:
     for number, slide in enumerate(deck.slides):
         _choose_newer_copies(slide.element)
         heading = slide.shapes.title
-        text = "" if heading is None else " ".join(_paragraphs(heading.element))
+        text = "" if heading is None else _flat_text(heading.element)
         if number == 0 and text and heading.placeholder_format.type == PP_PLACEHOLDER.CENTER_TITLE:
             title = text
         outline.page()
         outline.heading(text, 1)
         _write((shape for shape in slide.shapes if shape != heading), outline, footers)
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_placeholder) is not None:
-            outline.paragraphs(_paragraphs(notes.element))
+            for words, level in _paragraphs(notes.element):
+                outline.paragraph(words, level)
     yield outline.document(title)
 
 
@@ -61,14 +62,15 @@ def _write(shapes: Iterable[Shape], outline: Outline, footers: set[str]) -> None
         if kind in (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE):
             continue
         if kind == PP_PLACEHOLDER.FOOTER:
-            text = " ".join(_paragraphs(shape.element))
+            text = _flat_text(shape.element)
             outline.paragraph("" if text in footers else text)
             footers.add(text)
         elif isinstance(shape, GroupShape):
             _write(shape.shapes, outline, footers)
         elif shape.has_text_frame:
             inherited = [] if kind is None else _layout_styles(shape)
-            outline.paragraphs(_paragraphs(shape.element, inherited))
+            for text, level in _paragraphs(shape.element, inherited):
+                outline.paragraph(text, level)
         elif getattr(shape, "has_table", False):
             outline.table(_rows(shape.element))
         elif getattr(shape, "has_chart", False):
@@ -80,7 +82,12 @@ def _layout_styles(shape: Shape) -> list[Element]:
     return [] if base is None else list(base.element.iter(A + "lstStyle"))
 
 
-def _paragraphs(shape: Element, inherited: Iterable[Element] = ()) -> Iterator[str]:
+def _flat_text(shape: Element) -> str:
+    return " ".join(text for text, _ in _paragraphs(shape))
+
+
+def _paragraphs(shape: Element, inherited: Iterable[Element] = ()) -> Iterator[tuple[str, int]]:
+    """Each with its level in a list, from 0."""
     list_styles = [*shape.iter(A + "lstStyle"), *inherited]
     counts: dict[int, tuple[tuple[str, str], int]] = {}  # by level: the kind of list, and its items so far
     for paragraph in shape.iter(A + "p"):
@@ -99,7 +106,7 @@ def _paragraphs(shape: Element, inherited: Iterable[Element] = ()) -> Iterator[s
             number = list_number(int(start) + counts[level][1] - 1, NUMBER_STYLES.get(scheme[:7], "1"))
             frame = NUMBER_FRAMES.get(re.sub("^[a-z]+([LU]c)?", "", scheme), "{}.")
             text = f"{frame.format(number)} {text}"
-        yield text
+        yield text, level
 
 
 def _text(paragraph: Element) -> str:
@@ -128,6 +135,6 @@ def _rows(table: Element) -> Iterator[list[Cell]]:
             elif element.get("hMerge") in ("1", "true") and cells:
                 cells.append(cells[-1])
             else:
-                cells.append(Cell(" ".join(_paragraphs(element))))
+                cells.append(Cell(_flat_text(element)))
         yield cells
         above = cells

@@ -31,7 +31,7 @@ def read(path: Path) -> Iterator[Document]:
     numbering = Numbering(next(_parts(source, "numbering"), None), styles)
     shown = WordText(styles, numbering, body.find(W + "sectPr"))
     outline = Outline(path)
-    title = _write_body(list(_blocks(body)), styles, shown, outline)
+    title = _write_body(list(_blocks(body)), styles, numbering, shown, outline)
     outline.heading("", 1)
     for kind, marks in shown.note_marks.items():
         for note in (note for part in _parts(source, f"{kind}s") for note in part):
@@ -46,7 +46,9 @@ def _parts(source: Any, *kinds: str) -> Iterator[Element]:
             yield parse_xml(link.target_part.blob)
 
 
-def _write_body(blocks: list[Element], styles: Styles, shown: WordText, outline: Outline) -> str:
+def _write_body(
+    blocks: list[Element], styles: Styles, numbering: Numbering, shown: WordText, outline: Outline
+) -> str:
     """Returns the title."""
     title = ""
     names = [styles.name(setting(block, "pPr", "pStyle")) for block in blocks]
@@ -66,7 +68,7 @@ def _write_body(blocks: list[Element], styles: Styles, shown: WordText, outline:
             if text.strip() and (level := _heading_level(block, style, styles)):
                 outline.heading(text, level)
             else:
-                outline.paragraph(text)
+                outline.paragraph(text, numbering.depth(block))
     return title
 
 

@@ -62,6 +62,14 @@ class Numbering:
         self._counts: dict[Element, dict[int, int]] = {}  # lists of one scheme share their count
         self._started: set[tuple[str, int]] = set()
 
+    def depth(self, paragraph: Element) -> int:
+        """How many items of a list it stands under. The styles "List Bullet 2" and so on are lists apart."""
+        if self._styles.setting(paragraph, "pPr", "numPr", "numId") == "0":
+            return 0
+        style = re.fullmatch(r"list(?: \w+)? (\d)", self._styles.name(setting(paragraph, "pPr", "pStyle")))
+        level = self._styles.setting(paragraph, "pPr", "numPr", "ilvl")
+        return max(int(level) if level.isdecimal() else 0, int(style[1]) - 1 if style else 0)
+
     def label(self, paragraph: Element) -> str:
         list_id = self._styles.setting(paragraph, "pPr", "numPr", "numId")
         scheme = self._schemes.get(setting(self._lists.get(list_id), "abstractNumId"))
