@@ -84,9 +84,9 @@ def test_contents_entries_and_captions_are_not_sections_and_a_listed_title_is_on
 def test_a_form_has_no_title_and_its_cover_no_sections():
     office = "".join(
         text(280 - len(words) * size / 4, y, words, size)
-        for y, words, size in [(750, "County Office", 18), (700, "Form 12", 14), (660, "Fernhill Choir", 14)]
+        for y, words, size in [(750, "County Office", 18), (700, "Form 12", 14), (650, "Fernhill Choir", 14)]
     )
-    fields = "".join(centred(280, 600 - 30 * at, f"Field {'x' * at}.") for at in range(12))
+    fields = "".join(centred(280, 600 - 40 * at, f"Field {'x' * at}.") for at in range(12))
     path = pdf(office + fields, page(("Concerts", 14), PROSE + " We all went."), page(("Tours", 14)))
 
     assert next(read_file(path)).title == ""
