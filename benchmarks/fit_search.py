@@ -1,8 +1,9 @@
 """Fits the weights of search: `fit_search.py WORK_DIR SET... [--write]`.
 
 Each SET is a folder that `hoptrace eval` reads. All are fitted together, each with the same weight. The
-table gives the evidence found in the first five passages and in 6,000 characters, and both again with that
-set left out of the fit. WORK_DIR keeps the workspaces and the reranker's scores.
+table gives the evidence found in the first five passages and in 6,000 characters, the documents found in
+those, and all three again with that set left out of the fit. WORK_DIR keeps the workspaces and the
+reranker's scores.
 """
 
 import json
@@ -28,6 +29,7 @@ SHRINKAGE = 1e-4
 class Case:
     signals: Signals
     covered: np.ndarray  # for each candidate, the share of each piece of evidence that it holds
+    documents: np.ndarray  # and whether it is in each supporting document
     sizes: np.ndarray
 
 
@@ -49,21 +51,24 @@ def cases_of(folder, work):
             if fitted_ranking().hop_share(signals) < NO_RERANKING:
                 search.rerank(signals, rest, rest == example.question)
             passages = kb._parts.ledger.passages.get(signals.ids)
-            yield Case(signals, coverage(example, passages), np.array([len(p.text) for p in passages]))
+            documents = np.array(
+                [[p.document_id == id for id in example.supporting] for p in passages], float
+            )
+            covered = coverage(example.evidence, passages) if example.evidence else documents
+            yield Case(signals, covered, documents, np.array([len(p.text) for p in passages]))
     kept.write_bytes(pickle.dumps(read))
 
 
-def coverage(example, passages):
-    if not example.evidence:
-        return np.array([[p.document_id == id for id in example.supporting] for p in passages], float)
-
+def coverage(evidence, passages):
     def share(passage, span):
         overlap = min(passage.end, span.end) - max(passage.start, span.start)
         return max(0, overlap) / (span.end - span.start) * (span.document_id == passage.document_id)
 
-    return np.array(
-        [[max([0, *(share(p, span) for span in item.spans)]) for item in example.evidence] for p in passages]
-    )
+    def held(passage, item):
+        is_on_page = (passage.document_id, passage.page) in item.pages
+        return max([is_on_page, *(share(passage, span) for span in item.spans)])
+
+    return np.array([[held(passage, item) for item in evidence] for passage in passages], float)
 
 
 def tensors(cases):
@@ -134,22 +139,22 @@ def fit(sets):
 
 
 def found(ranking, cases):
-    """Recall@5, and evidence in the budget."""
+    """Recall@5, and the evidence and the documents in the budget."""
     scores = []
     for case in cases:
         order = np.argsort(-ranking.scores(case.signals), kind="stable")
         fitting = (np.cumsum(case.sizes[order]) <= CHARACTERS).sum()
-        scores.append([(case.covered[order[:count]].sum(axis=0) >= 0.5).mean() for count in (5, fitting)])
+        shown = case.covered[order[:5]], case.covered[order[:fitting]], case.documents[order[:fitting]]
+        scores.append([(table.sum(axis=0) >= 0.5).mean() for table in shown])
     return 100 * np.mean(scores, axis=0)
 
 
 def main(work, folders, write):
     work.mkdir(parents=True, exist_ok=True)
     cases = {folder.name: list(cases_of(folder, work)) for folder in folders}
-    (work / "cases").write_bytes(pickle.dumps(cases))
     sets = {name: tensors(own) for name, own in cases.items()}
     ranking = fit(list(sets.values()))
-    print(ranking, f"\n{'':16}{'first 5':>9}{'budget':>9}   and with the set left out")
+    print(ranking, f"\n{'':16}{'first 5':>9}{'budget':>9}{'files':>9}   and with the set left out")
     for name, own in cases.items():
         without = fit([held for other, held in sets.items() if other != name])
         print(

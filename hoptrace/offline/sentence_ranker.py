@@ -9,6 +9,7 @@ from hoptrace.domain.documents import Span
 from hoptrace.offline.confidence import fitted
 from hoptrace.text.words import size, terms
 from hoptrace.tools.evidence.evidence import Source
+from hoptrace.tools.search.codes import codes_in, has_only_variants
 from hoptrace.tools.search.search import Search
 
 MOST_READ = 36
@@ -61,7 +62,10 @@ class SentenceRanker:
             quote.signals.update(
                 reranker=trust * score, unread_words=(1 - trust) * quote.signals["words"], unread=1 - trust
             )
-        return sorted(quotes, key=lambda quote: (-quote.signals["named_file"], -quote.score))
+        codes = codes_in(question)
+        return sorted(
+            quotes, key=lambda q: (-q.signals["named_file"], has_only_variants(q.text, codes), -q.score)
+        )
 
 
 def full_text(source: Source) -> str:

@@ -16,6 +16,7 @@ from hoptrace.offline.sentence_ranker import Quote, full_text
 from hoptrace.text.words import STOP_WORDS, padded, terms, words
 from hoptrace.tools.cypher.similarity import Similarity, content_words
 from hoptrace.tools.evidence.evidence import Source
+from hoptrace.tools.search.codes import codes_in, has_only_variants
 from hoptrace.tools.search.search import Search
 
 PASSAGES_READ = 3
@@ -90,7 +91,7 @@ class ShortAnswers:
         return wanted == max(KINDS, key=lambda kind: self.reader.odds_of(KINDS[kind], sentence, start, end))
 
     def _read(self, finding: Found, group: Sequence[Source]) -> Candidate | None:
-        text, starts = "", []
+        text, starts, codes = "", [], codes_in(finding.intent.text)
         for source in group:
             text += f"{source.passage.heading}: " if source.passage.heading else ""
             starts.append(len(text))
@@ -100,7 +101,9 @@ class ShortAnswers:
             for source, offset in zip(group, starts, strict=True):
                 start = source.passage.start + pick.start - offset
                 sentence = next((s for s in source.sentences if s.start <= start < s.end), None)
-                if sentence and pick.start >= offset and _can_answer(short, finding.intent):
+                if not sentence or has_only_variants(source.text_of(sentence), codes):
+                    continue
+                if pick.start >= offset and _can_answer(short, finding.intent):
                     margin = min(pick.margin, SUREST)
                     signals = {"margin": margin, "sureness": max(0, margin) * pick.share}
                     return Candidate(short, sentence, source, tuple(group), signals)

@@ -3,13 +3,11 @@
 import calendar
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from hoptrace.domain.documents import Document
-from hoptrace.stores.ledger.database import Database
+from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 from hoptrace.stores.ledger.words import Numbers, numbers_in
 from hoptrace.text.words import terms
 
@@ -43,10 +41,21 @@ class Labels:
             held = json.loads(metadata or "{}")
             self.replace(Document(id, "", title, source, is_record=is_record, date=date, metadata=held))
 
-    def holding(self, term: str) -> Numbers:
-        """The documents, by row number."""
-        sql = "SELECT group_concat(d.rowid) FROM labels JOIN documents d ON d.id = document_id WHERE term = ?"
-        return np.sort(numbers_in(self.database.value(sql, term)))
+    def holding(self, wanted: Iterable[str]) -> dict[str, Numbers]:
+        """For each term that some label has, those documents, by row number."""
+        sql = (
+            "SELECT term, group_concat(d.rowid) FROM labels JOIN documents d ON d.id = document_id"
+            f" WHERE term {IN_LIST} GROUP BY term"
+        )
+        return {term: numbers_in(joined) for term, joined in self.database.rows(sql, as_list(wanted))}
+
+    def number_and_letters(self, number: str) -> list[str]:
+        """The terms that are this number and a short ending that starts with a letter, such as 2023q2."""
+        sql = (
+            "SELECT DISTINCT term FROM labels WHERE term >= ?1 || 'a' AND term < ?1 || '{'"
+            " AND length(term) <= length(?1) + 3"
+        )
+        return self.database.column(sql, number)
 
 
 def _label(document: Document) -> Iterator[str]:

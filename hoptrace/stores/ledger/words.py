@@ -68,12 +68,26 @@ class Words:
         sql = f"SELECT terms FROM passages WHERE {own} AND ordinal = 0"
         return self.database.value(sql, document) or ""
 
+    def sections(self, numbers: Sequence[int]) -> list[str]:
+        """The headings that each of these passages stands under, without its document's title."""
+        sql = (
+            "SELECT number, heading, title FROM passages JOIN documents d ON d.id = document_id"
+            f" WHERE number {IN_LIST}"
+        )
+        found = {n: path.removeprefix(title) for n, path, title in self.database.rows(sql, as_list(numbers))}
+        return [found[number] for number in numbers]
+
     def holding(self, terms: Sequence[str]) -> list[int]:
         """The passages that hold all of `terms`."""
         if not terms:
             return []
         query = " ".join(f'"{term}"' for term in terms)
         return self.database.column("SELECT rowid FROM words WHERE words MATCH ?", query)
+
+    def has_phrase(self, terms: Sequence[str]) -> bool:
+        """Whether some passage has these terms side by side."""
+        sql = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
+        return bool(self.database.value(sql, f'"{" ".join(terms)}"'))
 
     def starting_with(self, prefix: str) -> list[str]:
         sql = "SELECT term FROM vocabulary WHERE term >= ?1 AND term < ?1 || char(1114111)"

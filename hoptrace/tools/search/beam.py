@@ -1,6 +1,8 @@
 """Beam search over sets of passages. Only candidates are scored: postings, near vectors and links."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -142,6 +144,17 @@ class Beam:
         fresh = np.maximum(self._linker.bm25.by_term(self._question.terms, numbers) - covered, 0).sum(axis=1)
         promise = 2 * fresh / self._unit + np.array([link.strength for link in links.values()])
         return {numbers[at]: links[numbers[at]] for at in top(promise, LINKS_PER_PASSAGE)}
+
+
+def shares_of(chains: Sequence[Chain], temperature: float) -> dict[str, float]:
+    """For each passage, the share of all chains' weight that is in chains which hold it."""
+    weights = [math.exp((chain.score - chains[0].score) / temperature) for chain in chains]
+    total = sum(weights)
+    shares: dict[str, float] = defaultdict(float)
+    for chain, weight in zip(chains, weights, strict=True):
+        for step in chain.steps:
+            shares[step.passage_id] += weight / total
+    return shares
 
 
 def _beyond(table: Scores, held: list[int]) -> Scores:

@@ -36,6 +36,7 @@ class Bm25:
         self.document_lengths = np.bincount(documents, lengths, minlength=1)
         self.document_sizes = np.bincount(documents, minlength=1)  # in passages
         self.postings = lru_cache(maxsize=4096)(self._postings)
+        self.idf = lru_cache(maxsize=65536)(lambda term: float(rarity(words.count(term), self.passages)))
 
     def by_term(self, terms: Sequence[str], numbers: Sequence[int] | Numbers) -> Scores:
         """A row for each passage, and a column for each term."""

@@ -10,14 +10,14 @@ import numpy as np
 from hoptrace.tools.search.bm25 import Scores
 
 WEIGHTS_FILE = Path(__file__).with_name("ranking.json")
-# No data set says how much "the latest" should count. This puts an older version's best passage behind
-# the newest one's relevant passages, and ahead of those that have nothing to do with the question.
-SUPERSEDED = -4.0
+# No data set says how much "the latest", or a part number's ending, should count. This puts another
+# version's or part's best passage behind the right one's relevant passages, and ahead of irrelevant ones.
+NOT_MEANT = -4.0
 
 # What a passage is worth where the question is answered in one place.
-DIRECT = ("document", "named_document", "label", "size", "local", "pairs", "meaning", "history", "reranker")
+DIRECT = ("document", "named_document", "size", "local", "heading", "pairs", "meaning", "history", "reranker")
 # And where it needs a hop.
-HOP = ("chain", "label")
+HOP = ("chain",)
 # What says that it does.
 GATE = ("bias", "short_documents", "linked", "hop_gain")
 
@@ -44,7 +44,7 @@ class Ranking:
 
     def scores(self, signals: Signals) -> Scores:
         share, table = self.hop_share(signals), signals.of_passages
-        scores = SUPERSEDED * table["superseded"]
+        scores = NOT_MEANT * table["not_meant"]
         for part, weights in ((1 - share, self.direct), (share, self.hop)):
             for name, weight in weights.items():
                 scores = scores + part * weight * table[name]

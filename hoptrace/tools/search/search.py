@@ -1,7 +1,6 @@
 """Search: find the document, then the place in it, and follow chains where a hop helps."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -17,21 +16,24 @@ from hoptrace.models.embedder import Embedder, Vectors
 from hoptrace.models.reranker import Reranker
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
-from hoptrace.tools.search.beam import Beam
+from hoptrace.tools.search.beam import Beam, shares_of
 from hoptrace.tools.search.bm25 import Bm25, Mask, top, top_positive
 from hoptrace.tools.search.candidates import Candidates
+from hoptrace.tools.search.codes import with_other_codes
 from hoptrace.tools.search.document_match import LONG, match_documents, scaled
 from hoptrace.tools.search.filters import matching
+from hoptrace.tools.search.headings import headings_named
 from hoptrace.tools.search.lexicon import Lexicon
 from hoptrace.tools.search.links import Linker
 from hoptrace.tools.search.query_terms import query_terms
 from hoptrace.tools.search.question import read_question
 from hoptrace.tools.search.ranking import Signals, fitted_ranking
-from hoptrace.tools.search.weights import Weights
+from hoptrace.tools.search.weights import fitted_weights
 
 SEEDS = 30
 DOCUMENTS_ENTERED = 2  # the likeliest long ones, whose nearest passages are candidates too
-SEEDS_PER_DOCUMENT = 8
+SEEDS_PER_DOCUMENT = 20
+LARGE = 30  # passages; a report is no less likely to be meant for being ten times as long
 MOST_EXACT = 20_000  # passages within a filter that are compared one by one, and not through the index
 MOST_RANKED = 200
 RERANKED = 12
@@ -63,7 +65,7 @@ class Search:
         self._embedded_by = lru_cache(maxsize=16)(lambda embedder, text: self._embed(text))
         self._matching_at = lru_cache(maxsize=16)(self._matching)
         self._vectors_at = lru_cache(maxsize=8)(lambda revision, numbers: ledger.words.vectors(numbers))
-        self._weights = Weights()
+        self._weights = fitted_weights()
 
     def chains(
         self, text: str, count: int, bounds: Bounds | None = None, earlier: Sequence[str] = ()
@@ -96,33 +98,35 @@ class Search:
             place, document_of = self._query_vector(match.topic), bm25.document_of
             by_words = bm25.totals(question.terms) * allowed
             by_topic = scaled(bm25.totals(self._terms(match.topic)) * allowed)
-            by_document = (2 * match.text + match.label - match.superseded + 1)[document_of]
+            by_document = (3 * match.scores - match.superseded + 1)[document_of]
             seeds = [*top_positive(by_words, wanted), *ledger.passages.numbers(near)]
             seeds += top_positive((by_topic + match.local + by_document) * (by_words > 0), SEEDS)
             if is_bounded and allowed.sum() <= MOST_EXACT:
                 seeds += self._nearest_among(allowed, place, wanted)
             for document in match.best[:DOCUMENTS_ENTERED]:
                 if LONG <= bm25.document_sizes[document] <= MOST_EXACT:
-                    seeds += self._nearest_among(
-                        allowed & (document_of == document), place, SEEDS_PER_DOCUMENT
-                    )
+                    within = allowed & (document_of == document)
+                    seeds += self._nearest_among(within, place, SEEDS_PER_DOCUMENT)
+                    seeds += top_positive(by_topic * within, SEEDS_PER_DOCUMENT)
             context = " ".join([*earlier[-2:], text])
             by_context = scaled(bm25.totals(self._terms(context)) * allowed) if earlier else None
             seeds += [] if by_context is None else top_positive(by_context, SEEDS // 2)
             found = Candidates(ledger.words, bm25, question, allowed)
             found.admit(seeds)
             chains = Beam(Linker(ledger, bm25, question, self._weights), found).chains()
+            headings = headings_named(match.topic, ledger.words.sections(found.numbers), bm25)
+            variants = with_other_codes(text, found.numbers, ledger)
         if not found.ids:
             return Signals([], {}, {}), [], match.rest
         numbers, nothing = np.array(found.numbers), np.zeros(len(found.ids))
-        documents, shares = document_of[numbers], _shares(chains, self._weights.temperature)
+        documents, shares = document_of[numbers], shares_of(chains, self._weights.temperature)
         chained, sizes = np.array([shares[id] for id in found.ids]), bm25.document_sizes[documents]
         of_passages = {
-            "document": match.text[documents],
-            "named_document": match.named * match.text[documents],
-            "label": match.label[documents],
-            "superseded": match.superseded[documents],
-            "size": np.log(sizes),
+            "document": match.scores[documents],
+            "named_document": match.named * match.scores[documents],
+            "not_meant": np.maximum(match.superseded[documents], variants),
+            "size": np.log(np.minimum(sizes, LARGE)),
+            "heading": headings,
             "local": match.local[numbers],
             "pairs": found.pairs.sum(axis=1) / (by_words.max() or 1.0),
             "meaning": (found.vectors @ place).astype(np.float64),
@@ -240,14 +244,3 @@ class Search:
 def ranked(ledger: Ledger, scores: Mapping[str, float], count: int) -> list[Passage]:
     ids = sorted(scores, key=lambda id: (-scores[id], id))[:count]
     return [replace(passage, score=scores[passage.id]) for passage in ledger.passages.get(ids)]
-
-
-def _shares(chains: Sequence[Chain], temperature: float) -> dict[str, float]:
-    """For each passage, the share of all chains' weight that is in chains which hold it."""
-    weights = [math.exp((chain.score - chains[0].score) / temperature) for chain in chains]
-    total = sum(weights)
-    shares: dict[str, float] = defaultdict(float)
-    for chain, weight in zip(chains, weights, strict=True):
-        for step in chain.steps:
-            shares[step.passage_id] += weight / total
-    return shares
