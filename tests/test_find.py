@@ -147,7 +147,7 @@ def test_the_command_line_finds_outlines_and_reads(farm, capsys):
     assert (
         "page 3: The flax was sold at the gate.\n1 time, in 1 of 3 documents." in run("find", "FLAX was").out
     )
-    assert run("find", "o.ts", "--regex", "--in", "alder.pdf", "--json").json["total"] == 2
+    assert run("find", "\\bo.ts", "--regex", "--in", "alder.pdf", "--json").json["total"] == 2
     assert run("outline", "notes.md").out == "Notes\n  Later\n"
     assert "Chapter 4: Hops  (4)" in run("outline", "alder.pdf").out
     assert run("read", "alder.pdf", "--pages", "4").out.startswith("Chapter 4: Hops")

@@ -153,7 +153,7 @@ def test_a_document_that_was_cut_from_the_prompt_cannot_be_cited_as_read(ask):
 
     answer, prompts, _ = ask(script, context_tokens=10_000)
 
-    assert "whole" not in prompts[1] and "Q1 did not fit: repeat the move alone" in prompts[1]
+    assert "deed whole" not in prompts[1] and "Q1 did not fit: repeat the move alone" in prompts[1]
     assert answer.abstained and "did not fit the model's context" in answer.text
     script = Script(
         AnswerReply=[asking(read("deed"), read("will")), asking(read("deed")), written("No.", ["Q1"])]

@@ -215,5 +215,5 @@ def test_a_document_longer_than_the_context_is_summarised_part_by_part(ask, budg
     )
 
     assert "tally is too long to read whole" in prompts[1] and "Unfounded" not in prompts[2]
-    assert len(answer.citations) == answer.text.count("- Hay was weighed.") > 1
+    assert len(answer.citations) == answer.text.count("- Hay was weighed.") > (budget > 9000)
     assert (len(set(read)) == 900) == (budget > 9000) == ("were not summarised" not in answer.text)

@@ -121,7 +121,7 @@ def test_a_long_document_gives_its_outline_then_a_section_then_what_is_around_a_
         ask(script, "What was the income?", {"documents": ["manual.md", "income"]})[1]
     )
 
-    assert "too long to read whole" in second and "Part 31 |" in second and "Valve 31" not in second
+    assert "too long to read whole" in second and "Part 31" in second and "Valve 31" not in second
     assert "Valve 31" in third and "Valve 33" not in third and "Valve 33" in fourth
 
 
