@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from hoptrace.domain.answers import Answer, Citation
+from hoptrace.domain.answers import Answer
+from hoptrace.domain.citations import Citation
 from hoptrace.domain.documents import Passage
 from hoptrace.domain.errors import HoptraceError
 from hoptrace.domain.own_agents import Agent, AgentRequest

@@ -17,7 +17,7 @@ from hoptrace.domain.filters import filter_options, make_filter
 from hoptrace.domain.graph import Json, Rows
 from hoptrace.domain.outline import OutlineSection
 from hoptrace.domain.own_agents import Agent, Role
-from hoptrace.domain.questions import check_history, check_question
+from hoptrace.domain.questions import check_history, check_question, day_of
 from hoptrace.domain.reports import (
     AttachReport,
     Estimate,
@@ -31,6 +31,7 @@ from hoptrace.domain.reports import (
     Thread,
     ignore_progress,
 )
+from hoptrace.domain.reviews import Review, ReviewCell, ReviewEstimate, SqlTable
 from hoptrace.domain.schema import NewTypes, Proposal, SchemaReport
 from hoptrace.ingest.given_documents import paths_and_documents
 from hoptrace.ingest.metadata import checked_metadata
@@ -48,6 +49,7 @@ from hoptrace.operations.status import status
 from hoptrace.settings import SettingKeywords, Settings, default_workspace, load_settings
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.stores.private_copy import is_read_only
+from hoptrace.tools.search.filters import matching
 from hoptrace.tools.search.search import Bounds
 from hoptrace.wiring import Parts, Supplied
 
@@ -63,6 +65,7 @@ if TYPE_CHECKING:
     from hoptrace.graphs.threads import Graph
     from hoptrace.operations.views import Views
     from hoptrace.state.index import IndexInput
+    from hoptrace.tools.reviews.given import Columns
 
 Source = str | os.PathLike[str]
 
@@ -200,8 +203,10 @@ class Workspace:
         return estimate(self._parts, *paths_and_documents(sources), encoding)
 
     def schema(self) -> SchemaReport:
-        """The types with their counts, the proposed types that wait, and the versions."""
-        return self._parts.ledger.schemas.report()
+        """The types with their counts, the proposed ones that wait, the versions, and the columns."""
+        from hoptrace.operations.review import column_counts
+
+        return replace(self._parts.ledger.schemas.report(), columns=column_counts(self._parts.ledger))
 
     def change_schema(
         self,
@@ -209,13 +214,14 @@ class Workspace:
         accept: str | Iterable[str] = (),
         reject: str | Iterable[str] = (),
         new_types: NewTypes | None = None,
+        drop: str | Iterable[str] = (),
     ) -> None:
-        """Rules on proposed types, or sets what becomes of new ones. Makes no call."""
+        """Rules on proposed types, sets what becomes of new ones, or drops columns. Makes no call."""
         if new_types not in (None, *get_args(NewTypes)):
             raise UsageError(f"new_types must be auto, ask or frozen, not {new_types}.")
         rulings = dict.fromkeys(_listed(accept), True) | dict.fromkeys(_listed(reject), False)
         with self._parts.writing():
-            change_schema(self._parts, rulings, new_types)
+            change_schema(self._parts, rulings, new_types, _listed(drop))
 
     def merges(self, name: str | None = None) -> list[Merge]:
         """Merges of different spellings. Given a name: that entity's only, with each document's mentions."""
@@ -385,6 +391,81 @@ class Workspace:
         """The text that a passage's or citation's `start` and `end` index into, or only `pages`: "3-5,9"."""
         return text_of(self._parts.ledger, os.fspath(document_id), pages)
 
+    def review(
+        self,
+        columns: "Columns",
+        *,
+        documents: Source | Iterable[Source] | None = None,
+        where: Mapping[str, Json] | None = None,
+        as_of: str | date | None = None,
+        whole: bool = True,
+        on_progress: OnProgress | None = None,
+    ) -> Review:
+        """A row for each document, and a cell for each of `columns`: names with their questions, or a file.
+
+        Only cells that are not yet stored are read. `whole=False` reads each document's likeliest passages.
+        """
+        from hoptrace.wiring.review import run_review
+
+        listings = self._chosen(documents, where, as_of)
+        with cancelled_by_ctrl_c():
+            return run_review(self._parts, listings, columns, whole, on_progress or ignore_progress)
+
+    def estimate_review(
+        self,
+        columns: "Columns",
+        *,
+        documents: Source | Iterable[Source] | None = None,
+        where: Mapping[str, Json] | None = None,
+        as_of: str | date | None = None,
+        whole: bool = True,
+    ) -> ReviewEstimate:
+        """What `review` would likely spend. Makes no call, and stores nothing."""
+        from hoptrace.wiring.review import estimate_review
+
+        return estimate_review(self._parts, self._chosen(documents, where, as_of), columns, whole)
+
+    def correct(
+        self, document_id: Source, column: str, value: object, *, quote: str | None = None
+    ) -> ReviewCell:
+        """Sets a cell for good. None says that the document does not have it. `quote` must be in its text."""
+        from hoptrace.operations.review import correct
+
+        self._parts.stores.check_writable()
+        return correct(
+            self._parts.ledger, id_of(self._parts.ledger, os.fspath(document_id)), column, value, quote
+        )
+
+    def tables(
+        self,
+        *,
+        documents: Source | Iterable[Source] | None = None,
+        where: Mapping[str, Json] | None = None,
+        as_of: str | date | None = None,
+    ) -> list[SqlTable]:
+        """Those that `sql` can query: the documents' own, and `review` once a column is stored."""
+        from hoptrace.tools.tabular.catalog import catalog
+
+        return [
+            table.describe() for table in catalog(self._parts.ledger, self._chosen(documents, where, as_of))
+        ]
+
+    def sql(
+        self,
+        query: str,
+        *,
+        documents: Source | Iterable[Source] | None = None,
+        where: Mapping[str, Json] | None = None,
+        as_of: str | date | None = None,
+    ) -> Rows:
+        """Runs one read-only SQLite query on the chosen documents' tables, under the limits of `cypher`."""
+        from hoptrace.tools.tabular.run import run_sql
+
+        ran = run_sql(
+            self._parts.ledger, self._chosen(documents, where, as_of), query, self._parts.stores.limits
+        )
+        return Rows(ran.rows, ran.capped)
+
     def cypher(self, query: str, parameters: Mapping[str, Json] | None = None) -> Rows:
         """Runs a read-only query, under the time limit and the row cap."""
         return self._parts.stores.queryable().query(query, parameters)
@@ -396,6 +477,11 @@ class Workspace:
     def status(self, *, check: bool = False) -> dict[str, Json]:
         """Counts, health, latency, usage and warnings. `check` adds `ok` and `checks`."""
         return status(self._parts, self._parts.settings.tenant, check)
+
+    def _chosen(self, documents: object, where: object, as_of: str | date | None) -> list[Listing]:
+        self._check_documents()
+        day, filter = day_of(as_of), make_filter(**filter_options(documents, where))
+        return [item for item in matching(self._parts.ledger, filter) if not day or (item.date or "") <= day]
 
     def _check_documents(self) -> None:
         if not self._parts.ledger.documents.any():

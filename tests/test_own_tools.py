@@ -45,7 +45,7 @@ def asked(tools, *replies, **settings):
 def test_its_result_is_cited_as_that_tools_and_is_a_hop_that_runs_again(monkeypatch):
     move = {"move": "exchange_rate", "currency": "USD"}
     with asked([exchange_rate], asking(move), written("A euro is $1.08.", ["Q1"])) as (kb, answer, requests):
-        assert '- exchange_rate(currency): Today\'s price of a euro' in requests[0].system
+        assert "- exchange_rate(currency): Today's price of a euro" in requests[0].system
         assert "exchange_rate" in str(requests[0].body["response_format"])
         assert "exchange_rate" in kb.ask_graph.get_graph().nodes
         assert "A euro costs 1.08 USD." in requests[-1].user and requests[-1].form == "Checks"

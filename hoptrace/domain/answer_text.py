@@ -1,6 +1,7 @@
 """An answer for a reader that takes only text: a chat client, or another model."""
 
-from hoptrace.domain.answers import Answer, Citation
+from hoptrace.domain.answers import Answer
+from hoptrace.domain.citations import Citation
 from hoptrace.domain.errors import Notice
 
 SOURCES = "\n\nSources:\n"

@@ -3,31 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from hoptrace.domain.documents import Metadata
+from hoptrace.domain.citations import Citation
 from hoptrace.domain.graph import Json, Row
+from hoptrace.domain.reviews import ResultTable, Review
 from hoptrace.domain.usage import Usage
 
 Mode = Literal["reject", "open"]
 Effort = Literal["fast", "auto", "deep"]
 Scope = Literal["auto", "local", "global", "hybrid"]
-
-
-@dataclass(frozen=True, slots=True)
-class Citation:
-    """`quote` is the document's `text[start:end]`."""
-
-    document_id: str
-    quote: str
-    start: int
-    end: int
-    page: int | None = None
-    source: str = ""  # the file
-    line: int | None = None
-    title: str = ""
-    name: str = ""  # tells its document from all others
-    metadata: Metadata = field(default_factory=dict, hash=False)
-    heading: str = ""  # the headings, and the table's header, that it stands under
-    date: str | None = None  # of its document
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,23 +34,34 @@ class Hop:
 
 @dataclass(frozen=True, slots=True)
 class Coverage:
-    """How many documents a sweep chose, read, and found to match."""
+    """For one column of a review: how many documents were chosen, read, and found to have it."""
 
     chosen: int
     read: int
     matching: int
     unsure: int = 0
-    in_part: int = 0  # of those read: too long, so only their likeliest passages were
-    unread: list[str] = field(default_factory=list)  # their names
+    in_part: int = 0  # of those read: only their likeliest passages were
+    # By name.
+    unread: list[str] = field(default_factory=list)
+    not_seen: list[str] = field(default_factory=list)  # read in part, so they may have it elsewhere
+    in_doubt: list[str] = field(default_factory=list)  # the unsure ones
 
-    def __str__(self) -> str:
+    def counts(self) -> str:
         said = f"{self.read} checked" if self.read == self.chosen else f"{self.read} of {self.chosen} checked"
         said += f", {self.matching} {'has' if self.matching == 1 else 'have'} it"
         said += f", {self.unsure} unsure." if self.unsure else "."
         if self.in_part:
-            said += f" Of {self.in_part} long ones, only the likeliest passages were read."
-        more = f" and {len(self.unread) - 10} more" if self.unread[10:] else ""
-        return said + (f" Not read: {', '.join(self.unread[:10])}{more}." if self.unread else "")
+            said += f" Of {self.in_part}, only the likeliest passages were read"
+            said += f", and {len(self.not_seen)} of those may have it elsewhere." if self.not_seen else "."
+        return said
+
+    def __str__(self) -> str:
+        groups = {"Unsure": self.in_doubt, "Not seen": self.not_seen, "Not read": self.unread}
+        return " ".join([self.counts(), *(f"{what}: {_some(own)}." for what, own in groups.items() if own)])
+
+
+def _some(names: list[str], most: int = 3) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +79,7 @@ class Answer:
     coverage: Coverage | None = None
     quoted: bool = False  # it says nothing but its quotes, and its short form
     notes: list[str] = field(default_factory=list)  # the last paragraphs of `text`: remarks on the answer
+    tables: list[Review | ResultTable] = field(default_factory=list)  # that it rests on
 
 
 def as_text(value: Json) -> str:

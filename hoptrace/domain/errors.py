@@ -62,4 +62,10 @@ class ModelError(HoptraceError):
 
 
 class QueryError(HoptraceError):
-    SUMMARY = "A Cypher query was refused, failed, or passed its limits."
+    SUMMARY = "A query was refused, failed, or passed its limits."
+
+
+class SqlError(QueryError):
+    """Its engine holds only the chosen documents' tables, so anyone who chose them may read its cause."""
+
+    SUMMARY = ""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from hoptrace.domain.answers import Coverage, Hop, as_text
 from hoptrace.domain.chains import Step
+from hoptrace.domain.columns import Column
 from hoptrace.domain.communities import Summary
 from hoptrace.domain.documents import Span
 from hoptrace.domain.graph import Json, Row
@@ -39,6 +40,15 @@ class Move:
 
 
 @dataclass(frozen=True, slots=True)
+class Grid:
+    """The stored cells that a result was made from."""
+
+    documents: tuple[str, ...]  # their ids
+    columns: tuple[Column, ...]
+    coverage: tuple[Coverage, ...]  # of each column
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
     """Rows that can be cited together or one by one, and the hops that found them."""
 
@@ -49,11 +59,15 @@ class Result:
     table: tuple[Row, ...] | None = None  # in place of the last hop's rows
     row_spans: tuple[tuple[Span, ...], ...] = ()  # the quotes behind each row of `table`
     reads: tuple[str, ...] = ()  # ids of passages; it is shown only together with all of them
-    coverage: Coverage | None = None
+    grid: Grid | None = None
     source: str = ""  # the user's tool that it came from
     caution: str = ""  # a gap in it, which the model and the reader are told
     shows_quotes: bool = True  # whether the answerer sees the sentences of `row_spans`
     shows_rows: bool = True  # or they are only there for code to list
+    first_rows: int | None = None  # how many of `table` are shown until more are asked for; None means all
+    is_computed: bool = False  # by code, from cells whose quotes were checked
+    is_table: bool = False  # an answer that cites it hands it to the user
+    behind: str = ""  # the key of the result that lists what this one counts
 
     @property
     def rows(self) -> list[Row]:

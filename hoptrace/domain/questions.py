@@ -41,12 +41,11 @@ def check_question(
     ):
         if value and value not in allowed:
             raise UsageError(f"The {name} must be one of {', '.join(allowed)}, not {value!r}.")
-    period = as_of.isoformat()[:10] if isinstance(as_of, date) else as_of
     return {
         "mode": mode or "reject",
         "effort": effort or "auto",
         "scope": scope or "auto",
-        "as_of": last_day_of(str(period)) if period else None,
+        "as_of": day_of(as_of),
     }
 
 
@@ -71,6 +70,10 @@ def joined_instructions(given: Iterable[object]) -> str:
     if not all(isinstance(part, str) for part in parts) or not is_text(text):
         raise UsageError("The instructions are not valid text.")
     return text
+
+
+def day_of(as_of: str | date | None) -> str | None:
+    return last_day_of(as_of.isoformat()[:10] if isinstance(as_of, date) else str(as_of)) if as_of else None
 
 
 def last_day_of(period: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from hoptrace.domain.answers import Citation
+from hoptrace.domain.citations import Citation
 from hoptrace.domain.documents import Failure
 from hoptrace.domain.usage import Usage
 

@@ -1,7 +1,7 @@
 """The types that bound extraction."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -107,6 +107,14 @@ class TypeCount:
 
 
 @dataclass(frozen=True, slots=True)
+class ColumnCount:
+    name: str
+    question: str
+    type: str  # with its unit or its choices
+    cells: dict[str, int]  # by status
+
+
+@dataclass(frozen=True, slots=True)
 class SchemaReport:
     name: str
     version: int
@@ -114,3 +122,4 @@ class SchemaReport:
     types: list[TypeCount]
     waiting: list[Proposal]  # types not in the schema; their facts are held aside
     history: list[SchemaVersion]
+    columns: list[ColumnCount] = field(default_factory=list)  # of reviews

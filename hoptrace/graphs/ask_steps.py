@@ -22,7 +22,8 @@ from hoptrace.graphs.turns import GREETING, earlier_turns, reply_message
 from hoptrace.state.ask import AskInput, AskState
 from hoptrace.state.context import AskContext, run_context
 from hoptrace.text.words import UNSPACED_RUN
-from hoptrace.tools.evidence.citations import AnswerRenderer, coverage_of
+from hoptrace.tools.evidence.citations import AnswerRenderer
+from hoptrace.tools.evidence.tables import coverage_of, tables_of
 
 LEFT_OUT = "A statement that the sources did not bear out was left out."
 NO_COMMUNITIES = "Communities draw on all documents, so they were not read for a question on chosen ones."
@@ -187,6 +188,7 @@ class AskSteps:
             missing=verdict.missing,
             related=self.renderer.related(draft, evidence),
             coverage=coverage,
+            tables=tables_of(replace(draft, claims=()), evidence, self.desk.ledger),
         )
 
     def _limits(self, state: AskState) -> list[str]:

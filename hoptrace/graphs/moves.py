@@ -139,9 +139,9 @@ class Dispatcher:
 
 
 def _is_whole(finding: Finding) -> bool:
-    """Else asking again runs it again: it may not fail now, or it may show what it held back."""
+    """Else asking again runs it again: it may not fail now, may show what it held back, or see new cells."""
     seen = finding.observation
-    return not seen.left_out or bool(any(result.coverage for result in seen.results))
+    return not seen.left_out and not any(result.grid for result in seen.results)
 
 
 def _of_this_pass(state: AskState) -> dict[int, Finding]:

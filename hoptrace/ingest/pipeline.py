@@ -65,6 +65,7 @@ class Pipeline:
             accepted = list(claims.accepted(items))
             for id in former.keys() & {document.id for document in accepted}:
                 documents.inherit_metadata(id, former[id])
+                self.ledger.cells.inherit(id, former[id])
             counts += documents.receive(accepted, metadata)
         on_progress(Progress("read", len(files), len(files)))
         dropped, kept_records = dropped_from_files(known, claims.seen, files, damaged)
@@ -122,7 +123,6 @@ class Pipeline:
                 counts["replaced"] += self.ledger.documents.admit(document)
                 added = self.ledger.passages.replace(document.id, pieces)
                 self.ledger.names.add_subjects(added)
-                self.ledger.tables.replace(document)
                 counts["passages"] += len(added)
 
 

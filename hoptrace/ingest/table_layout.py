@@ -179,7 +179,8 @@ def _typed(columns: list[list[Cell]]) -> list[list[Cell]]:
     typed = typed_columns(columns)
     for (left, right), made in zip(pairwise(columns), typed[1:], strict=True):
         for number, (a, b) in enumerate(zip(left, right, strict=True)):
-            if a is b and made[number].value is not None:  # a sum must count a merged figure once
+            is_merged = a is b or (number and b is right[number - 1] and is_amount(b.text))
+            if is_merged and made[number].value is not None:  # a sum must count a merged figure once
                 made[number] = Cell(b.text)
     return typed
 

@@ -182,6 +182,9 @@ class Chat:
         """The call's estimated usage. Makes no call."""
         return self._service.priced(self._service.estimated_input(prompt, reply_model), output_tokens)
 
+    def priced(self, input_tokens: int, output_tokens: int) -> Usage:
+        return self._service.priced(input_tokens, output_tokens)
+
     def worst_case(self, prompt: Prompt, reply_model: type[BaseModel]) -> Usage:
         """The maximum usage, which the budget must cover before the call is made."""
         return self._service.worst_case(

@@ -1,17 +1,22 @@
 """A user's corrections to the typed graph: decisions on proposed types, and merges undone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.schema import NewTypes
 from hoptrace.operations.parts import WorkspaceParts
+from hoptrace.operations.review import column_named
 from hoptrace.operations.settle import settled_after
 
 
-def change_schema(parts: WorkspaceParts, rulings: Mapping[str, bool], new_types: NewTypes | None) -> None:
+def change_schema(
+    parts: WorkspaceParts, rulings: Mapping[str, bool], new_types: NewTypes | None, dropped: Sequence[str]
+) -> None:
     schemas = parts.ledger.schemas
     with settled_after(parts):
+        for column in {column_named(parts.ledger, name) for name in dropped}:
+            parts.ledger.columns.drop(column)
         schemas.record_user_decisions(rulings)
         if new_types:
             schemas.set_growth(replace(schemas.growth(), new_types=new_types))

@@ -1,17 +1,16 @@
 """Every occurrence of a text or a pattern, each with a line that can be cited."""
 
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from hoptrace.domain.answers import Citation
+from hoptrace.domain.citations import Citation
 from hoptrace.domain.documents import Span
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.filters import Filter
-from hoptrace.domain.pages import page_at
 from hoptrace.domain.reports import Found
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.text.patterns import as_regex, check_pattern, compiled
+from hoptrace.tools.evidence.quotes import citations_in
 from hoptrace.tools.find import scan
 from hoptrace.tools.search.filters import matching
 
@@ -25,8 +24,8 @@ def find(ledger: Ledger, text: str, regex: bool, filter: Filter | None, limit: i
     if limit < 0:
         raise UsageError(f"limit must be at least 0, not {limit}.")
     with ledger.read():
-        listings = {item.id: item for item in ledger.documents.listings()}
-        ids = matching(list(listings.values()), filter) if filter else list(listings)
+        listings = {item.id: item for item in matching(ledger, filter)}
+        ids = list(listings)
         found = scan(ledger, ids, pattern, limit, seconds)
         matches: list[Citation] = []
         for id, own in found.items():
@@ -40,19 +39,11 @@ def find(ledger: Ledger, text: str, regex: bool, filter: Filter | None, limit: i
 
 
 def _cited(ledger: Ledger, item: Listing, spans: Sequence[Span]) -> Iterator[Citation]:
-    text, pages = ledger.documents.text(item.id) or "", ledger.outlines.page_starts(item.id)
-    sections = ledger.outlines.of(item.id)
-    starts = [section.start for section in sections]
-    line, counted = item.line, 0
-    for span in spans:
-        start, end = _line_at(text, span.start, min(span.end, span.start + LONGEST_MATCH))
-        if line is not None and not item.is_record:
-            line, counted = line + text.count("\n", counted, start), start
-        above = (own.title for own in sections[: bisect_right(starts, span.start)] if span.start < own.end)
-        yield Citation(
-            *(item.id, text[start:end], start, end, page_at(pages, span.start), item.source, line),
-            *(item.title, item.name, item.metadata, " > ".join(above), item.date),
-        )
+    text = ledger.documents.text(item.id) or ""
+    lines = (
+        (*_line_at(text, own.start, min(own.end, own.start + LONGEST_MATCH)), own.start) for own in spans
+    )
+    return citations_in(ledger, item, text, lines)
 
 
 def _line_at(text: str, start: int, end: int) -> tuple[int, int]:

@@ -45,7 +45,7 @@ def replay(
         if cypher:
             check_read_only(cypher)  # a file that tries to write is an error, not a changed answer
         try:
-            if move in tools:
+            if move in tools and not (cypher and "passage" in parameters):  # any tool may lead to a passage
                 problem = _difference(rows, tools[move](parameters))
             else:
                 problem = (

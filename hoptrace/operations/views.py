@@ -62,10 +62,9 @@ TEXT_GRAPH = """\
 (:Passage)-[:HAS_SENTENCE]->(:Sentence {id, document_id, start, stop, text})
 (:Passage)-[:ABOUT]->(:Name {id, name})
 (:Sentence)-[:MENTIONS]->(:Name)"""
-TABLE_GRAPH = """\
-(:DocumentTable {id, document_id, caption, headers, types, row_count})
-(:TableRow {id, table_id, document_id, start, stop, name})
-(:TableRow)-[:HAS_TABLE_CELL]->(:TableCell {header, text, number, date})"""
+CELL_GRAPH = """\
+(:Document)-[:HAS_REVIEW_CELL]->(:ReviewCell {document_id, name, status, value, number, quote, start, stop})
+(:ReviewCell)-[:NAMES_ENTITY]->(:Entity)"""
 
 
 @dataclass(frozen=True)
@@ -136,8 +135,9 @@ class Views:
         sections = [describe_shape(source.shape())] if source.shape().labels else []
         if self._parts.ledger.documents.any():
             sections.append(f"The documents:\n{TEXT_GRAPH}")
-        if self._parts.ledger.tables.any():
-            sections.append(f"Their tables:\n{TABLE_GRAPH}")
+        if columns := self._parts.ledger.columns.all():
+            names = ", ".join(column.name for column in columns)
+            sections.append(f"The cells of reviews, whose `name` is one of {names}:\n{CELL_GRAPH}")
         return "\n\n".join([*sections, source.dialect.notes])
 
     def export(self, path: Path, names: bool) -> ExportReport:

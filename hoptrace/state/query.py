@@ -14,7 +14,6 @@ class QueryInput(TypedDict):
     question: str
     route: Route  # how it first enters the graph
     as_of: str | None
-    tables: str  # those of documents, as the planner is shown them
     near: list[str]  # ids of the passages that a search found for it
 
 

@@ -70,8 +70,9 @@ def state_serializer() -> JsonPlusSerializer:
     modules = [
         importlib.import_module(f"{domain.__name__}.{m.name}") for m in pkgutil.iter_modules(domain.__path__)
     ]
+    # A type that moved is read through the module that had it, which still imports it.
     kinds = {
-        (kind.__module__, name)
+        (m.__name__, name)
         for m in modules
         for name, kind in vars(m).items()
         if dataclasses.is_dataclass(kind)

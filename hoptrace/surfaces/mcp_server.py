@@ -1,8 +1,8 @@
-"""A workspace as an MCP server. Every tool only reads."""
+"""A workspace as an MCP server. No tool changes a document."""
 
 import threading
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any, TypeVar
 
 from anyio import to_thread
@@ -20,6 +20,7 @@ _Result = TypeVar("_Result")
 
 MOST_LISTED = 200  # documents
 MOST_READ = 20_000  # characters
+CITED = ("document_id", "quote", "start", "end", "page", "line", "heading")
 INSTRUCTIONS = (
     "A knowledge base that answers multi-hop questions and proves each answer. Start with `ask`, or look "
     "for yourself with `find`, `outline` and `read_document`. "
@@ -85,9 +86,8 @@ def build_server(workspace: Workspace) -> MCPServer[Any]:
         found = await _in_thread(
             lambda: workspace.find(text, regex, documents=documents, where=where, limit=limit)
         )
-        kept = ("document_id", "quote", "start", "end", "page", "line", "heading")
         return asdict(found) | {
-            "matches": [{name: getattr(own, name) for name in kept} for own in found.matches]
+            "matches": [{name: getattr(own, name) for name in CITED} for own in found.matches]
         }
 
     @tool
@@ -145,6 +145,56 @@ def build_server(workspace: Workspace) -> MCPServer[Any]:
             "length": found.length,
             "next_offset": found.end if found.end < found.length else None,
         }
+
+    @server.tool(
+        annotations=ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+    )
+    async def review(
+        columns: dict[str, str | dict[str, Any]],
+        documents: list[str] | None = None,
+        where: dict[str, Any] | None = None,
+        whole: bool = True,
+        dry_run: bool = False,
+        offset: Annotated[int, Field(ge=0)] = 0,
+        limit: Annotated[int, Field(ge=0, le=MOST_LISTED)] = 25,
+    ) -> dict[str, Any]:
+        """Puts questions to every document: a row for each, with each cell's value, status and quotes.
+
+        `columns` maps names to a question, or to {question, type, unit, choices}. The types are text, number,
+        date, boolean, choice, list and entity. A chat model reads each document once, so try `dry_run` for
+        the cost; `whole` false reads only likely passages. Cells are stored: go on from `next_offset` for
+        nothing, or query the table `review` with `sql`.
+        """
+        options: dict[str, Any] = {"documents": documents, "where": where, "whole": whole}
+        if dry_run:
+            return asdict(await _in_thread(lambda: workspace.estimate_review(columns, **options)))
+        made, end = await _in_thread(lambda: workspace.review(columns, **options)), offset + limit
+        shown = asdict(replace(made, rows=made.rows[offset:end]))
+        for cell in (cell for row in shown["rows"] for cell in row["cells"].values()):
+            cell["citations"] = [{name: own[name] for name in CITED} for own in cell["citations"]]
+        return shown | {"total": len(made.rows), "next_offset": end if made.rows[end:] else None}
+
+    @tool
+    async def tables(
+        documents: list[str] | None = None,
+        where: dict[str, Any] | None = None,
+        offset: Annotated[int, Field(ge=0)] = 0,
+        limit: Annotated[int, Field(ge=1, le=MOST_LISTED)] = 50,
+    ) -> dict[str, Any]:
+        """The tables that `sql` can query, with their columns: the documents' own, and `review`."""
+        found, end = (
+            await _in_thread(lambda: workspace.tables(documents=documents, where=where)),
+            offset + limit,
+        )
+        shown = list(map(asdict, found[offset:end]))
+        return {"tables": shown, "total": len(found), "next_offset": end if found[end:] else None}
+
+    @tool
+    async def sql(
+        query: str, documents: list[str] | None = None, where: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
+        """Runs one read-only SQLite query on `tables`. `capped` is true if there were more rows."""
+        return asdict(await _in_thread(lambda: workspace.sql(query, documents=documents, where=where)))
 
     @tool
     async def describe_graph() -> str:

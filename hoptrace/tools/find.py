@@ -18,7 +18,7 @@ from hoptrace.models.tokens import cautious_tokens
 from hoptrace.stores.ledger import Ledger
 from hoptrace.text.patterns import as_regex, check_pattern, compiled
 from hoptrace.tools.evidence.evidence import Evidence
-from hoptrace.tools.library import Library
+from hoptrace.tools.library import Library, listings_again
 from hoptrace.tools.tool import Tool
 
 MOST_LINES = 300  # that can be shown or listed
@@ -81,10 +81,7 @@ class FindTool(Tool):
         regex = f"(?i){arguments.text}" if arguments.regex else as_regex(arguments.text, any_marks=True)
         names = {item.id: item.name for item in library.named(arguments.documents)}
         found = scan(self.ledger, list(names), regex, MOST_LINES, self.seconds)
-        total, is_all = (
-            sum(own.count for own in found.values()),
-            not (arguments.documents or library.filter or library.as_of),
-        )
+        total = sum(own.count for own in found.values())
         said = (
             f"{self.move(**arguments.model_dump())}: {total} times, in {len(found)} of {len(names)} documents"
         )
@@ -94,7 +91,7 @@ class FindTool(Tool):
         hop = Hop(
             said,
             "",
-            {"regex": regex, "documents": None if is_all else list(names)},
+            {"regex": regex, "documents": library.for_replay(arguments.documents)},
             _counts(found),
             move=self.name,
         )
@@ -118,10 +115,7 @@ class FindTool(Tool):
         return Observation(results=tuple(results), lines=tuple(shown), left_out=tuple(left_out))
 
     def rerun(self, parameters: Mapping[str, Json]) -> list[Row]:
-        ids = parameters.get("documents")
-        chosen = list(self.ledger.documents.names() if ids is None else map(str, ids))
-        if gone := [id for id in chosen if id not in self.ledger.documents.names()]:
-            raise UsageError(f"The document {gone[0]} is gone.")
+        chosen = [item.id for item in listings_again(self.ledger, parameters.get("documents"))]
         return _counts(scan(self.ledger, chosen, str(parameters.get("regex")), 0, self.seconds))
 
     def _lines(self, found: Mapping[str, Occurrences], evidence: Evidence) -> Iterator[Span]:

@@ -11,6 +11,7 @@ from hoptrace.domain.answers import Scope
 from hoptrace.domain.documents import Passage
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.filters import Filter
+from hoptrace.domain.graph import Json
 from hoptrace.domain.moves import Ids, LeftOut
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.documents import Listing
@@ -79,6 +80,10 @@ class Library:
             chosen |= {item.id: item for item in self.listings if item.id in ids}
         return list(chosen.values())
 
+    def for_replay(self, names: Sequence[str]) -> list[str] | None:
+        """Their ids, or None for all documents, so that a replay notices a new one."""
+        return [item.id for item in self.named(names)] if names or self.filter or self.as_of else None
+
     def bounds(self, names: Sequence[str] = ()) -> Bounds:
         return Bounds(
             self.as_of, self.filter, tuple(item.id for item in self.named(names)) if names else None
@@ -107,6 +112,14 @@ class Library:
         facts = [item.kind or item.title, item.owner, item.period, f"{pages} pages" if pages else ""]
         said = "; ".join(" ".join(fact[:80].split()) for fact in facts if fact and fact != item.name)
         return f"{_entry(item)}: {said}" if said else _entry(item)
+
+
+def listings_again(ledger: Ledger, ids: Json) -> list[Listing]:
+    """Those that `Library.for_replay` named."""
+    listings = ledger.documents.listings(None if ids is None else map(str, ids))
+    if gone := sorted(set(map(str, ids or ())) - {item.id for item in listings}):
+        raise UsageError(f"The document {gone[0]} is gone.")
+    return listings
 
 
 def _entry(listing: Listing) -> str:

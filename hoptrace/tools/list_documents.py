@@ -12,7 +12,7 @@ from hoptrace.text.words import padded, terms, words
 from hoptrace.tools.cypher.source import GraphSource
 from hoptrace.tools.evidence.witness import documents_hop
 from hoptrace.tools.library import Library, WrongMove
-from hoptrace.tools.search.filters import let_in
+from hoptrace.tools.search.filters import let_in, with_cells
 from hoptrace.tools.tool import Tool
 
 LONGEST_VALUE = 80  # characters of metadata; a longer value is content
@@ -39,7 +39,8 @@ class ListTool(Tool):
         where: dict[str, list[str]] = {}
         for key, _, value in (pair.partition("=") for pair in arguments.where):
             where.setdefault(key.strip(), []).append(value.strip())
-        allowed = set(let_in(library.listings, Filter(None, list(where.items()))))
+        filter = Filter(None, list(where.items()))
+        allowed = set(let_in(with_cells(library.ledger, library.listings, filter), filter))
         chosen = [
             item for item in library.listings if item.id in allowed and _is_called(item, arguments.text)
         ]

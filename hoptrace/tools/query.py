@@ -10,7 +10,6 @@ from hoptrace.domain.moves import LeftOut, Observation
 from hoptrace.domain.plans import Route
 from hoptrace.state.query import QueryInput
 from hoptrace.tools.cypher.source import GraphSource
-from hoptrace.tools.cypher.tables import describe_tables
 from hoptrace.tools.library import Library
 from hoptrace.tools.tool import Tool
 
@@ -28,14 +27,10 @@ class QueryTool(Tool):
     trusts_plans: bool  # so rows that were only context would distract from those that answer
 
     name = "query"
-    description = (
-        "a question for the graph of facts, or to count, sum or rank all the rows of a table in documents."
-        ' route is "path" for how two things are connected.'
-    )
+    description = 'a question for the graph of facts. route is "path" for how two things are connected.'
 
     class Arguments(BaseModel):
         text: str = ""
-        documents: list[str] = []
         route: Route = "triple"
 
     @property
@@ -44,12 +39,10 @@ class QueryTool(Tool):
 
     def is_open(self, library: Library) -> bool:
         """A query could reach any document's facts, so a filter closes it."""
-        return not library.filter and (library.ledger.tables.any() or bool(self.source.shape().labels))
+        return not library.filter and bool(self.source.shape().labels)
 
     def run(self, arguments: Arguments, library: Library, room: int) -> Observation:
-        question = arguments.text or library.question
-        tables = describe_tables(library, question, arguments.documents) if self.trusts_plans else ""
-        seen = self.ask(question, arguments.route, library.as_of, tables)
+        seen = self.ask(arguments.text or library.question, arguments.route, library.as_of)
         if self.trusts_plans and (answers := [result for result in seen.results if result.answer_type]):
             # After no rows, the anchors' own properties may show what was meant.
             near = (
@@ -58,10 +51,8 @@ class QueryTool(Tool):
             return replace(seen, results=(*reversed(answers), *near))
         return seen
 
-    def ask(
-        self, question: str, route: Route, as_of: str | None, tables: str = "", near: Sequence[str] = ()
-    ) -> Observation:
-        given = QueryInput(question=question, route=route, as_of=as_of, tables=tables, near=list(near))
+    def ask(self, question: str, route: Route, as_of: str | None, near: Sequence[str] = ()) -> Observation:
+        given = QueryInput(question=question, route=route, as_of=as_of, near=list(near))
         found = self.graph.invoke(given, {"recursion_limit": MOST_STEPS})
         results = tuple(found["results"])
         if any(result.answer_type or route == "path" for result in results):

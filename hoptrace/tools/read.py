@@ -64,7 +64,9 @@ class ReadTool(Tool):
                 passages, left = [*passages, *ids], left - needed
             elif needed <= room:
                 rest = f"{item.name}{f' and {len(chosen) - at - 1} more' if chosen[at + 1 :] else ''}"
-                left_out.append(LeftOut(f"There was no room to read {rest}.", "Read them next, or sweep."))
+                left_out.append(
+                    LeftOut(f"There was no room to read {rest}.", "Read them next, or review them.")
+                )
                 break
             elif arguments.pages or arguments.text:
                 passages += ids  # as far as they fit, and then it is told where to read on

@@ -54,7 +54,7 @@ class SummariseTool(Tool):
     def run(self, arguments: Arguments, library: Library, room: int) -> Observation:
         assert self.chat is not None
         if len(chosen := library.named(arguments.documents)) != 1:
-            raise WrongMove(f"It takes one document, and not {len(chosen)}.", "For several, sweep.")
+            raise WrongMove(f"It takes one document, and not {len(chosen)}.", "For several, review them.")
         passages, said = chosen_part(chosen[0], arguments.pages, "", library)
         sources = Evidence(library.ledger).load(passage.id for passage in passages)
         size = self.chat.room(prompts.prompt(library.question, "", MOST_POINTS), prompts.PartReply)

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from hoptrace.domain.graph import Json
 from hoptrace.domain.moves import Move, Observation
+from hoptrace.tools.evidence.evidence import Evidence
 from hoptrace.tools.library import Library
 
 if TYPE_CHECKING:
@@ -26,6 +27,10 @@ class Tool(ABC):
 
     def is_open(self, library: Library) -> bool:
         return library.ledger.documents.any()
+
+    def hint(self, library: Library, evidence: Evidence) -> str:
+        """What an agent needs to know of this workspace to use it, such as the names of tables."""
+        return ""
 
     @abstractmethod
     def run(self, arguments: Any, library: Library, room: int) -> Observation:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from langgraph.graph import StateGraph
@@ -46,10 +46,12 @@ from hoptrace.tools.own import OwnTool
 from hoptrace.tools.query import QueryTool
 from hoptrace.tools.ranked_search import SearchTool
 from hoptrace.tools.read import ReadTool
+from hoptrace.tools.review import ReviewTool, reread
+from hoptrace.tools.sql import SqlTool
 from hoptrace.tools.summarise import SummariseTool
 from hoptrace.tools.survey import SurveyTool
-from hoptrace.tools.sweep import SweepTool
 from hoptrace.tools.tool import Tool
+from hoptrace.wiring.review import reading_chat, review_graph, review_steps
 
 if TYPE_CHECKING:
     from hoptrace.wiring import Parts
@@ -98,14 +100,15 @@ def _tools(parts: "Parts", chosen: AskParts, agents: Agents) -> list[Tool]:
     subgraph = build_query_graph(agents, search.routes, settings.repairs).compile(name=QueryTool.name)
     query = QueryTool(graph, subgraph, trusts_plans=not isinstance(agents.planner, LocalPlanner))
     is_offline = isinstance(agents.decomposer, LocalDecomposer) or isinstance(agents.answerer, LocalAnswerer)
-    updater = parts.community_updater
+    updater, review = parts.community_updater, review_graph(review_steps(parts, agents.sweeper))
     return [
         Lookup(search, query) if is_offline else search,
         FindTool(parts.ledger, settings.query_seconds),
         ReadTool(graph),
         OutlineTool(graph),
         ListTool(graph),
-        SweepTool(agents.sweeper, graph, Budget(settings.sweep_tokens), settings.concurrency),
+        ReviewTool(parts.ledger, review, settings.sweep_tokens, has_model=agents.sweeper is not None),
+        SqlTool(parts.ledger, parts.stores.limits),
         SummariseTool(agents.sweeper, graph, Budget(settings.sweep_tokens), settings.concurrency),
         query,
         CalculateTool(),
@@ -121,6 +124,8 @@ def reruns(parts: "Parts") -> dict[str, Rerun]:
     return {
         CalculateTool.name: recalculate,
         FindTool.name: FindTool(parts.ledger, parts.settings.query_seconds).rerun,
+        ReviewTool.name: partial(reread, parts.ledger),
+        SqlTool.name: SqlTool(parts.ledger, parts.stores.limits).rerun,
     } | {tool.name: tool.call for tool in own}
 
 
@@ -132,9 +137,13 @@ def _agents(parts: "Parts", chat: Chat | None, effort: Effort, reader: Reader | 
     """A user's own agent fills its role at every effort."""
     agents = _offline_agents(parts, reader) if chat is None else _chat_agents(parts, chat, effort)
     for role in parts.supplied.agents:
-        if hasattr(agents, role) and (own := _for_questions(parts, parts.own_agent(role, chat))):
+        if (
+            role != "sweeper"
+            and hasattr(agents, role)
+            and (own := _for_questions(parts, parts.own_agent(role, chat)))
+        ):
             agents = replace(agents, **{role: getattr(_chat_agents(parts, own, "deep"), role)})
-    return agents
+    return replace(agents, sweeper=reading_chat(parts, chat))
 
 
 def _offline_agents(parts: "Parts", reader: Reader | None) -> Agents:
@@ -150,7 +159,6 @@ def _offline_agents(parts: "Parts", reader: Reader | None) -> Agents:
         verifier=CodeVerifier(),
         judge=TrustingJudge(),
         summarizer=parts.summarizer_with(None),
-        sweeper=None,
     )
 
 
@@ -180,5 +188,4 @@ def _chat_agents(parts: "Parts", chat: Chat, effort: Effort) -> Agents:
         verifier=ChatVerifier(chat),
         judge=ChatJudge(chat) if effort == "deep" else TrustingJudge(),
         summarizer=parts.summarizer_with(chat),
-        sweeper=chat,
     )

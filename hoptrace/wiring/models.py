@@ -41,7 +41,7 @@ def make_embedder(settings: Settings, name: str, supplied: "Embeddings | None") 
 def make_chat(
     settings: Settings, name: str | None, supplied: "ChatRunnable | None", cache: ReplyCache
 ) -> Chat | None:
-    if (name := name if supplied is None else name_of(supplied)) is None:
+    if (name := name if supplied is None else name_of(supplied)) is None or name == NO_MODEL:
         return None
     given = (
         Price(*settings.price) if settings.price and settings.index_model in (None, NO_MODEL, name) else None

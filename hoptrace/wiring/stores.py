@@ -49,7 +49,7 @@ class Stores:
         checkpointer: "BaseCheckpointSaver[Any] | None",
     ) -> None:
         self._folder, self._ledger, self._settings, self._supplied = folder, ledger, settings, checkpointer
-        self._limits = Limits(
+        self.limits = Limits(
             settings.query_seconds, settings.query_rows, settings.query_result_mb, settings.query_memory_mb
         )
         # With the tenant, so that a folder copied to another tenant's name shares nothing with its original.
@@ -67,7 +67,7 @@ class Stores:
 
     @once
     def projections(self) -> Projections:
-        projections = Projections(self._ledger, self._folder, self._graph, self._vectors, self._limits)
+        projections = Projections(self._ledger, self._folder, self._graph, self._vectors, self.limits)
         return self._open.enter_context(closing(projections))
 
     def queryable(self) -> Queryable:
@@ -250,7 +250,7 @@ class Stores:
     def _attached_at(self, address: str) -> "AttachedGraph":
         from hoptrace.stores.graph.neo4j.attached import AttachedGraph
 
-        graph = AttachedGraph(self._connection(address), self._ledger, self._limits)
+        graph = AttachedGraph(self._connection(address), self._ledger, self.limits)
         return self._open.enter_context(closing(graph))
 
     def _connection(self, address: str) -> "Connection":

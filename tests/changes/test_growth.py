@@ -11,7 +11,6 @@ from hoptrace.stores.vectors import EmbeddedVectors
 from tests.support.contents import contents, problems
 
 WIDTH = 384
-ROWS = "MATCH (r:TableRow)-[:HAS_TABLE_CELL]->(c:TableCell) RETURN r, c ORDER BY c.id"
 HEADERS = ["Support ticket reference", "Owner", "Cost"]
 
 
@@ -43,7 +42,9 @@ def test_a_new_first_row_embeds_only_the_passages_beside_it(name, written, docs)
 
         fresh.index(docs)
         assert contents(changed, ["T7"]) == contents(fresh, ["T7"])
-        assert changed.cypher(ROWS) == fresh.cypher(ROWS) and problems(changed) == {}
+        queries = [f"SELECT * FROM {table.name}" for table in fresh.tables()]
+        assert queries and list(map(changed.sql, queries)) == list(map(fresh.sql, queries))
+        assert problems(changed) == {}
 
 
 def size_of(folder):

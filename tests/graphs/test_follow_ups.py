@@ -7,24 +7,15 @@ import pytest
 from tests.support.chat_server import ChatServer
 from tests.support.library import write_triples
 from tests.support.scripted_asker import Script, asking, cite, written
+from tests.support.scripted_reviewer import cells_by, columns_like
 from tests.support.typed_graph import notes, workspace
 
 DEALS = {
-    f"{kind}-{n:02}": f"The {kind} pays a penalty of {n} euros."
+    f"{kind}-{n:02}": f"The {kind} pays a penalty of {n} | *euros*."
     for kind in ("buyer", "developer")
     for n in range(20)
 }
 LISTING = {"text": "These do:", "kind": "rows", "evidence": ["Q1"]}
-
-
-def swept(request):
-    fees = re.findall(r"penalty of (\d+)", request.user)
-    return {
-        "documents": [
-            {"document": n, "verdict": "found", "sentences": [1], "note": f"{fee} | *euros*"}
-            for n, fee in enumerate(fees, 1)
-        ]
-    }
 
 
 def only_developers(request):
@@ -37,8 +28,14 @@ def only_developers(request):
 @pytest.fixture
 def asked():
     script = Script(
-        AnswerReply=[asking({"move": "sweep", "text": "A penalty?"}), {"claims": [LISTING]}, only_developers],
-        SweepReply=swept,
+        AnswerReply=[
+            asking({"move": "review", "text": "A penalty?"}),
+            {"claims": [LISTING]},
+            only_developers,
+        ],
+        ColumnsReply=columns_like(penalty={"type": "text"}),
+        CellsReply=cells_by(penalty=r"penalty of (.*)\."),
+        ValuesReply={"groups": []},
     )
     with ChatServer(script) as server, workspace("kb", server, index_model="none", reranker="none") as kb:
         kb.index(notes(**DEALS))
@@ -55,7 +52,7 @@ def test_a_follow_up_filters_and_sorts_the_last_table_with_no_new_reading(asked)
     assert [request.form for request in server.requests] == ["AnswerReply", "Checks"]
     assert "Its answer, with its evidence:\n- These do: Q1" in server.requests[0].user
     assert answer.text.split("\n")[2:5] == [
-        "| document | note |",
+        "| document | penalty |",
         "|---|---|",
         r"| developer-00 | 0 \| \*euros\* [1] |",
     ]

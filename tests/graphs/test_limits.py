@@ -16,6 +16,7 @@ from hoptrace.models.tokens import cautious_tokens
 from hoptrace.tools.evidence.claim_check import Support
 from tests.support.chat_server import ChatServer, HttpError
 from tests.support.scripted_asker import Script, all_supported, asking, cite, quote_everything, written
+from tests.support.scripted_reviewer import cells_by, columns_like, documents_in
 from tests.support.typed_graph import WordEmbeddings, workspace
 
 LENGTHS = {"memo": 3, "lease": 60, "deed": 150, "will": 150, "code": 700}  # in sentences
@@ -54,13 +55,12 @@ def read(*names):
     return {"move": "read", "documents": list(names)}
 
 
-def sweep(text):
-    return {"move": "sweep", "text": text, "documents": ["deal-*"]}
+def review(text):
+    return {"move": "review", "text": text, "documents": ["deal-*"]}
 
 
-def all_found(request, most=FIRMS):
-    numbers = range(1, min(most, request.user.count("## Document ")) + 1)
-    return {"documents": [{"document": n, "verdict": "found", "sentences": [1]} for n in numbers]}
+BOOLEANS = columns_like(**{name: {"type": "boolean"} for name in ("fee", "firm", "penalty")})
+REVIEWING = {"ColumnsReply": BOOLEANS, "CellsReply": cells_by(fee="a fee", firm="Firm", penalty="a penalty")}
 
 
 def size_of(request):
@@ -86,7 +86,8 @@ moves = st.one_of(
         st.integers(0, 9),
         names,
     ),
-    st.builds(lambda chosen: {"move": "sweep", "text": "A fee?", "documents": chosen or ["memo"]}, names),
+    st.builds(lambda chosen: {"move": "review", "text": "A fee?", "documents": chosen or ["memo"]}, names),
+    st.sampled_from([{"move": "sql", "text": text} for text in ("", "SELECT * FROM review", "SELEC")]),
     st.builds(lambda lines: {"move": "ramble", "lines": lines}, st.sampled_from([0, 5, 3000, "many"])),
     st.sampled_from(
         [{"move": "calculate", "text": "1 + 1"}, {"move": "survey"}, {"move": "fly"}, "read", {}]
@@ -118,7 +119,7 @@ def test_for_any_moves_prompts_fit_ids_hold_and_only_what_was_shown_was_read(
     script, thread = (
         Script(
             AnswerReply=answerer,
-            SweepReply=all_found,
+            **REVIEWING,
             Summaries={"groups": [{"group": 1, "name": "x", "summary": "y"}]},
         ),
         next(questions),
@@ -288,7 +289,7 @@ def test_a_list_of_a_hundred_claims_is_whole_and_verified(ask, context, monkeypa
 def test_code_lists_every_row_of_a_result_with_its_quote(ask):
     listing = {"claims": [{"text": "These do:", "kind": "rows", "evidence": ["Q1"], "columns": ["document"]}]}
 
-    answer, _, _ = ask(Script(AnswerReply=[asking(sweep("A firm?")), listing], SweepReply=all_found))
+    answer, _, _ = ask(Script(AnswerReply=[asking(review("A firm?")), listing], **REVIEWING))
 
     items = re.findall(r"^- deal-(\d+) \[(\d+)\]$", answer.text, re.MULTILINE)
     assert len(items) == FIRMS
@@ -302,30 +303,37 @@ def test_code_lists_every_row_of_a_result_with_its_quote(ask):
 )
 def test_a_list_of_rows_or_columns_that_are_not_there_is_not_shown(ask, claim):
     script = Script(
-        AnswerReply=[asking(sweep("A firm?")), {"claims": [{"text": "These:", "kind": "rows", **claim}]}],
-        SweepReply=all_found,
+        AnswerReply=[asking(review("A firm?")), {"claims": [{"text": "These:", "kind": "rows", **claim}]}],
+        **REVIEWING,
     )
 
     assert ask(script)[0].abstained
 
 
-def test_each_sweep_states_its_own_coverage(ask):
-    def sweeper(request):
-        return all_found(request, 10 if "penalty?" in request.user else FIRMS)
+def test_each_review_states_its_own_coverage(ask):
+    def skipping(request):
+        texts, cells = documents_in(request), cells_by(name="Firm", fine="a penalty")(request)["cells"]
+        return {
+            "cells": [c for c in cells if c["column"] == "name" or "deal-099" not in texts[c["document"] - 1]]
+        }
 
     both = {
         "claims": [
             {"text": "All name a firm.", "evidence": ["Q1"]},
-            {"text": "40 have one.", "evidence": ["Q2"]},
+            {"text": "99 have one.", "evidence": ["Q2"]},
         ]
     }
+    typed = columns_like(name={"type": "boolean"}, fine={"type": "boolean"})
     answer, prompts, _ = ask(
-        Script(AnswerReply=[asking(sweep("A firm?"), sweep("A penalty?")), both], SweepReply=sweeper)
+        Script(
+            AnswerReply=[asking(review("A name?"), review("A fine?")), both],
+            ColumnsReply=typed,
+            CellsReply=skipping,
+        )
     )
 
-    assert "“A firm?” in deal-*: 100 checked" in answer.text
-    assert "“A penalty?” in deal-*: 40 of 100 checked" in answer.text and len(answer.coverage.unread) == 60
-    assert "60 documents were not read. Sweep them: deal-" in prompts[1]
+    assert "“A name?”: 100 checked" in answer.text and "“A fine?”: 99 of 100 checked" in answer.text
+    assert answer.coverage.unread == ["deal-099"] and "1 documents were not read. Repeat it" in prompts[1]
     assert "Only the first 12 quotes behind a result are cited." in answer.notes
 
 

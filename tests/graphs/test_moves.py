@@ -1,6 +1,5 @@
-"""Reading, sweeping, calculating and the working memory. Scripted replies prove only control flow."""
+"""Reading, calculating and the working memory. Scripted replies prove only control flow."""
 
-import re
 import shutil
 from dataclasses import asdict
 from itertools import count
@@ -11,9 +10,10 @@ from langchain_core.documents import Document
 from hoptrace import Workspace
 from tests.support.chat_server import ChatServer
 from tests.support.scripted_asker import Script, asking, cite, written
+from tests.support.scripted_reviewer import cells_by, columns_like
 
 FILLER = "The parties shall meet each month and keep minutes of what they agree. " * 14
-SWEEP = {"move": "sweep", "text": "Is liability capped at $500?", "documents": ["deal-*"]}
+REVIEWING = {"ColumnsReply": columns_like(cap={"type": "boolean"}), "CellsReply": cells_by(cap=r"\$500")}
 
 
 @pytest.fixture(scope="module")
@@ -44,53 +44,17 @@ def ask(contracts, tmp_path):
     return run
 
 
-def swept(request):
-    def looked(number, text):
-        found = re.search(r"^(\d+): .*\$500", text, re.MULTILINE)
-        return {
-            "document": number,
-            "verdict": "found" if found else "not found",
-            "sentences": [found[1]] if found else [],
-        }
-
-    documents = request.user.split("## Document ")[1:]
-    return {"documents": [looked(number, text) for number, text in enumerate(documents, start=1)]}
-
-
 def answers(requests):
     return [request.user for request in requests if request.form == "AnswerReply"]
 
 
-def test_a_sweep_counts_in_code_and_states_its_coverage(ask):
-    script = Script(AnswerReply=[asking(SWEEP), written("4 do.", ["Q1"], "4")], SweepReply=swept)
-
-    answer, requests = ask(script, "How many cap liability at $500?")
-
-    assert (answer.coverage.chosen, answer.coverage.read, answer.coverage.matching) == (12, 12, 4)
-    assert "12 checked, 4 have it" in answer.text and "12 checked, 4 have it" in answers(requests)[1]
-    assert sorted(c.name for c in answer.citations) == [f"deal-{n:02}.md" for n in (0, 3, 6, 9)]
-    assert [len(hop.rows) for hop in answer.witness if "checked" in hop.description] == [4]
-    assert 1 < sum(request.form == "SweepReply" for request in requests) < 12
-
-
-def test_a_sweep_past_the_budget_stops_and_says_what_it_did_not_read(ask):
-    script = Script(AnswerReply=[asking(SWEEP), written("Some do.", ["Q1"])], SweepReply=swept)
-
-    answer, _ = ask(script, "How many cap liability at $500?", sweep_tokens=9000)
-
-    assert 0 < answer.coverage.read == 12 - len(answer.coverage.unread) < 12
-    assert f"Not read: {answer.coverage.unread[0]}" in answer.text
-
-
-def test_a_document_that_a_reply_leaves_out_counts_as_unread(ask):
-    script = Script(AnswerReply=[asking(SWEEP), written("None does.", ["Q1"])], SweepReply={"documents": []})
-
-    assert ask(script, "How many cap liability?")[0].coverage.read == 0
-
-
 def test_moves_keep_to_the_filter(ask):
-    moves = {**SWEEP, "documents": []}, {"move": "read", "documents": ["manual.md"]}, {"move": "survey"}
-    script = Script(AnswerReply=[asking(*moves), written("One does.", ["Q1"])], SweepReply=swept)
+    moves = (
+        {"move": "review", "text": "A cap?"},
+        {"move": "read", "documents": ["manual.md"]},
+        {"move": "survey"},
+    )
+    script = Script(AnswerReply=[asking(*moves), written("One does.", ["Q1"])], **REVIEWING)
 
     answer, requests = ask(script, "How many?", {"documents": ["deal-00.md", "deal-01.md"]})
 
@@ -261,14 +225,20 @@ def test_a_model_that_asks_for_moves_for_ever_ends_within_the_caps(ask):
 
     def endless(_):
         moves = [
-            {"move": kind, "text": f"{next(numbers)} + 1", "documents": ["deal-00.md"]}
-            for kind in ("sweep", "calculate", "calculate") * 4
+            {
+                "move": kind,
+                "text": f"{next(numbers)} + 1{' cap' * (kind == 'review')}",
+                "documents": ["deal-00.md"],
+            }
+            for kind in ("review", "calculate", "calculate") * 4
         ]
         return asking(*moves)
 
-    answer, requests = ask(Script(AnswerReply=endless, SweepReply=swept), "What?")
+    answer, requests = ask(Script(AnswerReply=endless, **REVIEWING), "What?")
 
     assert answer.abstained and [len(answers(requests)), len(requests)] == [5, 9]
-    assert "may use the tool sweep 4 times" in answers(requests)[2] and "Only 8 moves" in answers(requests)[1]
+    assert (
+        "may use the tool review 4 times" in answers(requests)[2] and "Only 8 moves" in answers(requests)[1]
+    )
     assert "Passes left: 4" in answers(requests)[0] and "Passes left: 0" in answers(requests)[4]
     assert "The search stopped at its limit of 5 passes." in answer.notes

@@ -9,8 +9,8 @@ from hoptrace import Workspace
 from hoptrace.stores.cypher_guard import allowed
 from hoptrace.stores.graph.embedded import FUNCTIONS
 from tests.support.chat_server import ChatServer
-from tests.support.scripted_asker import Script, asking, lacking, written
-from tests.support.typed_graph import WordEmbeddings, workspace
+from tests.support.scripted_asker import Script, written
+from tests.support.typed_graph import workspace
 
 NODES = """\
 :ID,:LABEL,name,surname,joined,fee,grade
@@ -109,74 +109,3 @@ def test_names_in_ids_and_labels_of_two_words_need_no_model(question, short):
         kb.import_graph(["n.csv", "r.csv"])
 
         assert kb.ask(question).short == short
-
-
-ROWS = """MATCH (r:TableRow {table_id: $table})-[:HAS_TABLE_CELL]->(a:TableCell {header: 'Site'}),
-(r)-[:HAS_TABLE_CELL]->(b:TableCell {header: 'Cost'}) WHERE a.text = 'New York' """
-FIRST_ROW = "min(r.document_id) AS document_id, min(r.start) AS start, min(r.stop) AS stop"
-
-
-def over_rows(question, ending, **move):
-    def planned(request):
-        return plan(ROWS + ending, table=re.search(r'^Table "(\w+)"', request.user, re.MULTILINE)[1])
-
-    def answered(request):
-        return (
-            FROM_ROWS if "TableRow" in request.user else asking({"move": "query", "text": question, **move})
-        )
-
-    return {"Plan": planned, "AnswerReply": answered}
-
-
-def test_a_count_and_a_sum_over_20000_rows_are_exact_and_rows_are_cited():
-    rows = [f"{'Hull' if n % 3 else 'New York'},{n}" for n in range(20_000)]
-    Path("costs.csv").write_text("\n".join(["Site,Cost", *rows]))
-    script, costs = Script(), range(0, 20_000, 3)
-    with ChatServer(script) as server, workspace("kb", server, embedder=WordEmbeddings()) as kb:
-        with Workspace("kb", embedder=WordEmbeddings()) as without_a_model:
-            without_a_model.index("costs.csv")
-        for question, ending, short, cost in [
-            ("How many are in new york?", f"RETURN count(r) AS found, {FIRST_ROW}", len(costs), 0),
-            ("What did new york cost?", f"RETURN sum(b.number) AS found, {FIRST_ROW}", sum(costs), 0),
-            (
-                "Which in new york is dearest?",
-                "RETURN b.number AS found, r.document_id AS document_id, r.start AS start, r.stop AS stop"
-                " ORDER BY found DESC LIMIT 1",
-                19_998,
-                19_998,
-            ),
-        ]:
-            script.replies |= over_rows(question, ending)
-            answer = kb.ask(question)
-
-            assert float(answer.short.replace(",", "")) == short
-            assert any(f"Site: New York; Cost: {cost}" in citation.quote for citation in answer.citations)
-    assert all(f'"New York" x{len(costs)}' in r.user for r in server.requests if r.form == "Plan")
-
-
-@pytest.mark.parametrize(
-    ("as_of", "documents", "offered"),
-    [
-        (None, [], {"old", "new"}),
-        ("2021-01-01", [], {"old"}),
-        (None, ["new.md"], {"new"}),
-        (None, ["zz"], set()),
-    ],
-)
-def test_only_the_tables_of_the_documents_in_question_are_offered(as_of, documents, offered):
-    for name, year in [("old", 2020), ("new", 2022)]:
-        table = f"| Site | Cost |\n|---|---|\n| {name}town | 3 |\n| Hull | 4 |\n"
-        Path(f"{name}.md").write_text(f"---\ndate: {year}-01-01\n---\n{table}")
-    with Workspace("kb", embedder=WordEmbeddings()) as kb:
-        kb.index(["old.md", "new.md"])
-    script = Script(
-        Plan={"answer_type": "count", "subplans": []},
-        AnswerReply=[asking({"move": "query", "text": "Sum the cost", "documents": documents}), lacking()],
-    )
-    with ChatServer(script) as server, workspace("kb", server) as kb:
-        kb.ask("What is the cost?", as_of=as_of)
-
-    assert (
-        set(re.findall(r"(\w+)town", " ".join(r.user for r in server.requests if r.form == "Plan")))
-        == offered
-    )

@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING, Protocol
 from hoptrace.agents.construction.context import IndexContext
 from hoptrace.agents.construction.extractor import Extractor
 from hoptrace.agents.construction.report import with_typed_graph
+from hoptrace.domain.columns import Column
 from hoptrace.domain.documents import Failure
 from hoptrace.domain.reports import OnProgress, Progress
 from hoptrace.domain.resolution import Doubt
 from hoptrace.models.batches import Batched
 from hoptrace.models.chat import BadReply, Chat
 from hoptrace.prompts import deduplicator as prompts
+from hoptrace.prompts.values import ValuesReply
+from hoptrace.prompts.values import prompt as values_prompt
 from hoptrace.state.index import IndexState, IndexUpdate
 from hoptrace.tools.resolution.resolver import Resolver
 
@@ -55,6 +58,11 @@ class ChatDeduplicator:
         finally:
             self.resolver.settle()
         return failures
+
+    def same_values(self, column: Column, values: Sequence[str]) -> list[list[str]]:
+        """Groups of a column's values that mean the same, each with its best spelling first."""
+        groups = self.chat.ask(values_prompt(column, values), ValuesReply).groups
+        return [[values[number - 1] for number in group if 0 < number <= len(values)] for group in groups]
 
     def _judge(self, doubts: Sequence[Doubt]) -> list[Failure]:
         judge = Batched(

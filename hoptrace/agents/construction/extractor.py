@@ -1,4 +1,4 @@
-"""The extractor: typed entities, facts and attributes from passages, within the seed schema."""
+"""The extractor: typed entities, facts and attributes from passages, and the cells of a review."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from threading import Semaphore
 from typing import Protocol
 
 from hoptrace.agents.construction.context import IndexContext, usage_update
+from hoptrace.domain.columns import Column, Window
 from hoptrace.domain.extraction import Batch, Excerpt, Extraction
 from hoptrace.domain.hashing import content_id
 from hoptrace.domain.key_text import key_text
@@ -16,11 +17,14 @@ from hoptrace.models.batches import Batched
 from hoptrace.models.budget import Budget, BudgetSpent, metered
 from hoptrace.models.chat import BadReply, Chat
 from hoptrace.models.tokens import estimate_tokens
+from hoptrace.prompts import cells
 from hoptrace.prompts import extractor as prompts
+from hoptrace.prompts.cells import Entries
 from hoptrace.prompts.extractor import ExtractionReply, Findings
 from hoptrace.state.index import IndexUpdate
 from hoptrace.tools.extraction.checks import check_findings
 from hoptrace.tools.extraction.consensus import agreed
+from hoptrace.tools.reviews.plan import CELL_TOKENS
 
 # For estimates only: how much is written for each token of passage text. It varies with model and text.
 OUTPUT_PER_INPUT = 2.0
@@ -39,6 +43,15 @@ class Extractor(Protocol):
     def estimate(self, excerpts: Sequence[Excerpt], seed: Schema) -> Usage: ...
 
     def worst_case(self, excerpts: Sequence[Excerpt], seed: Schema) -> Usage: ...
+
+
+class CellExtractor(Protocol):
+    def fill(
+        self, windows: Sequence[Window], columns: Sequence[Column]
+    ) -> Iterator[tuple[Window, Entries | BadReply]]:
+        """One for each window, as soon as it is known."""
+
+    def estimate_cells(self, windows: Sequence[Window], columns: Sequence[Column]) -> Usage: ...
 
 
 @dataclass(frozen=True)
@@ -80,6 +93,25 @@ class ChatExtractor:
     def worst_case(self, excerpts: Sequence[Excerpt], seed: Schema) -> Usage:
         prompts = (reader.prompt(excerpts) for reader in self._readers(seed))
         return total_usage(self.chat.worst_case(prompt, ExtractionReply) for prompt in prompts)
+
+    def fill(
+        self, windows: Sequence[Window], columns: Sequence[Column]
+    ) -> Iterator[tuple[Window, Entries | BadReply]]:
+        return self._cell_reader(columns).ask(windows)
+
+    def estimate_cells(self, windows: Sequence[Window], columns: Sequence[Column]) -> Usage:
+        reader = self._cell_reader(columns)
+        missing = [window for window in windows if reader.recall(window) is None]
+        output = CELL_TOKENS * len(columns) * len(missing)
+        call = self.chat.estimate(reader.prompt(missing), cells.CellsReply, output) if missing else Usage()
+        return call + Usage(cache_hits=len(windows) - len(missing))
+
+    def worst_case_of_cells(self, windows: Sequence[Window], columns: Sequence[Column]) -> Usage:
+        return self.chat.worst_case(cells.prompt(columns, windows), cells.CellsReply)
+
+    def _cell_reader(self, columns: Sequence[Column]) -> Batched[Window, cells.CellsReply, Entries]:
+        prompt, parts = partial(cells.prompt, columns), partial(cells.parts, columns)
+        return Batched(self.chat, prompt, cells.CellsReply, Entries, parts)
 
     def _readers(self, seed: Schema) -> list[Batched[Excerpt, ExtractionReply, Findings]]:
         return [

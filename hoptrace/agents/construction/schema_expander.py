@@ -1,18 +1,26 @@
-"""The schema expander: decides what becomes of the types that extraction used and the seed lacks."""
+"""The schema expander: rules on the types that extraction used and the seed lacks, and makes columns."""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Protocol
 
 from hoptrace.agents.construction.context import IndexContext
+from hoptrace.domain.columns import Column
 from hoptrace.domain.documents import Failure
 from hoptrace.domain.schema import Growth, Proposal, Schema, SchemaType, type_name
+from hoptrace.models.batches import Batched
 from hoptrace.models.budget import BudgetSpent
 from hoptrace.models.chat import BadReply, Chat
+from hoptrace.prompts import columns
 from hoptrace.prompts import schema_expander as prompts
 from hoptrace.state.index import IndexState, IndexUpdate
 from hoptrace.stores.ledger.schemas import Schemas
+from hoptrace.tools.resolution.keys import name_words
+
+COLUMNS_PER_CALL = 8
+MOST_WORDS = 40
 
 # Accepts a well-supported proposal, or folds it into one of the known types of its kind.
 _Judge = Callable[[Proposal, Sequence[SchemaType]], Proposal]
@@ -51,6 +59,47 @@ class ChatSchemaExpander:
         if spent:
             raise spent[0]
         return failures
+
+    def columns_for(self, wanted: Sequence[Column], stored: Sequence[Column], about: str) -> list[Column]:
+        """A typed column for each, with the key of a stored one that asks the same."""
+        asker = Batched(
+            self.chat,
+            partial(columns.prompt, stored, about),
+            columns.ColumnsReply,
+            columns.NewColumn,
+            columns.parts,
+        )
+        replies = dict(
+            pair
+            for at in range(0, len(wanted), COLUMNS_PER_CALL)
+            for pair in asker.ask(wanted[at : at + COLUMNS_PER_CALL])
+        )
+        return [_column(column, replies[column], stored) for column in wanted]
+
+
+def _column(wanted: Column, reply: columns.NewColumn | BadReply, stored: Sequence[Column]) -> Column:
+    """What a user wrote stands: the name, the question and the type."""
+    if isinstance(reply, BadReply):
+        raise reply
+    same = next(
+        (column for column in stored if column.name.casefold() == (reply.same_as or "").casefold()), None
+    )
+    hints = same or reply
+    words = tuple(" ".join(word.split())[:80] for word in hints.words[:MOST_WORDS])
+    hinted = replace(wanted, words=words, is_in_opening=same.is_in_opening if same else reply.opening)
+    if wanted.type:
+        return hinted
+    if same:
+        return replace(same, name=wanted.name, question=wanted.question) if wanted.name else same
+    choices = tuple(dict.fromkeys(filter(None, (" ".join(choice.split()) for choice in reply.choices))))
+    return replace(
+        hinted,
+        name=wanted.name or "_".join(name_words(reply.name or wanted.question))[:40].strip("_") or "column",
+        question=wanted.question if wanted.name else " ".join(reply.question.split()) or wanted.question,
+        type="text" if reply.type == "choice" and not choices[1:] else reply.type,
+        unit=" ".join((reply.unit or "").split()) if reply.type == "number" else "",
+        choices=choices if reply.type == "choice" and choices[1:] else (),
+    )
 
 
 def expand_schema(expander: SchemaExpander, context: IndexContext, state: IndexState) -> IndexUpdate:

@@ -89,7 +89,8 @@ def _prompt(briefing: Briefing, room: int) -> tuple[Prompt, View]:
     """Each part but the evidence takes at most its share of the room, and the evidence takes the rest."""
     last_answer = listed("Its answer, with its evidence", briefing.lines_of(briefing.last_answer))
     claims = [claim for claim in briefing.standing if claim.kind != "layout"]
-    workspace = clipped(briefing.library.describe(), room // 10) if briefing.tools_offered else ""
+    about = [clipped(briefing.library.describe(), room // 10), clipped(briefing.hints, room // 6)]
+    workspace = "\n".join(filter(None, about)) if briefing.tools_offered else ""
     memory = [
         clipped(listed("Your claims so far", briefing.lines_of(claims)), room // 10),
         clipped(listed("Claims that failed, to be corrected or left out", briefing.fallen), room // 10),

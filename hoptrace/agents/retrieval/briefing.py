@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from hoptrace.domain.answers import Mode
 from hoptrace.domain.drafts import Claim, Draft
@@ -33,6 +34,10 @@ class Briefing:
     def tools_offered(self) -> Sequence[Tool]:
         """To the answerer: in its last pass too, so that the fixed part of its prompt stays the same."""
         return self.tools if self.passes_left or self.round > 1 else ()
+
+    @cached_property
+    def hints(self) -> str:
+        return "\n".join(filter(None, (tool.hint(self.library, self.evidence) for tool in self.tools)))
 
     def lines_of(self, claims: Sequence[Claim]) -> list[str]:
         """Each with the ids that it cites."""

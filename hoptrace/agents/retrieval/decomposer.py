@@ -47,7 +47,13 @@ class ChatDecomposer:
         # Learned types and sample values come from every document, so a filter leaves them out.
         schema, shape = (None, Shape()) if library.filter else (self.schema(), self.shape())
         graph = describe_shape(shape, content_words(question), self.similarity)
-        parts = [library.describe(), prompts.describe_schema(schema), graph, describe_turns(briefing.history)]
+        parts = [
+            library.describe(),
+            briefing.hints,
+            prompts.describe_schema(schema),
+            graph,
+            describe_turns(briefing.history),
+        ]
 
         def prompt(room: int) -> Prompt:
             fitting = (clipped(part, room // sum(map(bool, parts)) - 8) for part in parts)

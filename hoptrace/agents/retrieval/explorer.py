@@ -113,6 +113,4 @@ def explore(explorer: Explorer, state: QueryState) -> Update:
     interface = explorer.explore(state["question"], hints)
     paths = sum(len(reach.branches) for reach in interface.reaches)
     get_stream_writer()(Progress("explorer", detail=f"{paths} paths near {len(interface.reaches)} anchors"))
-    return {
-        "interface": replace(interface, text="\n\n".join(filter(None, (state["tables"], interface.text))))
-    }
+    return {"interface": interface}

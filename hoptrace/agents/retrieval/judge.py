@@ -49,7 +49,7 @@ class ChatJudge:
         def prompt(room: int) -> Prompt:
             return prompts.prompt(
                 describe_tools(briefing.tools),
-                clipped(briefing.library.describe(), room // 6),
+                clipped(f"{briefing.library.describe()}\n{briefing.hints}".strip(), room // 6),
                 clipped(listed("Done so far", done), room // 4),
                 f"Passes left: {briefing.passes_left}\nQuestion: {briefing.question}",
                 clipped(listed("Claims", claims), room // 2 - 8),

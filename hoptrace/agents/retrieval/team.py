@@ -27,7 +27,7 @@ class Agents:
     verifier: Verifier
     judge: Judge
     summarizer: Summarizer
-    sweeper: Chat | None
+    sweeper: Chat | None = None  # reads many documents, for a review or a summary
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from hoptrace.tools.arithmetic import Value, calculate
 from hoptrace.tools.calculate import calculation_hop
 from hoptrace.tools.evidence.claim_check import Support, fault
 from hoptrace.tools.evidence.evidence import Evidence
-from hoptrace.tools.evidence.results import ROWS_SHOWN
+from hoptrace.tools.evidence.results import first_rows
 from hoptrace.tools.evidence.view import View
 
 CLAIMS_PER_CALL = 60
@@ -153,9 +153,12 @@ def _show_around(claims: Sequence[Claim], shown: Sequence[str], view: View) -> N
     keys = evidence.cited_by(claims)
     for cited in dict.fromkeys(cited for claim in claims for cited in claim.results):
         result = evidence.results[cited.result]
-        most = None if cited.result in seen or result.heading else ROWS_SHOWN
-        view.add_result(cited.result, range(len(result.rows))[:most])
-        for at in (cited.rows or range(len(result.row_spans))) if result.row_spans else ():
+        view.add_result(cited.result, range(len(result.rows)) if cited.result in seen else first_rows(result))
+        for at in (
+            (cited.rows or range(len(result.row_spans)))
+            if result.row_spans and not result.is_computed
+            else ()
+        ):
             for span in result.row_spans[at]:
                 if source := evidence.source_of(span):
                     view.add_passage(source, [span])

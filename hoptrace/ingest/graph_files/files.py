@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
+from hoptrace.domain.formulas import unescape_formula
 from hoptrace.domain.imports import GraphFile, Triple
 from hoptrace.ingest.delimited import Row, read_rows
-from hoptrace.ingest.formulas import unescape_formula
 from hoptrace.ingest.graph_files.columns import ROLE_NAMES, Header, parse_header
 from hoptrace.ingest.graph_files.header_names import unknown_header
 from hoptrace.ingest.graph_files.property_graph import NodeIndex, Table, read_nodes, read_relationships

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hoptrace.domain.errors import UsageError, WorkspaceError
 from hoptrace.operations.export.graphml import write_graphml
-from hoptrace.operations.export.snapshot import knowledge_graph, name_graph
+from hoptrace.operations.export.snapshot import knowledge_graph, name_graph, with_cells
 from hoptrace.operations.export.tables import write_tables
 from hoptrace.operations.export.triples import triples_of, write_triples
 from hoptrace.stores.ledger import Ledger
@@ -35,7 +35,7 @@ def export_graph(source: GraphSource, ledger: Ledger, path: Path, names: bool = 
         graph = name_graph(source)
     else:
         raise WorkspaceError("There is nothing to export.", "Run `hoptrace index PATH` first.")
-    files = [path]
+    graph, files = with_cells(graph, source, ledger), [path]
     if suffix == ".graphml":
         write_graphml(graph, path)
     elif suffix:

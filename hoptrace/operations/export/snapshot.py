@@ -8,11 +8,16 @@ from typing import cast
 from hoptrace.domain.errors import WorkspaceError
 from hoptrace.domain.graph import Json, Row
 from hoptrace.domain.imports import Node, PropertyValue, Relationship
+from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.cypher.source import WHOLE_GRAPH, GraphSource, name_in_cypher
 
 # `import` adds this to a name that is taken.
 SUFFIX = "_imported"
 
+_CELLS = (
+    "MATCH (c:ReviewCell) OPTIONAL MATCH (c)-[:NAMES_ENTITY]->(e:Entity)"
+    " RETURN c AS cell, e.id AS entity, e.name AS name, c.id AS key ORDER BY key"
+)
 _TO_NAMES = {
     "ABOUT": "-[:ABOUT]->",
     "MENTIONS": "-[:HAS_SENTENCE]->(:Sentence)-[:MENTIONS]->",
@@ -68,6 +73,29 @@ def name_graph(source: GraphSource) -> Snapshot:
         )
     ]
     return Snapshot(nodes, relationships, {node.id: str(node.properties["name"]) for node in nodes})
+
+
+def with_cells(graph: Snapshot, source: GraphSource, ledger: Ledger) -> Snapshot:
+    """And the cells of reviews, with their documents and the entities that they name."""
+    if not ledger.columns.all():
+        return graph
+    nodes, edges = {node.id: node for node in graph.nodes}, list(graph.relationships)
+    titles, names = dict(graph.titles), ledger.documents.names()
+    for row in _rows(source, _CELLS):
+        id = row["cell"]["document_id"]
+        document, cell = (
+            f"document:{id}",
+            _node(f"cell:{row['cell']['id']}", "ReviewCell", row["cell"] | {"id": None}),
+        )
+        nodes.setdefault(document, Node(document, ("Document",), {"name": names.get(id, id)}))
+        titles.setdefault(document, names.get(id, id))
+        nodes[cell.id], titles[cell.id] = cell, row["cell"].get("value") or row["cell"]["status"]
+        edges.append(Relationship(document, "HAS_REVIEW_CELL", cell.id, {}))
+        if entity := row["entity"]:
+            nodes.setdefault(entity, Node(entity, ("Entity",), {"name": row["name"]}))
+            titles.setdefault(entity, row["name"])
+            edges.append(Relationship(cell.id, "NAMES_ENTITY", entity, {}))
+    return Snapshot(list(nodes.values()), edges, titles)
 
 
 def value_types(holders: Iterable[Node | Relationship]) -> dict[str, str]:

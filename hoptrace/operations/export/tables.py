@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from hoptrace.domain.formulas import escape_formula
 from hoptrace.domain.imports import Node, PropertyValue, Relationship
-from hoptrace.ingest.formulas import escape_formula
 from hoptrace.operations.export.snapshot import Snapshot, value_types
 
 _Holder = TypeVar("_Holder", bound=Node | Relationship)

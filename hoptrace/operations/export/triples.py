@@ -23,7 +23,11 @@ def triples_of(graph: Snapshot, ledger: Ledger) -> Iterator[dict[str, str]]:
         elif edge.type == "HAS_ATTRIBUTE" and {"name", "value"} <= far.properties.keys():
             held = far.properties
             yield from _stated(ledger, subject, held["name"], held["value"], held)
-        else:
+        elif edge.type == "HAS_REVIEW_CELL":
+            own = {name: as_cell(far.properties.get(name)) for name in ("name", "value", "document_id")}
+            if own["value"]:
+                yield dict(zip(COLUMNS, (subject, *own.values()), strict=False))
+        elif edge.type != "NAMES_ENTITY":
             yield {"subject": subject, "relation": edge.type, "object": titles[edge.end]}
             continue
         in_facts |= {edge.start, edge.end}

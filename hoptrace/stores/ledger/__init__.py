@@ -6,7 +6,9 @@ Each file here holds one subject: its tables, its SQL, and how it appears in the
 from pathlib import Path
 
 from hoptrace.stores.ledger import (
+    cells,
     changes,
+    columns,
     communities,
     documents,
     entities,
@@ -41,7 +43,7 @@ _SCHEMAS = [changes.SCHEMA, documents.SCHEMA, passages.SCHEMA, words.SCHEMA, nam
 _SCHEMAS += [extractions.SCHEMA, schemas.SCHEMA, senses.SCHEMA, entities.SCHEMA, facts.SCHEMA]
 _SCHEMAS += [triples.SCHEMA, imports.SCHEMA, replies.SCHEMA, summaries.SCHEMA, communities.SCHEMA]
 _SCHEMAS += [runs.SCHEMA, documents.METADATA_SCHEMA, tables.SCHEMA, labels.SCHEMA, originals.SCHEMA]
-_SCHEMAS += [outlines.SCHEMA, profiles.SCHEMA]
+_SCHEMAS += [outlines.SCHEMA, profiles.SCHEMA, documents.STAMP_SCHEMA, cells.SCHEMA]
 _TABLES = [*documents.TABLES, *passages.TABLES, *names.TABLES, *entities.TABLES, *facts.TABLES]
 _TABLES += communities.TABLES
 _COUNTED = ["documents", "passages", "sentences", "names", "mentions", "entities", "facts", "communities"]
@@ -59,6 +61,8 @@ class Ledger:
         self.outlines = outlines.Outlines(self.database)
         self.passages = passages.Passages(self.database)
         self.tables = tables.Tables(self.database)
+        self.columns = columns.Columns(self.database)
+        self.cells = cells.Cells(self.database)
         self.labels = labels.Labels(self.database)
         self.fact_links = fact_links.FactLinks(self.database)
         self.words = words.Words(self.database)
@@ -80,9 +84,9 @@ class Ledger:
     def graph_tables(self) -> list[NodeTable | EdgeTable]:
         """All tables that are projected into the graph store."""
         imported = self.imports.tables()
-        # A graph that was imported in format 1 may hold one of the names that rows now use. It keeps it.
-        is_free = {t.name.lower() for t in imported}.isdisjoint(t.name.lower() for t in tables.TABLES)
-        return [*_TABLES, *(tables.TABLES if is_free else ()), *imported]
+        # A graph that an older format imported may hold one of the names that cells now use. It keeps it.
+        is_free = {t.name.lower() for t in imported}.isdisjoint(t.name.lower() for t in cells.TABLES)
+        return [*_TABLES, *(cells.TABLES if is_free else ()), *imported]
 
     def has_entities(self) -> bool:
         return bool(self.database.value("SELECT 1 FROM entities LIMIT 1"))

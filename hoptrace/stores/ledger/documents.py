@@ -11,12 +11,14 @@ from pydantic import TypeAdapter
 from hoptrace.domain.documents import Document, Metadata
 from hoptrace.domain.hashing import content_id
 from hoptrace.domain.key_text import key_text
-from hoptrace.stores.ledger.changes import Changes, NodeTable, log_changes
+from hoptrace.stores.ledger.cells import Cells
+from hoptrace.stores.ledger.changes import NodeTable, log_changes
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 from hoptrace.stores.ledger.labels import Labels
 from hoptrace.stores.ledger.originals import Originals
 from hoptrace.stores.ledger.outlines import Outlines
 from hoptrace.stores.ledger.profiles import Profiles
+from hoptrace.stores.ledger.tables import Tables
 from hoptrace.text.document_names import display_names
 
 SCHEMA = f"""
@@ -36,6 +38,13 @@ CREATE TABLE document_metadata (
 );
 CREATE TABLE given_metadata (document_id TEXT PRIMARY KEY, metadata TEXT NOT NULL);
 """
+
+# Changes with any document's name. The revision would also change with each cell that a review stores.
+STAMP_SCHEMA = "INSERT INTO meta VALUES ('names stamp', '');" + "".join(
+    f"CREATE TRIGGER stamp_names_{event} AFTER {event} ON documents BEGIN"
+    " UPDATE meta SET value = hex(randomblob(8)) WHERE key = 'names stamp'; END;"
+    for event in ("INSERT", "UPDATE", "DELETE")
+)
 
 TABLES = [
     NodeTable("Document", "SELECT id, title, date FROM documents", {"title": "STRING", "date": "STRING"})
@@ -77,7 +86,7 @@ class Documents:
     def __init__(self, database: Database) -> None:
         self.database = database
         self._names_at = lru_cache(maxsize=1)(
-            lambda revision: display_names(database.rows("SELECT id, title, source FROM documents"))
+            lambda stamp: display_names(database.rows("SELECT id, title, source FROM documents"))
         )
 
     def receive(self, documents: Iterable[Document], metadata: Metadata | None = None) -> Counter[str]:
@@ -99,6 +108,7 @@ class Documents:
                 outcomes[document.id] = "unchanged"
                 originals.refresh(document.id, read.original)
                 self.describe(document)
+                Tables(self.database).replace(document)  # format 2 left out the largest
                 connection.execute("DELETE FROM inbox WHERE id = ?", (document.id,))
                 connection.execute(
                     "UPDATE documents SET source = ?1, line = ?2 "
@@ -138,6 +148,8 @@ class Documents:
             self._keep("document_metadata", document.id, document.metadata)
             Labels(self.database).replace(document)
             self.describe(document)
+            Tables(self.database).replace(document)
+            Cells(self.database).drop_outdated(document.id, content_id(document.text))
         return bool(replaced)
 
     def describe(self, document: Document) -> None:
@@ -150,7 +162,8 @@ class Documents:
         with self.database.write():
             for table in ("documents", "inbox"):
                 self.database.run(f"DELETE FROM {table} WHERE id {IN_LIST}", as_list(ids))
-            self.database.run(f"DELETE FROM given_metadata WHERE document_id {IN_LIST}", as_list(ids))
+            for table in ("given_metadata", "cells"):
+                self.database.run(f"DELETE FROM {table} WHERE document_id {IN_LIST}", as_list(ids))
 
     def inherit_metadata(self, document_id: str, former_id: str) -> None:
         former = "SELECT ?, metadata FROM given_metadata WHERE document_id = ?"
@@ -167,6 +180,14 @@ class Documents:
     def text(self, document_id: str) -> str | None:
         text: str | None = self.database.value("SELECT text FROM documents WHERE id = ?", document_id)
         return text
+
+    def lengths(self, ids: Iterable[str]) -> dict[str, int]:
+        """In bytes, which follow a text's tokens better than its characters do."""
+        sql = f"SELECT id, length(CAST(text AS BLOB)) FROM documents WHERE id {IN_LIST}"
+        return dict(self.database.rows(sql, as_list(ids)))
+
+    def metadata_keys(self) -> set[str]:
+        return set(self.database.column("SELECT DISTINCT key FROM document_metadata, json_each(metadata)"))
 
     def listings(self, ids: Iterable[str] | None = None) -> list[Listing]:
         sql = (
@@ -196,7 +217,7 @@ class Documents:
     def names(self) -> Mapping[str, str]:
         """What each document is shown as, by id."""
         with self.database.read():
-            return self._names_at(Changes(self.database).revision())
+            return self._names_at(self.database.recall("names stamp"))
 
     def _with_given(self, document: Document, metadata: Metadata) -> Document:
         stored = self.database.value("SELECT metadata FROM given_metadata WHERE document_id = ?", document.id)

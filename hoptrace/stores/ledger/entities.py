@@ -45,7 +45,9 @@ END;
 TABLES: list[NodeTable | EdgeTable] = [
     NodeTable(
         "Entity",
-        "SELECT id, name, type, aliases FROM shown_entities",
+        "SELECT id, name, type, aliases FROM shown_entities UNION ALL"
+        " SELECT DISTINCT entity, name, '', '[]' FROM cell_entities"
+        " WHERE entity NOT IN (SELECT id FROM entities)",
         {"name": "STRING", "type": "STRING", "aliases": "STRING[]"},
     ),
     EdgeTable(

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 
 from hoptrace.domain.documents import Document, Section
+from hoptrace.domain.tables import Cell, TableRow
 from hoptrace.models.embedder import DEFAULT_EMBEDDER
-from hoptrace.stores.ledger import documents, labels, originals, outlines, profiles, tables
+from hoptrace.stores.ledger import cells, documents, labels, originals, outlines, profiles, tables
 from hoptrace.stores.ledger.database import Database
 from hoptrace.text.passages import LONGEST_HEADING, LONGEST_TABLE_HEADING, indexed_terms
 
@@ -45,10 +46,31 @@ def _to_format_3(database: Database) -> None:
         recipe,
     )
     database.run("DELETE FROM meta WHERE key = 'plain embedder'")
-    database.run_script(outlines.SCHEMA + profiles.SCHEMA)
+    database.run_script(outlines.SCHEMA + profiles.SCHEMA + documents.STAMP_SCHEMA + cells.SCHEMA)
+    if database.value("SELECT 1 FROM sqlite_schema WHERE name = 'table_cells'"):  # format 1 had no tables
+        _fold_cells_into_rows(database)
     described = documents.Documents(database)
     for id in database.column("SELECT id FROM documents"):
         described.describe(_stored_document(database, id))
+
+
+def _fold_cells_into_rows(database: Database) -> None:
+    logging = "SELECT name FROM sqlite_schema WHERE type = 'trigger' AND tbl_name IN (?, ?, ?)"
+    for trigger in database.column(logging, "document_tables", "table_rows", "table_cells"):
+        database.run(f"DROP TRIGGER {trigger}")
+    database.run_script(f"ALTER TABLE table_rows RENAME TO former_rows; {tables.ROWS_SCHEMA}")
+    sql = """SELECT start, stop, label, (
+        SELECT json_group_object(substr(c.id, length(r.id) + 2), json_array(text, coalesce(number, date)))
+        FROM table_cells c WHERE c.row_id = r.id
+    ) FROM former_rows r WHERE table_id = ? ORDER BY start"""
+    for id, width in database.rows("SELECT id, json_array_length(columns) FROM document_tables"):
+        rows = []
+        for start, end, label, stored in database.rows(sql, id):
+            filled = json.loads(stored)
+            own = (Cell(*filled.get(str(column), [""])) for column in range(width))
+            rows.append(TableRow(start, end, tuple(own), label))
+        tables.Tables(database).add_rows(id, rows)
+    database.run_script("DROP TABLE table_cells; DROP TABLE former_rows;")
 
 
 def _stored_document(database: Database, id: str) -> Document:

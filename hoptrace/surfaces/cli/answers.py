@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 from rich.text import Text
 
-from hoptrace.domain.answers import Answer, Citation, Hop
+from hoptrace.domain.answers import Answer, Hop
+from hoptrace.domain.citations import Citation
 from hoptrace.domain.reports import OnProgress
 from hoptrace.surfaces.cli.output import console, count, say, short_path
 from hoptrace.surfaces.cli.plain import inert

@@ -1,6 +1,7 @@
 """The verbs and their flags. A flag whose name is a setting's overrides that setting."""
 
 from argparse import Action, ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from collections.abc import Callable
 from typing import NoReturn
 
 ABLATIONS = ("schema", "communities", "reflection", "explorer", "planner", "repair", "one-shot")
@@ -84,12 +85,30 @@ def build_parser() -> ArgumentParser:
 
     ask = verb("ask", "answer a question, with its proof")
     ask.add_argument("question", metavar="QUESTION")
+    ask.add_argument(
+        "--out", metavar="FILE", help="also save the first table that it rests on, as review does"
+    )
     ask.add_argument("--html", metavar="FILE", help="also write the answer and its proof as one page")
     for command in (ask, verb("chat", "ask questions one after another, on one thread")):
         _add_question_flags(command)
         _add_filter_flags(command)
         command.add_argument("--thread", metavar="ID", help="remember earlier questions under this name")
         command.add_argument("--queries", action="store_true", help="show each hop's Cypher")
+
+    _add_review_flags(verb("review", "put questions to every document, and make a table of the answers"))
+
+    flag = verb("correct", "set one cell of a review for good").add_argument
+    flag("document", metavar="DOCUMENT", help="its id, path or name")
+    flag("column", metavar="COLUMN")
+    flag("value", metavar="VALUE", help="an empty one says that the document does not have it")
+    flag("--quote", metavar="TEXT", help="the document's words that show it")
+
+    tables = verb("tables", "list the tables that sql can query")
+    sql = verb("sql", "run a read-only SQLite query on the documents' tables, and on reviews")
+    sql.add_argument("query", metavar="QUERY")
+    for command in (tables, sql):
+        command.add_argument("--as-of", metavar="DATE", help="leave out documents dated after this")
+        _add_filter_flags(command)
 
     threads = verb("threads", "list the threads that ask and chat remember, or delete one")
     threads.add_argument("--delete", metavar="NAME", help="forget this thread")
@@ -104,6 +123,9 @@ def build_parser() -> ArgumentParser:
         "--accept", nargs="+", default=[], metavar="TYPE", help="admit these, with their facts"
     )
     schema.add_argument("--reject", nargs="+", default=[], metavar="TYPE", help="keep these out")
+    schema.add_argument(
+        "--drop", nargs="+", default=[], metavar="COLUMN", help="delete these, with their cells"
+    )
     schema.add_argument(
         "--new-types", dest="policy", choices=NEW_TYPES, help="what becomes of proposed types"
     )
@@ -154,6 +176,26 @@ def build_parser() -> ArgumentParser:
     flag("file", metavar="FILE", help=".graphml; .jsonl, .csv or .tsv for triples; a folder for Neo4j's CSV")
     flag("--names", action="store_true", help="documents and the names in them, in place of the facts")
     return parser
+
+
+def _add_review_flags(command: ArgumentParser) -> None:
+    flag = command.add_argument
+    flag("columns", nargs="+", metavar="COLUMNS", help="a YAML or JSON file, or NAME=QUESTION for each")
+    flag("--out", metavar="FILE", help="save the table as .xlsx, .csv, .tsv or .json")
+    flag("--in-part", action="store_true", help="read only each document's likeliest passages")
+    flag("--as-of", metavar="DATE", help="leave out documents dated after this")
+    flag("--ray", metavar="ADDRESS", help="extract on this Ray cluster")
+    _add_filter_flags(command)
+    _add_cost_flags(command.add_argument_group("with a chat model").add_argument)
+
+
+def _add_cost_flags(flag: Callable[..., object]) -> None:
+    flag("--dry-run", action="store_true", help="estimate calls, tokens and cost; add nothing")
+    flag("--max-tokens", type=int, metavar="N", help="stop before this run passes N tokens")
+    flag("--max-cost", type=float, metavar="USD", help="stop before this run passes this cost")
+    flag("--price", metavar="IN,OUT", help="US dollars for a million tokens")
+    flag("--concurrency", type=int, metavar="N", help="calls at a time (default: 4)")
+    flag("--timeout", type=float, metavar="SECONDS", help="for one call (default: 300)")
 
 
 def _add_store_flags(command: ArgumentParser) -> None:
@@ -233,13 +275,8 @@ def _add_construction_flags(index: ArgumentParser) -> None:
     flag = index.add_argument_group("with a chat model").add_argument
     flag("--index-model", metavar="NAME", help="extract with this model, or none (default: --model)")
     flag("--summaries", choices=("lazy", "eager"), help="eager: summarise every community now")
-    flag("--dry-run", action="store_true", help="estimate calls, tokens and cost; add nothing")
-    flag("--max-tokens", type=int, metavar="N", help="stop before this run passes N tokens")
-    flag("--max-cost", type=float, metavar="USD", help="stop before this run passes this cost")
-    flag("--price", metavar="IN,OUT", help="US dollars for a million tokens")
-    flag("--concurrency", type=int, metavar="N", help="calls at a time (default: 4)")
+    _add_cost_flags(flag)
     flag("--batch-tokens", type=int, metavar="N", help="passage tokens in one call (default: 3000)")
-    flag("--timeout", type=float, metavar="SECONDS", help="for one call (default: 300)")
     flag("--examples", action=BooleanOptionalAction, help="show the schema's examples (default: yes)")
     flag("--consensus", action=BooleanOptionalAction, help="keep what two prompts in three agree on")
 

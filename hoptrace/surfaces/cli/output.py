@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from hoptrace.domain.graph import Rows
 from hoptrace.domain.reports import OnProgress, Progress
 from hoptrace.surfaces.cli.plain import inert, inert_json
 
@@ -41,6 +42,20 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for row in rows:
         table.add_row(*(Text(inert(cell(value))) for value in row))
     console().print(table)
+
+
+def print_rows(result: Rows, as_json: bool) -> None:
+    if as_json:
+        print_json(result.rows)
+    elif result.rows:
+        print_table(list(result.rows[0]), (list(row.values()) for row in result.rows))
+    else:
+        say("No rows.")
+    if result.capped:
+        warn(
+            f"Only the first {count(len(result.rows), 'row')} are shown. "
+            "HOPTRACE_QUERY_ROWS and HOPTRACE_QUERY_RESULT_MB raise the caps."
+        )
 
 
 def cell(value: object) -> str:

@@ -13,7 +13,8 @@ from pydantic_core import to_json
 
 from hoptrace.api import Workspace, views
 from hoptrace.domain.answer_text import with_sources
-from hoptrace.domain.answers import Answer, Citation
+from hoptrace.domain.answers import Answer
+from hoptrace.domain.citations import Citation
 from hoptrace.domain.errors import UsageError
 from hoptrace.operations.views import Excerpt, file_name
 from hoptrace.surfaces.inline_cypher import with_values

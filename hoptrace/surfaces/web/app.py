@@ -24,6 +24,7 @@ from hoptrace.surfaces.web.routes import (
     graph,
     originals,
     questions,
+    reviews,
     status,
     uploads,
 )
@@ -66,7 +67,17 @@ def build_app(access: Access, capacity: Capacity) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    for routes in (questions, conversations, graph, documents, uploads, originals, status, chat_completions):
+    for routes in (
+        questions,
+        reviews,
+        conversations,
+        graph,
+        documents,
+        uploads,
+        originals,
+        status,
+        chat_completions,
+    ):
         app.include_router(routes.router)
     app.state.upload_bytes = capacity.upload_megabytes * MEGABYTE
     app.include_router(uploads.large, max_body_size=app.state.upload_bytes)

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from hoptrace.domain.answers import Answer, Citation, Coverage, as_text
+from hoptrace.domain.answers import Answer, as_text
+from hoptrace.domain.citations import Citation
 from hoptrace.domain.documents import Span
-from hoptrace.domain.drafts import Claim, Draft
+from hoptrace.domain.drafts import CitedRows, Claim, Draft
 from hoptrace.domain.errors import WorkspaceError
 from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.evidence.evidence import Evidence, Source
 from hoptrace.tools.evidence.results import columns_of
 from hoptrace.tools.evidence.row_quotes import quotes_of, rows_meant
+from hoptrace.tools.evidence.tables import coverage_of, tables_of
 from hoptrace.tools.evidence.witness import Witness
 
 MARKS = {
@@ -41,8 +43,10 @@ class AnswerRenderer:
         def marks(spans: Iterable[Span]) -> str:
             return "".join(f"[{numbers.setdefault(span, len(numbers) + 1)}]" for span in dict.fromkeys(spans))
 
+        draft = _with_lists(draft, evidence)
         lines, closing, claimed = [], [*notes, *draft.notes], []
         listed = {cited.result for claim in draft.claims if claim.kind == "rows" for cited in claim.results}
+        listed |= {key for key, result in evidence.results.items() if result.behind in listed}
         for claim in draft.claims:
             spans = list(claim.spans) or _spans_of_rows(claim, evidence, listed)
             if not claim.spans and spans[MOST_ROW_CITATIONS:]:
@@ -77,6 +81,7 @@ class AnswerRenderer:
             coverage=coverage,
             quoted=draft.quoted,
             notes=closing,
+            tables=tables_of(draft, evidence, self.ledger),
         )
 
     def related(self, draft: Draft, evidence: Evidence) -> list[Citation]:
@@ -96,6 +101,7 @@ class AnswerRenderer:
 
     def citation(self, span: Span, source: Source) -> Citation:
         passage = source.passage
+        span = replace(span, end=min(span.end, passage.end))  # a stored cell may be older than the passages
         listing = next(iter(self.ledger.documents.listings([span.document_id])), None)
         return Citation(
             *(span.document_id, source.text_of(span), span.start, span.end, passage.page),
@@ -174,25 +180,30 @@ def _listed(claim: Claim, evidence: Evidence) -> Iterator[tuple[str, list[Span]]
         columns, rows = list(claim.columns) or columns_of(result), result.rows
         if columns[1:] and columns != header:
             header = columns
-            yield f"| {' | '.join(map(_as_text, columns))} |\n|{'---|' * len(columns)}", []
+            yield f"| {' | '.join(map(as_markdown, columns))} |\n|{'---|' * len(columns)}", []
         for at in cited.rows or range(len(rows)):
-            cells = [_as_text(rows[at][column]) for column in columns] or [""]
+            cells = [as_markdown(rows[at][column]) for column in columns] or [""]
             line = f"| {' | '.join(cells)} |" if columns[1:] else f"- {cells[0]}"
             yield line, quotes_of(result, [at], evidence, MOST_ROW_CITATIONS)
 
 
-def _as_text(cell: object) -> str:
+def as_markdown(cell: object) -> str:
     return "" if cell is None else _MARKUP.sub(r"\\\g<0>", " ".join(as_text(cell).split()))
 
 
-def coverage_of(draft: Draft, evidence: Evidence) -> tuple[Coverage | None, list[str]]:
-    """Of all the sweeps that bear on the answer: the least complete, and a note on each."""
-    cited = {cited.result for claim in draft.claims for cited in claim.results}
-    swept = {
-        finding.move.key: (finding.move, result.coverage)
-        for finding in evidence.findings
-        for result in finding.observation.results
-        if result.coverage and (finding.round or result.key in cited)
-    }.values()
-    notes = [f"Documents{f', for the {move}' if len(swept) > 1 else ''}: {own}" for move, own in swept]
-    return max((own for _, own in swept), key=lambda own: (len(own.unread), own.in_part), default=None), notes
+def _with_lists(draft: Draft, evidence: Evidence) -> Draft:
+    """A count of documents comes with the list behind it, unless the answer lists them itself."""
+    cited = [(claim, evidence.results[own.result]) for claim in draft.claims for own in claim.results]
+    if any(claim.kind == "rows" and result.grid and not result.behind for claim, result in cited):
+        return draft
+    counts = {r.behind: r for _, r in cited if r.grid and len(r.rows) == 1 and r.behind in evidence.results}
+    lists = (
+        Claim(
+            f"Behind {as_markdown(list(count.rows[0].values()))}:" if len(counts) > 1 else "",
+            (),
+            (CitedRows(key),),
+            kind="rows",
+        )
+        for key, count in counts.items()
+    )
+    return replace(draft, claims=(*draft.claims, *lists))

@@ -9,7 +9,7 @@ from hoptrace.domain.documents import Passage, Span
 from hoptrace.domain.drafts import Claim
 from hoptrace.domain.moves import Finding, Ids, Observation, Result
 from hoptrace.stores.ledger import Ledger
-from hoptrace.tools.evidence.results import ROWS_SHOWN, places_of, provenance
+from hoptrace.tools.evidence.results import provenance
 
 PROVENANCE_PER_FINDING = 4  # passages behind its rows that join the ranked ones
 HEADINGS_SHOWN = 2
@@ -128,9 +128,7 @@ class Evidence:
         spans = [point.span for summary in observation.summaries for point in summary.points if point.span]
         spans += observation.lines
         for result in (result for result in observation.results if result.shows_quotes):
-            spans += chain(
-                *result.row_spans, *map(places_of, [] if result.heading else result.rows[:ROWS_SHOWN])
-            )
+            spans += chain(*result.row_spans)
         for span in spans:
             if source := self.source_of(span):
                 yield source, [s for s in source.sentences if s.start < span.end and span.start < s.end]
@@ -141,7 +139,8 @@ class Evidence:
 
     def numbered(self) -> Ids:
         """With an id for all that has none yet. Within a document, new ids follow the order of its text."""
-        quotes = (span for r in self.results.values() if r.shows_rows for own in r.row_spans for span in own)
+        checked = (result for result in self.results.values() if result.shows_rows and not result.is_computed)
+        quotes = (span for result in checked for own in result.row_spans for span in own)
         sources = [*chain(*map(self.sources_of, self.findings)), *filter(None, map(self.source_of, quotes))]
         passages = [source.passage for source in sources]
         places = {id: at for at, id in enumerate(dict.fromkeys(p.document_id for p in passages))}

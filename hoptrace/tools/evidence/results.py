@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator
 
 from hoptrace.domain.answers import Hop
-from hoptrace.domain.documents import Span
 from hoptrace.domain.graph import Row
 from hoptrace.domain.moves import Result
 from hoptrace.tools.cypher.interface import shown
 
 ROWS_SHOWN = 30  # of a query, until more are asked for
-PLACE = ("document_id", "start", "stop")  # the columns that say where a table's row stands
 
 
 def describe_result(result: Result) -> str:
@@ -36,6 +34,11 @@ def describe_head(result: Result, rows_shown: int) -> str:
     return "\n".join([*lines, result.caution] if result.caution else lines)
 
 
+def first_rows(result: Result) -> range:
+    """Those that are shown until more are asked for."""
+    return range(len(result.rows))[: result.first_rows if result.heading else ROWS_SHOWN]
+
+
 def describe_row(result: Result, row: Row, columns: list[str]) -> str:
     return " | ".join(shown(row[column], 2000 if result.answer_type else 200) for column in columns)
 
@@ -43,16 +46,13 @@ def describe_row(result: Result, row: Row, columns: list[str]) -> str:
 def columns_of(result: Result) -> list[str]:
     """Those that say something."""
     rows = result.rows
-    hidden = PLACE if rows and places_of(rows[0]) else ()
-    named = (
-        name for name in (rows[0] if rows else ()) if not name.endswith("passages") and name not in hidden
-    )
+    named = (name for name in (rows[0] if rows else ()) if result.heading or not name.endswith("passages"))
     return [name for name in named if any(row[name] is not None for row in rows)]
 
 
 def provenance(result: Result) -> Iterator[str]:
     """Ids of the passages that its first rows came from, the last hop's first."""
-    for hop in () if result.source else reversed(result.hops):
+    for hop in () if result.source or result.is_computed else reversed(result.hops):
         for row in hop.rows[:ROWS_SHOWN]:
             yield from passages_of(row)[:2]
 
@@ -60,14 +60,6 @@ def provenance(result: Result) -> Iterator[str]:
 def passages_of(row: Row) -> list[str]:
     lists = (ids for column, ids in row.items() if column.endswith("passages") and isinstance(ids, list))
     return [id for ids in lists for id in ids if isinstance(id, str)]
-
-
-def places_of(row: Row) -> list[Span]:
-    """Where a query says that the row of a table stands."""
-    document, start, stop = map(row.get, PLACE)
-    if isinstance(document, str) and isinstance(start, int) and isinstance(stop, int):
-        return [Span(document, start, stop)]
-    return []
 
 
 def _extent(hop: Hop, is_planned: bool) -> str:

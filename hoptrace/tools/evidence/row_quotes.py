@@ -1,28 +1,24 @@
 """The sentences that a result's rows rest on."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import islice
 
 from hoptrace.domain.documents import Span
 from hoptrace.domain.graph import Row
 from hoptrace.domain.moves import Result
 from hoptrace.text.words import padded, terms
 from hoptrace.tools.evidence.evidence import Evidence
-from hoptrace.tools.evidence.results import passages_of, places_of
+from hoptrace.tools.evidence.results import passages_of
 
 
 def quotes_of(result: Result, places: Sequence[int], evidence: Evidence, most: int) -> list[Span]:
     """For the rows at `places`, and the facts of earlier hops that led there: up to `most` a hop."""
     if result.heading:
-        return [span for at in places[:most] for own in result.row_spans[at : at + 1] for span in own[:1]]
+        return list(
+            islice((span for at in places for own in result.row_spans[at : at + 1] for span in own), most)
+        )
     rows = [result.rows[at] for at in places]
-    # A query's own word for a place is not trusted.
-    spans = [
-        span
-        for span in chain(*map(places_of, rows[:most]))
-        if (source := evidence.source_of(span)) and span in source.sentences
-    ]
-    spans += _stating(rows[:most], evidence)
+    spans = _stating(rows[:most], evidence)
     for hop in reversed(result.hops[:-1]):
         starts = {str(row["source"]) for row in rows if "source" in row}
         rows = [row for row in hop.rows if not starts or str(row.get("target")) in starts]

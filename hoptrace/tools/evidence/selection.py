@@ -5,7 +5,7 @@ from functools import partial
 
 from hoptrace.domain.moves import Finding
 from hoptrace.tools.evidence.evidence import Evidence
-from hoptrace.tools.evidence.results import ROWS_SHOWN
+from hoptrace.tools.evidence.results import first_rows
 from hoptrace.tools.evidence.view import View
 
 # Tokens for the ranked passages of one move and of several. More seldom helps.
@@ -84,7 +84,8 @@ def _show_kept(kept: Sequence[str], view: View) -> None:
     for source in view.evidence.load(key for key in kept if key not in results):
         view.add_passage(source)
     for key in filter(results.__contains__, kept):
-        view.add_result(key, range(len(results[key].rows))[: None if results[key].heading else ROWS_KEPT])
+        is_whole = results[key].heading and results[key].first_rows is None
+        view.add_result(key, range(len(results[key].rows))[: None if is_whole else ROWS_KEPT])
 
 
 def _show_finding(finding: Finding, view: View) -> None:
@@ -97,9 +98,7 @@ def _show_finding(finding: Finding, view: View) -> None:
     for result in seen.results:  # every head first, since it says how many rows there are
         view.add_result(result.key, ())
     for result in seen.results:
-        view.add_result(
-            result.key, range(len(result.rows))[: None if result.heading or is_repeat else ROWS_SHOWN]
-        )
+        view.add_result(result.key, range(len(result.rows)) if is_repeat else first_rows(result))
     for source, spans in evidence.pointed_at(seen):
         view.add_passage(source, spans)
     all(map(view.add_passage, evidence.load(seen.passages)))
@@ -119,4 +118,4 @@ def _show_earlier_rows(round: int, view: View) -> None:
     for finding in reversed(view.evidence.findings):
         for result in finding.observation.results:
             if finding.round < round and result.answer_type:
-                view.add_result(result.key, range(len(result.rows))[: None if result.heading else ROWS_SHOWN])
+                view.add_result(result.key, first_rows(result))

@@ -1,22 +1,19 @@
 """Reads a seed schema from YAML or JSON, and names the line of a mistake."""
 
 import json
-import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
-import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from hoptrace.domain.errors import InputError, UsageError
+from hoptrace.domain.errors import UsageError
 from hoptrace.domain.schema import Example, Kind, Naming, Schema, SchemaType, type_name
-from hoptrace.ingest.text_file import clean, read_text, unfenced
+from hoptrace.ingest.yaml_file import Mistake, Place, load_yaml, validated
 
 SEEDS = Path(__file__).parent
 DEFAULT_SEED = "general"
-
-Place = Sequence[str | int]
 
 
 class _Entry(BaseModel):
@@ -74,11 +71,6 @@ class _File(_Entry):
     examples: list[_Example] = []
 
 
-class _Mistake(Exception):
-    def __init__(self, place: Place, reason: str) -> None:
-        self.place, self.reason = place, reason
-
-
 def seed_names() -> list[str]:
     return sorted(path.stem for path in SEEDS.glob("*.yaml"))
 
@@ -91,87 +83,32 @@ def load_schema(name_or_path: str | Path) -> Schema:
             f"Give a file, or one of {', '.join(seed_names())}.",
             public="The schema was not found.",
         )
-    text = unfenced(read_text(path)).replace("\xa0", " ")  # both come with text pasted from a web page
-    if text.lstrip().startswith(("{", "//")):
-        # JSON may be indented with tabs and have lines of comment, which YAML refuses.
-        text = re.sub(r"(?m)^ *//.*", "", text.replace("\t", " "))
-    try:
-        # The base loader reads every scalar as text, so "no" and 2019 stay as they were written.
-        root = yaml.compose(text, yaml.BaseLoader)
-        if not isinstance(root, yaml.MappingNode):
-            raise InputError(f"{path}, line 1: a schema needs the sections `entities` and `relations`.")
-        content = _plain(root, path)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or "it is not YAML"
-        raise InputError(f"{path}, line {mark.line + 1 if mark else 1}: {problem}.") from error
-    except RecursionError as error:
-        raise InputError(f"{path}, line 1: it is nested too deeply, or refers to itself.") from error
-    try:
-        return _schema(_validated(content), path.stem)
-    except _Mistake as mistake:
-        raise InputError(f"{path}, line {_line(root, mistake.place)}: {mistake.reason}.") from None
+    return load_yaml(
+        path,
+        "a schema needs the sections `entities` and `relations`",
+        lambda content: _schema(validated(_File, _with_blanks(content)), path.stem),
+    )
 
 
-def _plain(node: yaml.Node, path: Path, key: str = "", depth: int = 0) -> object:
-    if depth > 6:  # deeper than any schema, and a bound on aliases that multiply
-        raise RecursionError
-    if isinstance(node, yaml.SequenceNode):
-        return [_plain(item, path, depth=depth + 1) for item in node.value]
-    if not isinstance(node, yaml.MappingNode):
-        return [_text(node)] if key in ("from", "to", "synonyms") and depth == 3 else _text(node)
-    entries: dict[str, object] = {}
-    for name, value in node.value:
-        if (written := _text(name)) in entries:
-            raise InputError(f"{path}, line {name.start_mark.line + 1}: {written} is given twice.")
-        entries[written] = None if _is_null(value) else _plain(value, path, written, depth + 1)
-    if depth == 1:  # a type needs only its name
-        return {name: value or "" for name, value in entries.items()}
-    return {name: value for name, value in entries.items() if value is not None}
+def _with_blanks(content: dict[str, Any]) -> dict[str, Any]:
+    """A type needs only its name, and a list of one needs no brackets."""
 
+    def entry(given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given or ""
+        lists = ("from", "to", "synonyms")
+        return {key: [own] if key in lists and isinstance(own, str) else own for key, own in given.items()}
 
-def _text(node: yaml.Node) -> str:
-    """The text on one line. Joins JSON's escaped surrogate pairs, which the YAML reader leaves split."""
-    joined = str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return " ".join(clean(joined).split())
-
-
-def _is_null(node: yaml.Node) -> bool:
-    return isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("", "~", "null")
-
-
-def _validated(content: object) -> _File:
-    try:
-        return _File.model_validate(content)
-    except ValidationError as error:
-        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        name = first["loc"][-1]
-        reasons = {
-            "extra_forbidden": f"`{name}` is not a key here",
-            "missing": f"`{name}` is missing",
-            "model_type": f"`{name}` must be a description, or keys with values",
-            "dict_type": f"`{name}` must hold lines of the form `name: description`",
-        }
-        raise _Mistake(first["loc"], reasons.get(first["type"], f"`{name}`: {first['msg']}")) from None
-
-
-def _line(node: yaml.Node, place: Place) -> int:
-    mark = node.start_mark
-    for step in place:
-        if isinstance(node, yaml.SequenceNode) and isinstance(step, int):
-            node = node.value[step]
-            mark = node.start_mark
-        elif isinstance(node, yaml.MappingNode):
-            for key, value in node.value:
-                if key.value == step:
-                    node, mark = value, key.start_mark
-    return int(mark.line) + 1
+    return {
+        name: {key: entry(own) for key, own in section.items()} if isinstance(section, dict) else section
+        for name, section in content.items()
+    }
 
 
 def _check_known(name: str, known: Sequence[str], what: str, place: Place) -> None:
     if name not in known:
         guess = get_close_matches(name, known, 1)
-        raise _Mistake(place, f"{name} is not {what}" + (f"; perhaps {guess[0]} is meant" if guess else ""))
+        raise Mistake(place, f"{name} is not {what}" + (f"; perhaps {guess[0]} is meant" if guess else ""))
 
 
 def _schema(file: _File, default_name: str) -> Schema:
@@ -185,7 +122,7 @@ def _schema(file: _File, default_name: str) -> Schema:
             spellings = dict.fromkeys(type_name(kind, written) for written in (name, *entry.synonyms))
             for spelling in spellings:
                 if not spelling or (kind == "entity", spelling) in taken:
-                    raise _Mistake(
+                    raise Mistake(
                         (section, name), f"{spelling or name} is no name, or names another type too"
                     )
                 taken.add((kind == "entity", spelling))

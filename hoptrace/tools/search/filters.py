@@ -1,19 +1,41 @@
 """Which documents a user's filter lets in."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from hoptrace.domain.answers import as_text
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.filters import Filter, value_text
+from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.documents import Listing
 
+OWN_KEYS = ("title", "date", "source")  # that every document has
 
-def matching(listings: Sequence[Listing], filter: Filter) -> list[str]:
-    """Their ids. A filter that matches nothing is an error, so that it cannot pass for "not found"."""
-    if not (ids := let_in(listings, filter)):
+
+def matching(ledger: Ledger, filter: Filter | None) -> list[Listing]:
+    """A filter that matches nothing is an error, so that it cannot pass for "not found"."""
+    listings = ledger.documents.listings()
+    if not filter:
+        return listings
+    if not (ids := set(let_in(with_cells(ledger, listings, filter), filter))):
         raise UsageError(f"No document matches the filter: {filter}.")
-    return ids
+    return [item for item in listings if item.id in ids]
+
+
+def with_cells(ledger: Ledger, listings: Sequence[Listing], filter: Filter) -> Sequence[Listing]:
+    """With the cells that `filter` names as metadata.
+
+    A key that any document has as metadata never means a column, or a model's reading could let others in.
+    """
+    columns = {key: column for key, _ in filter.where if (column := ledger.columns.named(key))}
+    for key in columns.keys() - {*OWN_KEYS, *(ledger.documents.metadata_keys() if columns else ())}:
+        cells = ledger.cells.of(columns[key], (item.id for item in listings))
+        values = {id: cell.plain(columns[key]) for id, cell in cells.items()}
+        spelt = {id: [own, as_text(own)] if isinstance(own, bool) else own for id, own in values.items()}
+        listings = [replace(item, metadata={**item.metadata, key: spelt.get(item.id)}) for item in listings]
+    return listings
 
 
 def let_in(listings: Sequence[Listing], filter: Filter) -> list[str]:
@@ -27,7 +49,7 @@ def let_in(listings: Sequence[Listing], filter: Filter) -> list[str]:
 
 
 def _has(item: Listing, key: str, values: Iterable[str]) -> bool:
-    held = item.metadata.get(key, {"title": item.title, "date": item.date, "source": item.source}.get(key))
+    held = item.metadata.get(key, getattr(item, key) if key in OWN_KEYS else None)
     own = held if isinstance(held, list) else [] if held is None else [held]
     return not {value_text(value).casefold() for value in own}.isdisjoint(map(str.casefold, values))
 

@@ -35,7 +35,6 @@ DOCUMENTS_ENTERED = 2  # the likeliest long ones, whose nearest passages are can
 SEEDS_PER_DOCUMENT = 20
 LARGE = 30  # passages; a report is no less likely to be meant for being ten times as long
 MOST_EXACT = 20_000  # passages within a filter that are compared one by one, and not through the index
-MOST_RANKED = 200
 RERANKED = 12
 NO_RERANKING = 0.75  # the share of the chains in the order, from which the reranker could not change it
 
@@ -195,11 +194,13 @@ class Search:
             found = self._ledger.documents.dates(best := match.best[:count])
         return [found[number][2] for number in best]
 
-    def rank_documents(self, text: str, ids: Sequence[str]) -> dict[str, int]:
-        """Each one's place, by its best passage. Those that the search does not reach keep their order."""
-        found = self.chains(text, MOST_RANKED, Bounds(documents=tuple(ids))).passages
-        order = dict.fromkeys([*(passage.document_id for passage in found), *ids])
-        return {id: place for place, id in enumerate(order)}
+    def nearness(self, text: str, numbers: Sequence[int]) -> list[float]:
+        """Each passage's cosine to the text, in the order of their numbers."""
+        return (
+            list(map(float, self._ledger.words.vectors(numbers) @ self._query_vector(text)))
+            if numbers
+            else []
+        )
 
     def best_among(self, text: str, numbers: Sequence[int], count: int) -> list[str]:
         """Ids of the best of some passages, by words and by meaning."""
@@ -223,7 +224,7 @@ class Search:
         return self._embedder.embed_query(text) * self._embedder.legibility(text)
 
     def _matching(self, revision: int, folder: str, filter: Filter) -> list[str]:
-        return matching(self._ledger.documents.listings(), filter)
+        return [item.id for item in matching(self._ledger, filter)]
 
     def _allowed(self, bounds: Bounds, bm25: Bm25) -> Mask:
         passages, allowed = self._ledger.passages, bm25.document_of > 0

@@ -11,6 +11,7 @@ from tests.support.needs import PATIENCE_SECONDS
 from tests.support.page import answered, ask, overflow
 from tests.support.pdfs import text, write_pdf
 from tests.support.scripted_asker import Script, asking, cite, lacking, written
+from tests.support.scripted_reviewer import cells_by, columns_like
 from tests.support.serving import MARKUP, serving
 from tests.support.typed_graph import WordEmbeddings
 
@@ -65,10 +66,11 @@ def test_markdown_calculations_and_inferences_are_each_shown_for_what_they_are(p
 
 
 def test_coverage_and_related_passages_stand_apart_from_the_answer(page, tmp_path):
-    looked = [{"document": n, "verdict": "not found", "sentences": []} for n in (1, 2)]
-    sweep = asking({"move": "sweep", "text": "Is a loss reported?"})
+    review = asking({"move": "review", "text": "Is a loss reported?"})
     script = Script(
-        AnswerReply=[sweep, written("None does.", ["Q1"]), lacking()], SweepReply={"documents": looked}
+        AnswerReply=[review, written("None does.", ["Q1"]), lacking()],
+        ColumnsReply=columns_like(loss={"type": "boolean"}),
+        CellsReply=cells_by(loss="a loss"),
     )
     with opened(page, tmp_path, script) as model:
         turn = answered(page, "Which report a loss of income?")

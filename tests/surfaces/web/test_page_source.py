@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 from playwright.sync_api import expect
 
 from hoptrace import Workspace
-from hoptrace.domain.answers import Citation
+from hoptrace.domain.citations import Citation
 from hoptrace.surfaces.web.answer_file import answer_html
 from tests.support.page import go
 from tests.support.pdfs import text, text_under, write_pdf

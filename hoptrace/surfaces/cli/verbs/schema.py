@@ -6,9 +6,12 @@ from hoptrace.surfaces.cli.workspace import open_workspace
 
 def run(arguments: Namespace) -> None:
     with open_workspace(arguments) as workspace:
-        if arguments.accept or arguments.reject or arguments.policy:
+        if arguments.accept or arguments.reject or arguments.policy or arguments.drop:
             workspace.change_schema(
-                accept=arguments.accept, reject=arguments.reject, new_types=arguments.policy
+                accept=arguments.accept,
+                reject=arguments.reject,
+                new_types=arguments.policy,
+                drop=arguments.drop,
             )
         schema = workspace.schema()
     if arguments.json:
@@ -24,6 +27,15 @@ def run(arguments: Namespace) -> None:
         print_table(
             ["kind", "name", "documents", "confidence", "standing", "description"],
             [(p.kind, p.name, p.support, p.confidence, p.standing, p.description) for p in schema.waiting],
+        )
+    if schema.columns:
+        say("\nThe columns of reviews:")
+        print_table(
+            ["column", "type", "cells", "question"],
+            [
+                (c.name, c.type, ", ".join(f"{n:,} {own}" for own, n in c.cells.items()), c.question)
+                for c in schema.columns
+            ],
         )
     if len(schema.history) > 1:
         say()

@@ -39,17 +39,18 @@ function calculationView({ rows: [{ expression, value }] }) {
   return el("p", el("code", expression), " = ", el("strong", asText(value)));
 }
 
-function coverageView({ chosen, read, matching, unsure, in_part, unread }) {
+function coverageView({ chosen, read, matching, unsure, in_part, unread, not_seen, in_doubt }) {
   const parts = [
     `${read.toLocaleString("en")} of ${count(chosen, "document")} checked`,
     `${matching.toLocaleString("en")} ${matching === 1 ? "has" : "have"} it`,
     unsure > 0 && `${unsure} unsure`,
-    in_part > 0 && `${in_part} too long to read whole`,
+    in_part > 0 && `${in_part} read in part`,
   ];
   return el("section.coverage", el("h3", "Coverage"),
     el("meter", { max: chosen, value: read, ariaLabel: "Documents checked" }),
     el("p", present(parts).join(" · ")),
-    unread.length > 0 && el("p.muted", `Not read: ${unread.slice(0, 50).join(", ")}${unread.length > 50 ? ", and more" : ""}`),
+    Object.entries({ Unsure: in_doubt, "Not seen in the parts read": not_seen, "Not read": unread }).map(([what, names]) =>
+      names.length > 0 && el("p.muted", `${what}: ${names.slice(0, 50).join(", ")}${names.length > 50 ? `, and ${names.length - 50} more` : ""}`)),
   );
 }
 

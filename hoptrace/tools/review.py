@@ -1,0 +1,131 @@
+"""The tool `review`: puts questions to every chosen document, and stores the answers as columns."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
+
+from hoptrace.domain.answers import Coverage, Hop, as_text
+from hoptrace.domain.columns import Column, StoredCell
+from hoptrace.domain.errors import UsageError
+from hoptrace.domain.graph import Json, Row
+from hoptrace.domain.moves import LeftOut, Observation, Result
+from hoptrace.models.chat import BadReply
+from hoptrace.state.review import ReviewInput
+from hoptrace.stores.ledger import Ledger
+from hoptrace.stores.ledger.documents import Listing
+from hoptrace.stores.sql.sandbox import quoted
+from hoptrace.tools.library import Library, WrongMove, listings_again
+from hoptrace.tools.reviews.grid import UNREAD, grid_of, has_it
+from hoptrace.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from langgraph.graph.state import CompiledStateGraph
+
+MOST_COLUMNS = 6  # in one move
+FIRST_ROWS = 15
+VALUES_COUNTED = 12
+
+
+@dataclass(frozen=True)
+class ReviewTool(Tool):
+    ledger: Ledger
+    graph: "CompiledStateGraph[Any, Any, Any, Any]"
+    tokens: int
+    has_model: bool
+
+    name = "review"
+    description = (
+        'for "which", "how many" or a table over many documents: puts each of text, a simple question about'
+        " one document, to them all, and stores it as a column for sql. Dear. It reads their likeliest"
+        " passages, unless whole."
+    )
+    most_uses = 4
+
+    class Arguments(BaseModel):
+        text: str | list[str] = ""
+        documents: list[str] = []
+        whole: bool = False
+
+    @property
+    def subgraph(self) -> "CompiledStateGraph[Any, Any, Any, Any]":
+        return self.graph.copy({"checkpointer": None})  # LangGraph shows none that keeps no checkpoints
+
+    def is_open(self, library: Library) -> bool:
+        return self.has_model and library.ledger.documents.any()
+
+    def run(self, arguments: Arguments, library: Library, room: int) -> Observation:
+        given = [arguments.text] if isinstance(arguments.text, str) else arguments.text
+        questions = list(dict.fromkeys(filter(None, map(str.strip, given)))) or [library.question]
+        if questions[MOST_COLUMNS:]:
+            raise WrongMove(f"It takes {MOST_COLUMNS} questions at a time.")
+        if not (chosen := library.named(arguments.documents)):
+            raise WrongMove("There is no document to review.")
+        wanted, ids = [Column("", question) for question in questions], [item.id for item in chosen]
+        try:
+            done = self.graph.invoke(
+                ReviewInput(columns=wanted, documents=ids, whole=arguments.whole, tokens=self.tokens)
+            )
+        except BadReply:
+            return Observation(left_out=(LeftOut("No column could be made of a question.", "Reword it."),))
+        results = [
+            self._result(column, chosen, library.for_replay(arguments.documents))
+            for column in done["columns"]
+        ]
+        left_out = [LeftOut(note) for note in done["notes"]]
+        coverages = [result.grid.coverage[0] for result in results if result.grid]
+        if unread := max(len(own.unread) for own in coverages):
+            left_out.append(LeftOut(f"{unread} documents were not read.", "Repeat it to read on.", False))
+        if arguments.whole and (in_part := max(own.in_part for own in coverages)):
+            left_out.append(LeftOut(f"{in_part} documents were too long for a question to read whole."))
+        return Observation(results=tuple(results), left_out=tuple(left_out))
+
+    def _result(self, column: Column, chosen: Sequence[Listing], for_replay: list[str] | None) -> Result:
+        """Its rows are the documents that have it."""
+        grid = grid_of(self.ledger, chosen, [column])
+        cells, coverage = self.ledger.cells.of(column, grid.documents), grid.coverage[0]
+        said = f"review “{column.question}” as {quoted(column.name)} ({column.kind}): {coverage.counts()}"
+        parameters = {"column": column.name, "key": column.key, "documents": for_replay}
+        hop = Hop(said, "", parameters, _verdicts(cells, grid.documents), move=self.name)
+        found = [(item, cells[item.id]) for item in chosen if has_it(cells.get(item.id, UNREAD))]
+        rows = (
+            {"document": item.name} | ({} if cell.value is True else {column.name: cell.value})
+            for item, cell in found
+        )
+        return Result(
+            (hop,),
+            "list",
+            heading=" ".join(
+                filter(None, [said, _commonest([cell for _, cell in found], coverage), "Those that have it:"])
+            ),
+            table=tuple(rows),
+            row_spans=tuple(cell.spans[:1] for _, cell in found),
+            grid=grid,
+            shows_quotes=len(chosen) <= FIRST_ROWS,
+            first_rows=FIRST_ROWS,
+            is_computed=len(chosen) > FIRST_ROWS,
+        )
+
+
+def reread(ledger: Ledger, parameters: Mapping[str, Json]) -> list[Row]:
+    column = next((own for own in ledger.columns.all() if own.key == parameters.get("key")), None)
+    if column is None:
+        raise UsageError(f"The column {parameters.get('column')} is gone.")
+    ids = [item.id for item in listings_again(ledger, parameters.get("documents"))]
+    return _verdicts(ledger.cells.of(column, ids), ids)
+
+
+def _verdicts(cells: Mapping[str, StoredCell], ids: Sequence[str]) -> list[Row]:
+    return [
+        {"document": id, "status": (own := cells.get(id, UNREAD)).status, "value": own.value} for id in ids
+    ]
+
+
+def _commonest(found: Sequence[StoredCell], coverage: Coverage) -> str:
+    counts = Counter(as_text(cell.value)[:60] for cell in found if cell.value is not True)
+    if not counts or coverage.matching <= FIRST_ROWS:
+        return ""
+    shown = ", ".join(f"{value!r} {count}" for value, count in counts.most_common(VALUES_COUNTED))
+    return f"{len(counts)} values{', the commonest' if len(counts) > VALUES_COUNTED else ''}: {shown}."

@@ -1,0 +1,1 @@
+"""The tables that SQL sees: those of files, and the review of stored cells."""
