@@ -14,7 +14,9 @@ from tests.support.chat_server import ChatServer
 from tests.support.commands import in_process
 from tests.support.library import write_labelled, write_triples
 from tests.support.needs import ROOT
+from tests.support.scripted_asker import Script
 from tests.support.scripted_builder import scripted_builder
+from tests.support.scripted_reviewer import cells_by, columns_like
 from tests.support.servers import Postgres
 from tests.support.serving import serving
 
@@ -25,6 +27,7 @@ NOT_RUN = re.compile(r"^hoptrace (serve|chat)|://|--ray|openai:|Speed Racer|^hop
 OWN_FILES = {
     "docs/acme.md": "John Smith founded Acme. John Smith has led Acme since 2015.",
     "docs/old.md": "John Smith works for Cobalt Works.",
+    "docs/tickets.csv": "Ticket,Site,Cost\nT1,York,12\nT2,Hull,80\n",
     "acme/lease.md": "Ada Byron signed the lease.",
 }
 
@@ -66,7 +69,18 @@ def test_every_command_has_flags_that_exist():
 
 
 @pytest.mark.parametrize(
-    "name", ["changes", "communities", "construction", "deployment", "models", "property-graphs", "serving"]
+    "name",
+    [
+        "changes",
+        "communities",
+        "construction",
+        "deployment",
+        "models",
+        "property-graphs",
+        "reviews",
+        "serving",
+        "sql",
+    ],
 )
 def test_a_pages_commands_run_in_order(name, tmp_path, capsys, monkeypatch):
     for path, text in OWN_FILES.items():
@@ -74,11 +88,19 @@ def test_a_pages_commands_run_in_order(name, tmp_path, capsys, monkeypatch):
         Path(path).write_text(text)
     write_triples(tmp_path)
     write_labelled(tmp_path)
+    Path("columns.yaml").write_text(*blocks(ROOT / "docs" / "reviews.md", "yaml"))
+    reviewer = Script(
+        ColumnsReply=columns_like(law={"type": "entity"}),
+        CellsReply=cells_by(law="(Acme)", audit="audit", notice="notice"),
+    )
     runnable = [command for command in commands(ROOT / "docs" / f"{name}.md") if not NOT_RUN.search(command)]
 
     assert runnable
-    with ChatServer(scripted_builder) as server:
+    with ChatServer(reviewer if name == "reviews" else scripted_builder) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        if name == "reviews":
+            monkeypatch.setenv("HOPTRACE_MODEL", "scripted")
+            monkeypatch.setenv("HOPTRACE_INDEX_MODEL", "none")
         monkeypatch.setenv("HOPTRACE_PRICE", "0.15,0.60")
         for command in ["hoptrace index docs/", *runnable]:
             outcome = in_process(capsys, *(an_id(command) if a == "ID" else a for a in arguments_of(command)))
