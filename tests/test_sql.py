@@ -167,7 +167,7 @@ def test_the_answerer_is_shown_a_long_table_and_sums_it_under_a_filter(ask):
         "SELECT sum(Cost) AS total FROM tickets WHERE Site = 'York'", documents="tickets.csv"
     )
 
-    assert "Table tickets, of tickets.csv: 300 rows" in prompts[0] and "'Hull', 'York'" in prompts[0]
+    assert "Table tickets, of tickets.csv: 300 rows" in prompts[0] and "Values: 'York', 'Hull'" in prompts[0]
     assert "Q1.1 1485" in prompts[1] and all("Site: York" in citation.quote for citation in answer.citations)
     result, behind = answer.tables
     assert result.rows == [{"total": 1485}] and len(behind.rows) == 100

@@ -57,8 +57,8 @@ def _plain(node: yaml.Node, path: Path, depth: int = 0) -> Any:
         if (written := _text(name)) in entries:
             raise InputError(f"{path}, line {name.start_mark.line + 1}: {written} is given twice.")
         entries[written] = None if _is_null(value) else _plain(value, path, depth + 1)
-    # In a section, a key may stand alone.
-    return {name: value for name, value in entries.items() if value is not None or depth == 1}
+    # At the top, and in a section, a key may stand alone.
+    return {name: value for name, value in entries.items() if value is not None or depth <= 1}
 
 
 def _text(node: yaml.Node) -> str:

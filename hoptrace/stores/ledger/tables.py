@@ -147,7 +147,13 @@ def _distinct(columns: tuple[str, ...]) -> list[str]:
 
 
 def _type_of(table: Table, column: int) -> str:
-    """That of most of its filled cells."""
-    values = [row.cells[column].value for row in table.rows if row.cells[column:] and row.cells[column].text]
+    """That of most of its cells. A dash has no say, nor the text of a figure that was merged over several."""
+    cells = [cell for row in table.rows for cell in row.cells[column : column + 1]]
+    valued = {cell.text for cell in cells if cell.value is not None}
+    values = [
+        c.value
+        for c in cells
+        if c.value is not None or (c.text not in valued and any(map(str.isalnum, c.text)))
+    ]
     kinds = ["text" if v is None else "date" if isinstance(v, str) else "number" for v in values]
     return max(("text", "number", "date"), key=kinds.count)

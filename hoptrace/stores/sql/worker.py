@@ -21,6 +21,8 @@ class Sum:
         self.total, self.count = Decimal(0), 0
 
     def step(self, value: Any, sign: int = 1) -> None:
+        if isinstance(value, str | bytes):
+            raise TypeError
         if value is not None:
             self.total += sign * Decimal(f"{value:.15g}" if isinstance(value, float) else value)
             self.count += sign

@@ -38,7 +38,7 @@ def _covered(draft: Draft, evidence: Evidence) -> _Covered:
         for result in finding.observation.results:
             if (grid := result.grid) and grid.columns and (finding.round or result.key in cited):
                 pairs = zip(grid.columns, grid.coverage, strict=True)
-                found.setdefault(grid.documents, {}).update({pair[0].key: pair for pair in pairs})
+                found.setdefault(tuple(grid.documents), {}).update({pair[0].key: pair for pair in pairs})
     return found
 
 

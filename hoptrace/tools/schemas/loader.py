@@ -102,6 +102,7 @@ def _with_blanks(content: dict[str, Any]) -> dict[str, Any]:
     return {
         name: {key: entry(own) for key, own in section.items()} if isinstance(section, dict) else section
         for name, section in content.items()
+        if section is not None
     }
 
 
