@@ -35,7 +35,7 @@ def main(source, folder, words):
         own = [
             c
             for file, some in clauses[name].items()
-            if padded(file[:60]) in padded(lines[0][:64])
+            if " ".join(file.split())[:100] in lines[0]
             for c in some
         ]
         for place, _, text in (line.partition(": ") for line in lines[1:]):

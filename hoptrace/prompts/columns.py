@@ -17,8 +17,9 @@ given one, so that later questions can use it too. But keep the meaning of a req
 type: boolean for whether it has or allows something; number, with its unit; date; choice, with all choices; \
 entity for the name of one person, body or place; list; else text.
 words: 15 to 30 words and phrases of up to four words that the sentence with the answer, or its heading, \
-would use, in the documents' language. Cover each way to say it, the most telling first; leave out what any \
-passage might say. opening: true if the answer usually stands at a document's start."""
+would use, in the documents' language. Cover each way to say it, with its usual name and also the plain \
+verbs of a sentence that never names it; leave out what any passage might say.
+opening: true if the answer usually stands at a document's start."""
 
 
 class NewColumn(BaseModel):

@@ -7,16 +7,17 @@ from dataclasses import dataclass
 from hoptrace.domain.columns import Column, Ranges
 from hoptrace.domain.documents import Span
 from hoptrace.models.tokens import estimate_tokens
-from hoptrace.text.words import WORD, whole_terms
+from hoptrace.text.words import WORD, stem, whole_terms, words
 from hoptrace.tools.evidence.evidence import Source
 from hoptrace.tools.reviews.windows import Reader
 from hoptrace.tools.search.search import Search
 
 PASSAGES, SENTENCES = 10, 10  # of one document
 LONG, HEAD, FOCUS = 520, 130, 340  # characters: of a longer sentence, its start and its best part are shown
-SLACK = 2  # other terms that may stand within a phrase
+SLACK = 3  # other words that may stand within a phrase
+COMMON = 1.0  # the rarity of a stop word
 # What adds to a sentence's score. `benchmarks/likely_passages.py` measures a change to them.
-LOOSE, HEADING, CONTEXT, MEANING, OPENING = 0.25, 0.5, 0.3, 3.0, 2.0
+LOOSE, HEADING, CONTEXT, MEANING, OPENING = 0.25, 0.4, 0.3, 5.0, 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +31,13 @@ class Likely:
 class Ranker:
     def __init__(self, column: Column, search: Search) -> None:
         self._column, self._search = column, search
-        phrases = list(
-            dict.fromkeys(filter(None, (tuple(dict.fromkeys(whole_terms(w))) for w in column.words)))
-        )
-        self._rarity = search.lexicon.rarity(
-            [*whole_terms(column.question), *(t for own in phrases for t in own)]
-        )
-        self._phrases = {own: sum(map(self._rarity.__getitem__, own)) ** 0.5 for own in phrases}
+        self._rarity = search.lexicon.rarity(whole_terms(" ".join([column.question, *column.words])))
+        # Stop words count in a phrase: "without cause" is not "cause".
+        self._phrases = {
+            own: sum(self._rarity.get(term, COMMON) for term in own) ** 0.5
+            for own in (tuple(dict.fromkeys(_stems(phrase))) for phrase in column.words)
+            if own
+        }
         self._topic = " ".join([column.question, *column.words[:6]])
 
     def best(self, reader: Reader) -> list[Likely]:
@@ -59,12 +60,9 @@ class Ranker:
 
     def _score(self, text: str) -> float:
         """Each further phrase counts for less, or the longest sentence would win."""
-        found = whole_terms(text)
-        held = self._rarity.keys() & found
-        weights = [
-            weight for own, weight in self._phrases.items() if held.issuperset(own) and _is_near(own, found)
-        ]
-        loose = sum(self._rarity[term] for term in sorted(held)) ** 0.5
+        held = set(found := _stems(text))
+        weights = [w for own, w in self._phrases.items() if held.issuperset(own) and _is_near(own, found)]
+        loose = sum(self._rarity[term] for term in sorted(held.intersection(self._rarity))) ** 0.5
         return float(math.hypot(*weights) + LOOSE * loose)
 
     def _likely(self, source: Source, span: Span, score: float) -> Likely:
@@ -84,6 +82,10 @@ class Ranker:
         return Likely(
             span, tuple((span.start + start, span.start + end) for start, end in ranges), score, tokens
         )
+
+
+def _stems(text: str) -> list[str]:
+    return list(map(stem, words(text)))
 
 
 def _fullness(span: Span) -> float:
