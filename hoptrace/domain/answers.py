@@ -77,9 +77,11 @@ class Answer:
     route: str = ""  # the tools that served it, joined by "+"
     related: list[Citation] = field(default_factory=list)  # near passages, not claimed to answer
     coverage: Coverage | None = None
-    quoted: bool = False  # it says nothing but its quotes, and its short form
+    quoted: bool = False  # it says nothing but its quotes, in which `short` is marked
     notes: list[str] = field(default_factory=list)  # the last paragraphs of `text`: remarks on the answer
     tables: list[Review | ResultTable] = field(default_factory=list)  # that it rests on
+    filter: str = ""  # the documents that it could use, in words; empty means all
+    as_of: str | None = None
 
 
 def as_text(value: Json) -> str:

@@ -21,3 +21,6 @@ class Citation:
     metadata: Metadata = field(default_factory=dict, hash=False)
     heading: str = ""  # the headings, and the table's header, that it stands under
     date: str | None = None  # of its document
+    marked: list[int] | None = field(
+        default=None, hash=False
+    )  # where in `quote` the likely words start and end

@@ -17,6 +17,15 @@ class CitedRows:
 
 
 @dataclass(frozen=True, slots=True)
+class CitedPart:
+    """What the words of a claim before an offset rest on."""
+
+    end: int
+    spans: tuple[Span, ...] = ()
+    results: tuple[CitedRows, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Claim:
     """One of the kind `rows` leads in to the rows that it cites, which code then lists."""
 
@@ -26,8 +35,9 @@ class Claim:
     standing: Standing = "supported"
     lead: str = ""  # what a quote stands for, such as its community
     kind: ClaimKind = "stated"
-    calculation: str | None = None  # an expression over what it cites
+    calculations: tuple[str, ...] = ()  # the expressions whose values code wrote into its text
     columns: tuple[str, ...] = ()  # of the rows to list; none means all
+    parts: tuple[CitedPart, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +48,8 @@ class Draft:
     short: str | None = None
     missing: str | None = None  # set where its writer found the evidence lacking
     quoted: bool = False  # its claims are the words of their spans
+    marked: Span | None = None  # the likely words among them
+    is_missing_written: bool = False  # by a model, and not yet checked
     is_greeting: bool = False  # the message asked nothing
     is_partial: bool = False  # it answers a part of the question, and `missing` names the rest
     moves: tuple[Move, ...] = ()  # what its writer wants done before it answers again
@@ -62,6 +74,7 @@ class Verdict:
     sufficient: bool
     missing: str | None = None
     moves: tuple[Move, ...] = ()
+    is_missing_written: bool = False  # by a model, and not yet checked
 
 
 @dataclass(frozen=True, slots=True)

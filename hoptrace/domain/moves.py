@@ -58,6 +58,7 @@ class Result:
     heading: str = ""  # what the rows are, where the last hop is no query that says so itself
     table: tuple[Row, ...] | None = None  # in place of the last hop's rows
     row_spans: tuple[tuple[Span, ...], ...] = ()  # the quotes behind each row of `table`
+    span_columns: tuple[tuple[str, ...], ...] = ()  # the column that each of those supports, where known
     reads: tuple[str, ...] = ()  # ids of passages; it is shown only together with all of them
     grid: Grid | None = None
     source: str = ""  # the user's tool that it came from

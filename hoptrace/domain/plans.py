@@ -98,3 +98,4 @@ class Query:
     parameters: dict[str, Json] = field(default_factory=dict)
     description: str = ""
     answer_column: str | None = None  # the first, unless it is named
+    is_written: bool = False  # by a model, and not compiled

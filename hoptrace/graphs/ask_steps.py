@@ -10,6 +10,7 @@ from langgraph.types import Overwrite
 
 from hoptrace.agents.node import Update
 from hoptrace.agents.retrieval import answerer, decomposer, judge, verifier
+from hoptrace.domain.answer_text import UNMARKED
 from hoptrace.domain.answers import Answer
 from hoptrace.domain.drafts import Draft, LastAnswer, Verdict
 from hoptrace.domain.errors import UsageError
@@ -19,6 +20,7 @@ from hoptrace.domain.questions import check_question, joined_instructions
 from hoptrace.domain.usage import Usage
 from hoptrace.graphs.desk import Desk
 from hoptrace.graphs.turns import GREETING, earlier_turns, reply_message
+from hoptrace.models.budget import metered
 from hoptrace.state.ask import AskInput, AskState
 from hoptrace.state.context import AskContext, run_context
 from hoptrace.text.words import UNSPACED_RUN
@@ -28,6 +30,7 @@ from hoptrace.tools.evidence.tables import coverage_of, tables_of
 LEFT_OUT = "A statement that the sources did not bear out was left out."
 NO_COMMUNITIES = "Communities draw on all documents, so they were not read for a question on chosen ones."
 CANNOT_ANSWER = "An answer was not found in these sources."
+STOPPED = "An answer was not found before a limit was reached, so the sources may still hold one."
 CANNOT_ANSWER_IN_CHINESE = "在现有资料中未找到答案。"
 _KANA = re.compile("[\u3040-\u30ff]")
 
@@ -123,7 +126,16 @@ class AskSteps:
     def respond(self, state: AskState) -> Update:
         made = (f for f in self.desk.evidence(state).findings if f.round and f.was_made)
         route = "+".join(dict.fromkeys(finding.move.tool for finding in made))
-        answer = replace(self._answer(state), usage=state["usage"], question=state["question"], route=route)
+        with metered() as meter:
+            answer = self._answer(state, self._checked_verdict(state))
+        answer = replace(
+            answer,
+            usage=state["usage"] + meter.usage,
+            question=state["question"],
+            route=route,
+            filter=str(state["filter"] or ""),
+            as_of=state["as_of"],
+        )
         self.desk.ledger.runs.add_question(route or "none", time.time() - state["started"], answer.usage)
         message = reply_message(answer, state["removals"], str(state["filter"] or ""))
         last = state["last_answer"] if state["draft"].is_greeting else self._for_a_follow_up(state, answer)
@@ -162,20 +174,32 @@ class AskSteps:
         conditions = self._conditions(state["question"], state["filter"], state["as_of"])
         return LastAnswer(claims, tuple(findings.values()), state["ids"].only(keys), conditions)
 
-    def _answer(self, state: AskState) -> Answer:
-        question, draft, verdict = state["question"], state["draft"], state["verdict"]
+    def _checked_verdict(self, state: AskState) -> Verdict:
+        draft, verdict = state["draft"], state["verdict"]
+        is_written = verdict.is_missing_written or (
+            draft.is_missing_written and verdict.missing == draft.missing
+        )
+        if verdict.sufficient or draft.is_greeting or not (verdict.missing and is_written):
+            return verdict
+        checker = self.desk.team(state).agents.verifier
+        return replace(verdict, missing=checker.checked_missing(self.desk.briefing(state), verdict.missing))
+
+    def _answer(self, state: AskState, verdict: Verdict) -> Answer:
+        question, draft = state["question"], state["draft"]
         if draft.is_greeting:
             return Answer(GREETING, abstained=True)
         evidence, limits = self.desk.evidence(state), self._limits(state)
         notes = [*([LEFT_OUT] if draft.fallen else []), *limits, *self._as_of(state)]
         if verdict.sufficient:
-            return self.renderer.render(draft, evidence, notes)
+            doubt = UNMARKED if UNMARKED in draft.notes else None
+            return replace(self.renderer.render(draft, evidence, notes), missing=doubt)
+        is_ours = bool(limits or draft.fallen or answerer.NO_ROOM in draft.notes)
         if draft.claims and (state["mode"] == "open" or draft.is_partial or not draft.missing):
-            cause = "This answer is incomplete." if limits else "The sources do not settle this."
+            cause = "This answer is incomplete." if is_ours else "The sources do not settle this."
             known = draft if state["mode"] == "open" else replace(draft, short=None)
             answer = self.renderer.render(known, evidence, [f"{cause} {verdict.missing}", *notes])
             return replace(answer, missing=verdict.missing)
-        text = f"{CANNOT_ANSWER} {verdict.missing}"
+        text = f"{STOPPED if limits or answerer.NO_ROOM in draft.notes else CANNOT_ANSWER} {verdict.missing}"
         if UNSPACED_RUN.search(question) and not _KANA.search(question):
             # A model explains in the question's language, and the stand-ins cannot.
             text = CANNOT_ANSWER_IN_CHINESE + (verdict.missing or "" if state["usage"].calls else "")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from hoptrace.agents.retrieval.briefing import Briefing
-from hoptrace.domain.answer_text import NEEDS_A_MODEL
+from hoptrace.domain.answer_text import NEEDS_A_MODEL, UNMARKED
 from hoptrace.domain.documents import Span
 from hoptrace.domain.drafts import Claim, Draft
 from hoptrace.offline.confidence import fitted, highest
@@ -19,7 +19,6 @@ from hoptrace.offline.quantities import chosen_option
 from hoptrace.offline.row_answer import draft_from_rows
 from hoptrace.offline.sentence_ranker import Quote, SentenceRanker, full_text, with_antecedent
 from hoptrace.offline.short_answer import (
-    KINDS,
     Candidate,
     ShortAnswers,
     agree,
@@ -30,11 +29,11 @@ from hoptrace.offline.short_answer import (
 from hoptrace.stores.ledger import Ledger
 from hoptrace.text.words import size, terms
 from hoptrace.tools.evidence.evidence import Evidence, Source
+from hoptrace.tools.search.search import Bounds
 
 QUOTED, SHOWN = 900, 2200  # characters of quotes, and of those with the related ones
 CLOSE = 1.2  # log odds below the best quote, within which another is quoted too
 NOT_FOUND = "No passage that was found seems to answer it."
-UNSTATED = "These are the closest quotes. They may not hold the answer."
 PARTIAL = "More passages may match than are quoted, so this is not a complete list."
 DISAGREE = "These sources disagree, or a later one may change an earlier one."
 
@@ -59,7 +58,7 @@ class LocalAnswerer:
             return Draft(missing=NOT_FOUND)
         *steps, whole = made  # where there are steps, the last move is a search for the whole question
         if {"pages", "documents"} & whole.move.arguments.keys() and not whole.observation.ranked:
-            return quoted_place(whole.observation, evidence)
+            return _with_doubt(quoted_place(whole.observation, evidence))
         if whole.observation.summaries and not (whole.move.text and whole.observation.ranked):
             return overview(whole.observation, evidence, self.ledger)
         intent, sources = (
@@ -79,6 +78,8 @@ class LocalAnswerer:
             agrees = not draft.short or draft.short in (from_rows.short or "").split("; ")
             if agrees and not from_rows.missing and DISAGREE not in draft.notes:
                 draft = from_rows
+            elif not briefing.is_step:
+                draft = _with_doubt(self._about_what_was_named(draft, intent, evidence))
         is_hard = intent.wanted in ("count", "yes or no") or intent.options or not sources
         if (
             is_hard
@@ -107,11 +108,26 @@ class LocalAnswerer:
         )
         if self.is_sure(read) and not read.notes:
             return replace(read, related=_within(SHOWN - QUOTED, quotes, besides=read))
-        draft = self._quoted(whole, evidence, sources, quotes, read if self.is_sure(read) else Draft())
-        was_read = self.short_answers and self.short_answers.reader.can_read(question.text)
-        is_unstated = was_read and question.wanted in KINDS and not read.signals.get("sureness")
-        if is_unstated and not draft.missing and quotes[0].signals["words"] < 1:
-            return replace(draft, notes=(*draft.notes, UNSTATED))
+        return self._quoted(whole, evidence, sources, quotes, read if self.is_sure(read) else Draft())
+
+    def _about_what_was_named(self, draft: Draft, question: Intent, evidence: Evidence) -> Draft:
+        """Quotes from documents that never name a thing in the question are about another."""
+        spans = tuple(span for claim in draft.claims for span in claim.spans)
+        if draft.missing or not (ids := {span.document_id for span in spans}):
+            return draft
+        search, within = self.ranker.search, Bounds(documents=tuple(ids))
+        quoted = " ".join(full_text(source) for span in spans if (source := evidence.source_of(span)))
+        for name in question.names:
+            if not (holds_name(quoted, name) or search.has_all_words(name, within)):
+                missing = f"The documents that come closest never mention {name}."
+                return replace(
+                    draft,
+                    short=None,
+                    marked=None,
+                    missing=missing,
+                    notes=(),
+                    related=(*spans, *draft.related),
+                )
         return draft
 
     def is_sure(self, draft: Draft) -> bool:
@@ -143,6 +159,7 @@ class LocalAnswerer:
             _claims([*spans, *against], evidence),
             best.text,
             quoted=True,
+            marked=best.span,
             notes=(DISAGREE,) if against else (),
             signals=best.signals | {"steps": 0.0},
         )
@@ -162,7 +179,8 @@ class LocalAnswerer:
             short = None if is_counted else chosen_option(options, [draft.short or "" for draft in drafts])
         claims = dict.fromkeys(Claim(c.text, tuple(c.spans)) for draft in drafts for c in draft.claims)
         weakest = min((draft.signals for draft in drafts), key=fitted().short.odds)
-        return Draft(tuple(claims), short, quoted=True, signals=weakest | {"steps": 1.0})
+        marked = _place_of(short, list(claims)) if short != drafts[-1].short else drafts[-1].marked
+        return Draft(tuple(claims), short, quoted=True, marked=marked, signals=weakest | {"steps": 1.0})
 
     def _quoted(
         self,
@@ -210,6 +228,19 @@ class LocalAnswerer:
             notes=(disputed.notes or ((PARTIAL,) if is_partial else ())) + lacking,
             related=_within(SHOWN - QUOTED, quotes, besides=draft),
         )
+
+
+def _with_doubt(draft: Draft) -> Draft:
+    return draft if draft.marked or draft.missing else replace(draft, notes=(UNMARKED, *draft.notes))
+
+
+def _place_of(words: str | None, claims: Sequence[Claim]) -> Span | None:
+    for claim in claims:
+        if words and (at := claim.text.find(words)) >= 0:
+            return replace(
+                claim.spans[0], start=claim.spans[0].start + at, end=claim.spans[0].start + at + len(words)
+            )
+    return None
 
 
 def _against(best: Candidate, others: Sequence[Candidate], quotes: Sequence[Quote]) -> Iterator[Span]:

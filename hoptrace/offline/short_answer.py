@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz
 
@@ -32,6 +32,7 @@ KINDS = {"person": "Who?", "place": "Where?", "date": "When?"}
 @dataclass(frozen=True)
 class Candidate:
     text: str
+    span: Span  # of those words
     sentence: Span
     source: Source  # of that sentence
     group: tuple[Source, ...]  # all that the reader saw with it
@@ -106,7 +107,9 @@ class ShortAnswers:
                 if pick.start >= offset and _can_answer(short, finding.intent):
                     margin = min(pick.margin, SUREST)
                     signals = {"margin": margin, "sureness": max(0, margin) * pick.share}
-                    return Candidate(short, sentence, source, tuple(group), signals)
+                    first = start + max(0, text[pick.start : pick.end].find(short))
+                    span = replace(sentence, start=first, end=min(sentence.end, first + len(short)))
+                    return Candidate(short, span, sentence, source, tuple(group), signals)
         return None
 
 

@@ -58,7 +58,8 @@ __all__ = [
 ]
 
 TEXT_GRAPH = """\
-(:Document {id, title, date})-[:HAS_PASSAGE]->(:Passage {id, document_id, start, stop, page, heading})
+(:Document {id, title, date, version})-[:HAS_PASSAGE]->(:Passage)
+(:Passage {id, document_id, start, stop, page, heading})
 (:Passage)-[:HAS_SENTENCE]->(:Sentence {id, document_id, start, stop, text})
 (:Passage)-[:ABOUT]->(:Name {id, name})
 (:Sentence)-[:MENTIONS]->(:Name)"""

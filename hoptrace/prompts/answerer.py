@@ -4,30 +4,29 @@ from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
+from pydantic.json_schema import SkipJsonSchema
 
 from hoptrace.domain.answers import Mode
-from hoptrace.domain.drafts import ClaimKind
 from hoptrace.prompts.prompt import ANY_DOCUMENT, DATA, Omittable, OrNone, Prompt
 
 ANSWER = f"""\
-You answer a question from evidence, in its language, as a careful analyst would. {DATA}
-claims: the answer in Markdown, a sentence, list item or table row each, citing ids like P2.1 or Q1 in \
-evidence, never in text. The first answers directly and cites all that it rests on; add only what the reader \
-needs. kind is "inferred" if it takes reasoning or common knowledge, which may join facts but never supply \
-one about the subject, or "layout" for a heading. For any figure or date that you work out, give its \
-calculation: bare numbers, + - * / ** < >, abs, min, max, sum, avg, round, add_days("2023-05-08", -7), \
-add_months, add_years, days_between, year, weekday. Where sources disagree, give each side, disputed. A \
-false premise is "not found". If the question is ambiguous, answer the likeliest reading and say which. \
-Search results are a selection, and never show that something is absent or a list complete.
-short: the bare answer (a name, date, number with sign and unit, yes or no; join several with "; "), if any.
-status: "partial" if the claims answer only some of it. missing: unless answered, a sentence for the reader.
-greeting: true if the message asks nothing.
+You answer from evidence, in the question's language, as a careful analyst would. {DATA}
+claims: the answer in Markdown, a sentence, list item or table row each. The first answers directly; add \
+only what the reader needs. Cite ids like P2.1 or Q1 in evidence; where parts or cells rest on different \
+ones, also put each in [brackets] after its part. kind is "inferred" if it takes reasoning or common \
+knowledge, which may join facts but never supply one about the subject, or "layout" for a heading or a \
+remark on how you read the question. Never work out a figure or date, here or in short: write {{=round(90 / \
+120 * 100, 1)}}% and code fills it in. It takes bare numbers, + - * / **, abs, min, max, sum, avg, \
+add_days("2023-05-08", -7), add_months, add_years, days_between, year, weekday. Where sources conflict, give \
+each side, disputed. Search results never show that something is absent or a list complete.
+short: the bare answer (a name, date, number with unit, yes or no; join several with "; "), if any.
+status: "partial" if the claims answer only some; "not found" also for a false premise. missing: then, what \
+was not found, and no fact. greeting: true if nothing is asked.
 """
 FOLLOW_UP = "question: the question so that it stands alone.\n"
 MAY_MOVE = """\
-moves: what to do before you answer again, all at once, unless you are sure or more looking cannot help. \
-Claim what you have established so far: only cited evidence is shown again. Name documents as shown, or by a \
-glob. """
+moves: what to do first, all at once, unless you are sure or looking cannot help. Only evidence that you \
+cite is shown again. Name documents as shown, or by a glob. """
 # Only a prompt that shows rows pays for this.
 ROWS = """\
 Use a query's rows only if it asks what the question asks. Never copy rows out: a claim of kind "rows" is a \
@@ -46,9 +45,8 @@ MODES = {
 
 class Statement(BaseModel):
     text: str
-    kind: ClaimKind = "stated"
+    kind: Literal["stated", "inferred", "layout", "rows"] | SkipJsonSchema[Literal["calculated"]] = "stated"
     evidence: list[str] = []
-    calculation: Omittable[str] = None
     columns: list[str] = []
     disputed: bool = False
 
@@ -60,8 +58,17 @@ class AnswerReply(BaseModel):
     short: Omittable[str] = None
     status: Omittable[Literal["answered", "partial", "not found"]] = None
     missing: Omittable[str] = None
-    question: Omittable[str] = None
+    question: SkipJsonSchema[str | None] = None
     greeting: bool = False
+
+
+class FollowUpReply(AnswerReply):
+    """Only a follow-up pays for the field."""
+
+    question: Omittable[str] = None
+
+
+FollowUpReply.__name__ = AnswerReply.__name__  # a user's agent knows the reply by this name
 
 
 def prompt(

@@ -18,16 +18,20 @@ unit; to convert it, give arithmetic such as "2 * 12". For a date or a number, c
 """
 
 
+class _Place(BaseModel):
+    document: int
+    column: str = ""
+
+
 class Entry(BaseModel):
-    value: Omittable[bool | int | float | str | list[str]] = None
-    written: Omittable[str] = None
     sentences: list[int] = []
+    written: Omittable[str] = None
+    value: Omittable[bool | int | float | str | list[str]] = None
     unsure: bool = False
 
 
-class CellReply(Entry):
-    document: int
-    column: str = ""
+class CellReply(Entry, _Place):
+    """Its place comes first, and then its evidence: a model writes the fields in order."""
 
 
 class CellsReply(BaseModel):

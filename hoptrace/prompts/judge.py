@@ -6,8 +6,8 @@ from hoptrace.prompts.prompt import ANY_DOCUMENT, DATA, Prompt
 
 INSTRUCTIONS = f"""\
 You judge whether checked claims fully answer a question, with every link between the question and the \
-answer in place, and every list or count complete. {DATA} If they do not, say what is missing, and give \
-new moves that could find it, or none if more looking cannot help.
+answer in place, and every list or count complete. {DATA} If they do not, say what is missing, and no fact, \
+and give new moves that could find it, or none if more looking cannot help.
 """
 
 

@@ -9,7 +9,7 @@ from hoptrace.prompts.cypher_generator import RULES, Parameter
 from hoptrace.prompts.prompt import ANY_DOCUMENT, Omittable, Prompt
 
 INSTRUCTIONS = f"""\
-You plan how to answer a question from a property graph or from tables. You see the shape, the stored \
+You plan how to answer a question from a property graph. You see the shape, the stored \
 values that the question gives, and the anchors: nodes that its phrases may mean. Under each anchor are \
 some relations that lead on from one node that it matches. \
 "name>" follows a relationship along its arrow, and "<name" against it; xN counts edges; an indented \
@@ -27,7 +27,7 @@ when answer_type is "count".
 property: a property to read from the nodes at the end, instead of their names.
 
 A query, for all that a path cannot say, such as several conditions, ranking, grouping, a relation that \
-is not under the anchor, a start with no anchor, or table rows:
+is not under the anchor, or a start with no anchor:
 cypher, parameters: one Cypher query that gives the whole answer. {RULES}
 goals: leave it empty, unless you must see one query's rows before the next can be written. Then give no \
 cypher, and describe each query in words."""

@@ -11,9 +11,9 @@ INSTRUCTIONS = f"""\
 You check the numbered claims of an answer against their evidence: who did what to whom, and each name, \
 number, unit, period and negation. {DATA} A claim is "supported" if the evidence says it in any words, or it \
 follows from the evidence, the other claims and common knowledge, which may join facts but never supply one \
-about the subject. Code did each calculation: check that it takes the right figures. A query's rows support \
-only what it asks. That something is absent needs a whole document, or a result that covers it. Unless a \
-claim is supported, give the reason in a few words."""
+about the subject. Code did each calculation: check its operands, and the unit and direction that the claim \
+gives it. A query's rows support only what it asks. That something is absent needs a whole document, or a \
+result that covers it. Unless a claim is supported, give the reason in a few words."""
 
 
 class Check(BaseModel):

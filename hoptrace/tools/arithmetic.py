@@ -11,6 +11,7 @@ from typing import Any
 
 Value = Decimal | date | bool | str
 LONGEST = 2000  # characters
+LARGEST = 10**24
 _NUMBER = re.compile(r"\d+(?:[.,'’\u202f\xa0]\d+)*")
 
 
@@ -64,8 +65,6 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 def calculate(expression: str) -> Value:
     try:
         value: Value = _value(_parsed(expression))
-        if isinstance(value, Decimal) and not abs(value) < 10**30:
-            raise OverflowError
         return value
     except CalculationError:
         raise
@@ -76,10 +75,13 @@ def calculate(expression: str) -> Value:
 
 
 def operands(expression: str) -> list[Decimal]:
-    nodes = ast.walk(_parsed(expression))
-    return [
-        Decimal(str(n.value)) for n in nodes if isinstance(n, ast.Constant) and type(n.value) in (int, float)
-    ]
+    given = (node.value for node in ast.walk(_parsed(expression)) if isinstance(node, ast.Constant))
+    return [Decimal(str(value)) for value in given if type(value) in (int, float)]
+
+
+def days_in(expression: str) -> list[date]:
+    given = (node.value for node in ast.walk(_parsed(expression)) if isinstance(node, ast.Constant))
+    return [date.fromisoformat(value) for value in given if isinstance(value, str)]
 
 
 def shown(value: Value) -> str:
@@ -103,7 +105,7 @@ def numbers_in(text: str) -> Iterator[set[Decimal]]:
 
 
 def rounds_to(value: Decimal, written: Decimal) -> bool:
-    """Whether `written` is the value, rounded, perhaps as a percentage or in thousands or millions."""
+    """Whether `written` may be the value, rounded, perhaps as a percentage or in thousands or millions."""
     exponent = int(written.as_tuple().exponent)
     # "4,300" may be rounded to hundreds, but "20" is not 24.
     unit = Decimal(1).scaleb(
@@ -126,6 +128,13 @@ def _parsed(expression: str) -> ast.expr:
 
 
 def _value(node: ast.expr) -> Any:
+    """Every step is bounded: to make an integer of a huge one would take minutes."""
+    if isinstance(value := _step(node), Decimal) and not abs(value) < LARGEST:
+        raise OverflowError
+    return value
+
+
+def _step(node: ast.expr) -> Any:
     match node:
         case ast.Constant(value=int() | float() as number) if not isinstance(number, bool):
             return Decimal(str(number))

@@ -67,9 +67,7 @@ class FindTool(Tool):
     seconds: float
 
     name = "find"
-    description = (
-        "every line with that exact text, or regex such as a|b, in any case; counted, so 0 shows absence."
-    )
+    description = "every line with that text, in any case; counted, so 0 shows absence."
 
     class Arguments(BaseModel):
         text: str
@@ -147,7 +145,7 @@ class FindTool(Tool):
             (hop,),
             "list",
             None,
-            "its lines",
+            "all its lines, for code to list",
             tuple(rows),
             spans,
             caution=caution,

@@ -93,16 +93,16 @@ class Library:
         found = self.ledger.passages.by_number(self.ledger.passages.numbers_in([document_id]))
         return sorted(found.values(), key=lambda passage: passage.start)
 
-    def describe(self) -> str:
+    def describe(self, briefly: bool = False) -> str:
         """The likeliest long documents with what they are, and the names of a few others."""
         if not (listings := self.listings):
             return "There are no documents."
         likeliest = self.search.likeliest_documents(self.question, self.bounds(), MOST_DESCRIBED)
         sizes, by_id = self.ledger.passages.counts_in(likeliest), {item.id: item for item in listings}
         long = [by_id[id] for id in likeliest if id in by_id and sizes.get(id, 0) > SHORT_DOCUMENT]
-        lines = [f"There are {len(listings):,} documents" + (f", as of {self.as_of}." if self.as_of else ".")]
+        lines = [f"There are {len(listings):,} documents."]
         if long:
-            lines += ["The likeliest:", *(f"- {self._described(item)}" for item in long)]
+            lines += ["The likeliest:", *(f"- {_entry(i) if briefly else self._described(i)}" for i in long)]
         if len(listings) <= MOST_NAMED and (others := [item for item in listings if item not in long]):
             lines.append(("The others: " if long else "") + " | ".join(map(_entry, others)))
         return "\n".join(lines)

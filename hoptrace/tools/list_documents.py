@@ -1,17 +1,19 @@
 """The tool `list`: documents by what they are, their metadata and their dates."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
+from hoptrace.domain.answers import Hop
 from hoptrace.domain.filters import Filter, value_text
+from hoptrace.domain.graph import Json, Row
 from hoptrace.domain.moves import LeftOut, Observation, Result
 from hoptrace.domain.questions import last_day_of
+from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.text.words import padded, terms, words
-from hoptrace.tools.cypher.source import GraphSource
-from hoptrace.tools.evidence.witness import documents_hop
-from hoptrace.tools.library import Library, WrongMove
+from hoptrace.tools.library import Library, WrongMove, listings_again
 from hoptrace.tools.search.filters import let_in, with_cells
 from hoptrace.tools.tool import Tool
 
@@ -20,7 +22,7 @@ LONGEST_VALUE = 80  # characters of metadata; a longer value is content
 
 @dataclass(frozen=True)
 class ListTool(Tool):
-    graph: GraphSource
+    ledger: Ledger
 
     name = "list"
     description = (
@@ -34,16 +36,34 @@ class ListTool(Tool):
         until: str = ""
 
     def run(self, arguments: Arguments, library: Library, room: int) -> Observation:
+        chosen, caution = self._chosen(arguments, library.listings)
+        said = f"{self.move(**arguments.model_dump())}: {len(chosen)} of {len(library.listings)} documents"
+        parameters = arguments.model_dump() | {"documents": library.for_replay(())}
+        hop = Hop(said, "", parameters, [{"document": item.id} for item in chosen], move=self.name)
+        result = Result((hop,), "list", heading=said, table=tuple(map(_row, chosen)), caution=caution)
+        none = LeftOut(
+            "It goes by names and openings alone.", "To look in the text, use find.", is_limit=False
+        )
+        return Observation(results=(result,), left_out=() if chosen else (none,))
+
+    def rerun(self, parameters: Mapping[str, Json]) -> list[Row]:
+        try:
+            arguments = self.Arguments.model_validate(parameters)
+        except ValidationError:
+            raise WrongMove("These are not the arguments of list.") from None
+        chosen, _ = self._chosen(arguments, listings_again(self.ledger, parameters.get("documents")))
+        return [{"document": item.id} for item in chosen]
+
+    def _chosen(self, arguments: Arguments, listings: Sequence[Listing]) -> tuple[list[Listing], str]:
+        """And a caution."""
         if not all("=" in pair for pair in arguments.where):
             raise WrongMove('Each of where is "key=value".')
         where: dict[str, list[str]] = {}
         for key, _, value in (pair.partition("=") for pair in arguments.where):
             where.setdefault(key.strip(), []).append(value.strip())
         filter = Filter(None, list(where.items()))
-        allowed = set(let_in(with_cells(library.ledger, library.listings, filter), filter))
-        chosen = [
-            item for item in library.listings if item.id in allowed and _is_called(item, arguments.text)
-        ]
+        allowed = set(let_in(with_cells(self.ledger, listings, filter), filter))
+        chosen = [item for item in listings if item.id in allowed and _is_called(item, arguments.text)]
         caution = ""
         if arguments.since or arguments.until:
             last = last_day_of(arguments.until or "9999")
@@ -53,13 +73,7 @@ class ListTool(Tool):
             chosen = [
                 item for item in chosen if item.date and first <= last_day_of(item.date) and item.date <= last
             ]
-        said = f"{self.move(**arguments.model_dump())}: {len(chosen)} of {len(library.listings)} documents"
-        hop = documents_hop(self.graph, [item.id for item in chosen], said, self.name)
-        result = Result((hop,), "list", heading=said, table=tuple(map(_row, chosen)), caution=caution)
-        none = LeftOut(
-            "It goes by names and openings alone.", "To look in the text, use find.", is_limit=False
-        )
-        return Observation(results=(result,), left_out=() if chosen else (none,))
+        return chosen, caution
 
 
 def _is_called(item: Listing, wanted: str) -> bool:

@@ -90,10 +90,10 @@ def _shortened(seen: Observation, text: str, library: Library) -> Observation:
     for source, best in chosen.items():
         if (more := tokens(source, source.sentences) - tokens(source, best)) <= left:
             chosen[source], left = list(source.sentences), left - more
-    how = "Read around one, or repeat the search to see them whole."
+    how = "Repeat it for more."
     return replace(
         seen,
         ranked=tuple(source.passage.id for source in sources if source not in long),
         lines=tuple(span for spans in chosen.values() for span in spans),
-        left_out=(LeftOut("Of long documents it shows only the best lines.", how, is_limit=False),),
+        left_out=(LeftOut("Only the best lines are shown.", how, is_limit=False),),
     )

@@ -38,9 +38,8 @@ class ReviewTool(Tool):
 
     name = "review"
     description = (
-        'for "which", "how many" or a table over many documents: puts each of text, a simple question about'
-        " one document, to them all, and stores it as a column for sql. Dear. It reads their likeliest"
-        " passages, unless whole."
+        'for "which" or "how many" of many documents: puts each of text, a simple question on one document,'
+        " to them all, as a column for sql. Dear. It reads likely passages, unless whole."
     )
     most_uses = 4
 

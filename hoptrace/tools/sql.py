@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pydantic import BaseModel
 
 from hoptrace.domain.answers import Hop
-from hoptrace.domain.documents import Span
 from hoptrace.domain.errors import SqlError
 from hoptrace.domain.graph import Json, Row
 from hoptrace.domain.moves import LeftOut, Observation, Result
@@ -22,7 +22,7 @@ from hoptrace.tools.tabular.descriptions import describe_review, describe_table
 from hoptrace.tools.tabular.run import Ran, run_sql
 from hoptrace.tools.tool import Tool
 
-LONG_TABLE = 40  # rows; a shorter one is read
+LONG_TABLE = 60  # rows; a shorter one, such as a page holds, is read
 TABLES_DESCRIBED, TABLES_LISTED = 2, 8  # unasked, and when a move asks
 UNTRACED = "The rows behind this query could not be traced, so it has no quotes."
 
@@ -33,10 +33,7 @@ class SqlTool(Tool):
     limits: Limits
 
     name = "sql"
-    description = (
-        "one SQLite query, to count, sum, rank or compare all rows of a table named below."
-        " With no text, it names the documents' tables."
-    )
+    description = "a SQLite query over all rows of a table named below. With no text, it names the tables."
 
     class Arguments(BaseModel):
         text: str = ""
@@ -95,7 +92,7 @@ class SqlTool(Tool):
             (hop,),
             "list",
             heading="\n".join([hop.description, *covered, *([] if ran.rows else ["No rows."])]),
-            row_spans=tuple(_spans(ran, places[: MOST_ROW_CITATIONS + 1]) for places in behind),
+            **_quotes(ran, [places[: MOST_ROW_CITATIONS + 1] for places in behind]),
             grid=grid,
             caution=" ".join([*_cautions(ran), *([UNTRACED] if ran.behind is None else [])]),
             shows_quotes=False,
@@ -158,14 +155,21 @@ class SqlTool(Tool):
             result,
             heading=f"The {len(every):,} rows behind that query",
             table=tuple(rows),
-            row_spans=tuple(_spans(ran, [place]) for place in places),
+            **_quotes(ran, [[place] for place in places]),
             caution=cut,
             shows_rows=False,
         )
 
 
-def _spans(ran: Ran, places: Sequence[tuple[int, int]]) -> tuple[Span, ...]:
-    return tuple(span for at, row in places for span in ran.sources[at].spans(row, ran.reads[at] or ()))
+def _quotes(ran: Ran, behind: Sequence[Sequence[tuple[int, int]]]) -> dict[str, Any]:
+    rows = [
+        [pair for at, row in places for pair in ran.sources[at].spans(row, ran.reads[at] or ())]
+        for places in behind
+    ]
+    return {
+        "row_spans": tuple(tuple(span for _, span in pairs) for pairs in rows),
+        "span_columns": tuple(tuple(column for column, _ in pairs) for pairs in rows),
+    }
 
 
 def _cautions(ran: Ran) -> Iterator[str]:

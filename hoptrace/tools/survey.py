@@ -48,10 +48,11 @@ class SurveyTool(Tool):
         text: str = ""
 
     def is_open(self, library: Library) -> bool:
-        """Communities draw on every document, so a filter closes them."""
-        return library.scope != "local" and not library.filter and self.has_tree()
+        return bool(library.filter) or (library.scope != "local" and self.has_tree())
 
     def run(self, arguments: Arguments, library: Library, room: int) -> Observation:
+        if library.filter:  # communities draw on every document
+            return self._of_chosen(arguments.text, library)
         topic, as_of, seen = arguments.text, library.as_of or "", Observation()
         self.community_updater.ensure(as_of)
         if library.scope == "hybrid" and self.search.is_open(library):
@@ -72,6 +73,19 @@ class SurveyTool(Tool):
             summaries.insert(0, self._whole())
         results = tuple(self._hops([] if as_of else chosen, summaries))
         return replace(seen, ranked=tuple(dict.fromkeys(ranked)), summaries=tuple(summaries), results=results)
+
+    def _of_chosen(self, topic: str, library: Library) -> Observation:
+        found = (
+            self.search.observe(self.search.find(SearchTool.Arguments(text=topic), library), library)
+            if topic
+            else Observation()
+        )
+        count, openings = len(library.listings), self._openings(library)
+        shown = f", of which {len(openings)} are opened here" if len(openings) < count else ""
+        whole = Summary(
+            "The whole", (), f"The choice holds {count:,} document{'s' * (count > 1)}{shown}.", ()
+        )
+        return replace(found, ranked=tuple(dict.fromkeys([*found.ranked, *openings])), summaries=(whole,))
 
     def _openings(self, library: Library) -> list[str]:
         """The first passage of each of a few documents, which says what it is."""

@@ -106,7 +106,7 @@ def _tools(parts: "Parts", chosen: AskParts, agents: Agents) -> list[Tool]:
         FindTool(parts.ledger, settings.query_seconds),
         ReadTool(graph),
         OutlineTool(graph),
-        ListTool(graph),
+        ListTool(parts.ledger),
         ReviewTool(parts.ledger, review, settings.sweep_tokens, has_model=agents.sweeper is not None),
         SqlTool(parts.ledger, parts.stores.limits),
         SummariseTool(agents.sweeper, graph, Budget(settings.sweep_tokens), settings.concurrency),
@@ -124,6 +124,7 @@ def reruns(parts: "Parts") -> dict[str, Rerun]:
     return {
         CalculateTool.name: recalculate,
         FindTool.name: FindTool(parts.ledger, parts.settings.query_seconds).rerun,
+        ListTool.name: ListTool(parts.ledger).rerun,
         ReviewTool.name: partial(reread, parts.ledger),
         SqlTool.name: SqlTool(parts.ledger, parts.stores.limits).rerun,
     } | {tool.name: tool.call for tool in own}

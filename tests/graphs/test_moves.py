@@ -1,7 +1,6 @@
 """Reading, calculating and the working memory. Scripted replies prove only control flow."""
 
 import shutil
-from dataclasses import asdict
 from itertools import count
 
 import pytest
@@ -104,44 +103,6 @@ def test_a_search_keeps_to_the_documents_that_it_names(ask, by):
 
     assert answer.citations[0].name == "deal-07.md"
     assert "“liability capped” in deal-07.md" in answer.witness[0].description
-
-
-def calculated(text, expression, short=None):
-    return lambda r: {
-        "claims": [{"text": text, "evidence": [cite(r, "Income fell")], "calculation": expression}],
-        "short": short,
-    }
-
-
-@pytest.mark.parametrize(
-    ("text", "expression"),
-    [
-        ("It fell by $4,279 million.", "24160 - 19881"),
-        ("It fell by about $4.3 billion.", "19881 - 24160"),
-        ("It fell by 17.7%.", "(24160 - 19881) / 24160"),
-        ("Es fiel um 17,71 %.", "100 * (24160 - 19881) / 24160"),
-        ("The mean was 22,020.5.", "avg(24160, 19881)"),
-    ],
-)
-def test_a_right_calculation_stands_with_no_probe_and_is_a_hop(ask, text, expression):
-    answer, _ = ask(
-        Script(AnswerReply=calculated(text, expression)), "By how much did income fall?", {"effort": "fast"}
-    )
-
-    assert answer.text == f"{text} [1] (Calculated.)" and answer.witness[-1].move == "calculate"
-
-
-def test_a_wrong_sum_goes_back_with_the_right_one_and_replay_works_it_out_again(ask, contracts):
-    replies = [calculated(f"It fell by {n}.", "24160 - 19881", n) for n in ("4,379", "4,279")]
-
-    answer, requests = ask(Script(AnswerReply=replies), "By how much did income fall?")
-
-    assert [request.form for request in requests] == ["AnswerReply", "AnswerReply", "Checks"]
-    assert "24160 - 19881 gives 4279" in requests[1].user and answer.short == "4,279"
-    saved = asdict(answer)
-    saved["witness"][-1]["parameters"]["value"] = saved["witness"][-1]["rows"][0]["value"] = "4379"
-    with Workspace(contracts) as kb:
-        assert not kb.replay(saved).holds
 
 
 def test_a_calculation_can_be_asked_for(ask):

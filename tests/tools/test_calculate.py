@@ -1,14 +1,6 @@
-from decimal import Decimal
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from hoptrace.domain.drafts import Claim
 from hoptrace.tools.arithmetic import CalculationError, calculate, shown
-from hoptrace.tools.evidence.claim_check import miscalculation
-
-AMOUNTS = st.decimals(1, 10**7, places=2)
 
 
 @pytest.mark.parametrize(
@@ -30,18 +22,20 @@ def test_it_calculates(expression, value):
 
 @pytest.mark.parametrize(
     "expression",
-    ["open('x')", "().__class__", "9**9**9", "1/0", "1,200 + 3", "$5", "1e999", "(" * 500, "max()"],
+    [
+        "open('x')",
+        "().__class__",
+        "9**9**9",
+        "round(1,(10**999)**300)",
+        "add_days('2020-01-01', 10**999)",
+        "1/0",
+        "1,200 + 3",
+        "$5",
+        "1e999",
+        "(" * 500,
+        "max()",
+    ],
 )
 def test_anything_else_is_refused(expression):
     with pytest.raises(CalculationError):
         calculate(expression)
-
-
-@given(AMOUNTS, AMOUNTS, st.sampled_from("+-*/"), st.integers(1, 3))
-def test_no_right_result_is_faulted_and_a_wrong_one_is(first, second, sign, places):
-    claim = Claim("", calculation=f"{first} {sign} {second}")
-    value = abs(calculate(claim.calculation))
-    if value >= 1:
-        assert miscalculation(f"It is {value:,.{places}f}.", [claim]) is None
-    if 3000 < value < 10**9 and (wrong := round(value * Decimal("1.3"), 2)) not in (first, second):
-        assert miscalculation(f"It is {wrong:,}.", [claim])

@@ -35,6 +35,13 @@ class Briefing:
         """To the answerer: in its last pass too, so that the fixed part of its prompt stays the same."""
         return self.tools if self.passes_left or self.round > 1 else ()
 
+    @property
+    def dated_question(self) -> str:
+        day = self.library.as_of
+        return self.question + (
+            f" (As things stood on {day}: nothing that happened later counts.)" if day else ""
+        )
+
     @cached_property
     def hints(self) -> str:
         return "\n".join(filter(None, (tool.hint(self.library, self.evidence) for tool in self.tools)))

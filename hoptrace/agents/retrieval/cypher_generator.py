@@ -39,10 +39,10 @@ class Task:
 
 
 def dated(question: str, as_of: str | None) -> str:
-    if as_of is None:
-        return question
-    return (
-        f"{question} (As of {as_of}: keep to facts whose valid_from and valid_to, where set, hold that date.)"
+    return question + (
+        f" (As of {as_of}. Code keeps the query to that day's facts: add no condition for it.)"
+        if as_of
+        else ""
     )
 
 
@@ -86,7 +86,7 @@ class ChatCypherGenerator:
 
 def query_from(reply: prompts.Cypher, description: str) -> Query:
     given = {parameter.name.lstrip("$"): parameter.value for parameter in reply.parameters}
-    return Query(*with_parameters(extract_query(reply.cypher or ""), given), description)
+    return Query(*with_parameters(extract_query(reply.cypher or ""), given), description, is_written=True)
 
 
 def task_of(state: QueryState) -> Task:

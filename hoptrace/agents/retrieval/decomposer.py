@@ -48,8 +48,7 @@ class ChatDecomposer:
         schema, shape = (None, Shape()) if library.filter else (self.schema(), self.shape())
         graph = describe_shape(shape, content_words(question), self.similarity)
         parts = [
-            library.describe(),
-            briefing.hints,
+            f"{library.describe()}\n{briefing.hints}".strip(),
             prompts.describe_schema(schema),
             graph,
             describe_turns(briefing.history),

@@ -51,7 +51,7 @@ class ChatJudge:
                 describe_tools(briefing.tools),
                 clipped(f"{briefing.library.describe()}\n{briefing.hints}".strip(), room // 6),
                 clipped(listed("Done so far", done), room // 4),
-                f"Passes left: {briefing.passes_left}\nQuestion: {briefing.question}",
+                f"Passes left: {briefing.passes_left}\nQuestion: {briefing.dated_question}",
                 clipped(listed("Claims", claims), room // 2 - 8),
                 f"Short answer: {clipped(draft.short or '(none)', 150)}",
             )
@@ -60,7 +60,9 @@ class ChatJudge:
         if reply.sufficient:
             return own
         missing = own.missing or reply.missing or "The evidence is not enough."
-        return Verdict(False, missing, moves_in(reply, briefing.tools))
+        return Verdict(
+            False, missing, moves_in(reply, briefing.tools), not own.missing and bool(reply.missing)
+        )
 
 
 def judge(judge: Judge, briefing: Briefing, draft: Draft) -> Update:

@@ -40,8 +40,8 @@ def _with_moves(reply_model: type[R], tools: tuple[tuple[str, Any], ...]) -> typ
     kinds: dict[str, list[Json]] = {"move": [{"enum": [name for name, _ in tools]}]}
     for _, arguments in tools:
         for name, kind in dereference_refs(json_schema(arguments))["properties"].items():
-            if kind not in kinds.setdefault(name, []):
-                kinds[name].append(kind)
+            own = kinds.setdefault(name, [])
+            own += [option for option in kind.get("anyOf", [kind]) if option not in own]
     properties = {name: {"anyOf": own} if own[1:] else own[0] for name, own in kinds.items()}
     schema = {"type": "object", "properties": properties, "required": ["move"], "outline": "move"}
     move = Annotated[Any, WithJsonSchema(schema)]

@@ -38,7 +38,6 @@ class ChatPlanner:
     def plan(
         self, question: str, interface: Interface, failures: Sequence[str], as_of: str | None
     ) -> list[Subplan]:
-        # It writes queries, which no compiler will bound by the date.
         question, dialect = dated(question, as_of), self.graph.dialect.notes
         reply = self.chat.ask_within(
             lambda room: prompts.prompt(question, clipped(interface.text, room), failures, dialect),

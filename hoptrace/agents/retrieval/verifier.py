@@ -18,16 +18,21 @@ from hoptrace.prompts import verifier as prompts
 from hoptrace.prompts.prompt import Prompt
 from hoptrace.tools.arithmetic import Value, calculate
 from hoptrace.tools.calculate import calculation_hop
+from hoptrace.tools.evidence.citations import MARKS
 from hoptrace.tools.evidence.claim_check import Support, fault
 from hoptrace.tools.evidence.evidence import Evidence
 from hoptrace.tools.evidence.results import first_rows
 from hoptrace.tools.evidence.view import View
 
 CLAIMS_PER_CALL = 60
+NOT_ALL = "Not all that it takes was found."
 
 
 class Verifier(Protocol):
     def verify(self, briefing: Briefing, draft: Draft) -> Draft: ...
+
+    def checked_missing(self, briefing: Briefing, missing: str) -> str:
+        """What a model says is missing could hold any claim. This gives what the reader may be told."""
 
 
 class CodeVerifier:
@@ -37,20 +42,24 @@ class CodeVerifier:
         if draft.quoted:
             return draft
         evidence, faults = briefing.evidence, _faults(draft, briefing.evidence)
-        support_of = cache(lambda keys: Support.of(briefing.question, keys, evidence))
+        support_of = cache(lambda keys: Support.of(briefing.dated_question, keys, evidence))
         everything, sound = tuple(evidence.cited_by(draft.claims)), _calculations(draft, faults)
 
         def is_doubted(claim: Claim) -> bool:
             support = support_of(tuple(evidence.cited_by([claim])) if claim.kind == "stated" else everything)
-            doubts = [*support.lacks(claim.text, sound), *support.lacks_operands(claim.calculation, sound)]
+            doubts = [*support.lacks(claim.text, sound), *support.lacks_operands(claim.calculations, sound)]
             return claim.kind == "inferred" or bool(doubts)
 
         doubted = [at for at, claim in enumerate(draft.claims) if at not in faults and is_doubted(claim)]
         support = support_of(everything)
-        is_sure = not any(support.lacks(draft.short or "", sound)) and not any(
-            any(support.lacks_operands(expression, sound)) for expression in sound
+        is_sure = not any(
+            [*support.lacks(draft.short or "", sound), *support.lacks_operands([*sound], sound)]
         )
         return _without(_unverified(draft, doubted, is_sure or briefing.mode == "open"), faults, briefing)
+
+    def checked_missing(self, briefing: Briefing, missing: str) -> str:
+        is_doubted = any(Support.of(briefing.question, [], briefing.evidence).lacks(missing, {}))
+        return NOT_ALL if is_doubted else missing + MARKS["unverified"]
 
 
 @dataclass(frozen=True)
@@ -65,26 +74,43 @@ class ChatVerifier:
         places = [at for at in range(len(draft.claims)) if at not in faults]
         if not places or (conclusion in faults and briefing.mode == "reject"):
             return _without(draft, faults, briefing)
-        support = Support.of(briefing.question, evidence.cited_by(draft.claims), evidence)
-        sound, lines = _calculations(draft, faults), {}
+        support = Support.of(briefing.dated_question, evidence.cited_by(draft.claims), evidence)
+        sound, lines, ungrounded = _calculations(draft, faults), {}, set()
         gives_short = not draft.missing or briefing.mode == "open"
         for at in places:
             claim, short = draft.claims[at], draft.short if at == conclusion and gives_short else None
             doubts = [*support.lacks(f"{claim.text} {short or ''}", sound)]
-            doubts += support.lacks_operands(claim.calculation, sound)
-            lines[at] = _to_check(claim, short, list(dict.fromkeys(doubts)), evidence)
+            if absent := list(support.lacks_operands(claim.calculations, sound)):
+                ungrounded.add(at)
+            lines[at] = _to_check(claim, short, list(dict.fromkeys([*doubts, *absent])), evidence)
+        # A figure counts as calculated only if code found its operands. A model's word makes it inferred.
+        claims = (
+            replace(c, kind="inferred") if at in ungrounded and c.kind == "calculated" else c
+            for at, c in enumerate(draft.claims)
+        )
+        draft, gap = replace(draft, claims=tuple(claims)), len(draft.claims)
+        if draft.is_missing_written and draft.missing:
+            places, lines[gap] = [*places, gap], _gap_to_check(draft.missing)
         checks: dict[int, str | None] = {}
         for first in range(0, len(places), CLAIMS_PER_CALL):
             checks |= self._checked(briefing, draft, places[first : first + CLAIMS_PER_CALL], lines)
+        if gap in checks:
+            draft = replace(
+                draft, missing=NOT_ALL if checks.pop(gap) else draft.missing, is_missing_written=False
+            )
         faults |= {at: reason for at, reason in checks.items() if reason}
         too_long = [at for at in places if at not in checks]
         return _without(_unverified(draft, too_long, conclusion not in too_long), faults, briefing)
+
+    def checked_missing(self, briefing: Briefing, missing: str) -> str:
+        checks = dict(self._checked(briefing, Draft(), [0], {0: _gap_to_check(missing)}))
+        return NOT_ALL if checks.get(0, "it is too long") else missing
 
     def _checked(
         self, briefing: Briefing, draft: Draft, places: Sequence[int], lines: Mapping[int, str]
     ) -> Iterator[tuple[int, str | None]]:
         """Each claim's fault, if any. It leaves out one whose evidence alone is more than the context."""
-        claims = [draft.claims[at] for at in places]
+        claims = [draft.claims[at] for at in places if at < len(draft.claims)]
         # A conclusion or an inference may rest on what the other claims cite.
         rests_on_others = any(claim.kind != "stated" for claim in claims) or _conclusion(draft) in places
 
@@ -94,7 +120,7 @@ class ChatVerifier:
                 if not all(_show_cited(claim, view) for claim in claims):
                     raise PromptTooLong
                 _show_around(draft.claims if rests_on_others else claims, draft.shown, view)
-            return prompts.prompt(briefing.question, [lines[at] for at in places], str(view))
+            return prompts.prompt(briefing.dated_question, [lines[at] for at in places], str(view))
 
         try:
             checks = self.chat.ask_within(prompt, prompts.Checks).checks
@@ -120,8 +146,13 @@ def _faults(draft: Draft, evidence: Evidence) -> dict[int, str]:
 
 
 def _calculations(draft: Draft, faults: Mapping[int, str]) -> dict[str, Value]:
-    sound = (claim.calculation for at, claim in enumerate(draft.claims) if at not in faults)
-    return {expression: calculate(expression) for expression in sound if expression}
+    sound = (own for at, claim in enumerate(draft.claims) if at not in faults for own in claim.calculations)
+    return {expression: calculate(expression) for expression in sound}
+
+
+def _gap_to_check(missing: str) -> str:
+    rule = "It is supported only if it says no more than what was not found, or asks what is meant."
+    return f"{' '.join(missing.split())}\n  {rule}"
 
 
 def _to_check(claim: Claim, short: str | None, doubts: Sequence[str], evidence: Evidence) -> str:
@@ -134,21 +165,23 @@ def _to_check(claim: Claim, short: str | None, doubts: Sequence[str], evidence: 
         else f"Code then lists the rows {ids}: supported if they are the ones that it speaks of."
         if claim.kind == "rows"
         else f"Cites: {ids or 'the other claims'}",
-        claim.calculation and f"Code: {calculation_hop(claim.calculation).description}",
+        *(f"Code: {calculation_hop(own).description}" for own in claim.calculations),
         doubts and f"Code did not find these spelt so: {clipped('; '.join(doubts), 100)}",
     ]
     return "\n  ".join(line for line in lines if isinstance(line, str) and line)
 
 
 def _show_cited(claim: Claim, view: View) -> bool:
-    sources = filter(None, map(view.evidence.source_of, claim.spans))
-    return all(map(view.add_passage, sources)) and all(
-        view.add_result(c.result, c.rows) for c in claim.results
+    """A table's row says all of itself. A sentence is shown in its passage."""
+    sources = [(source, span) for span in claim.spans if (source := view.evidence.source_of(span))]
+    is_shown = all(
+        view.add_passage(source, [span] if span in source.shorter else None) for source, span in sources
     )
+    return is_shown and all(view.add_result(cited.result, cited.rows) for cited in claim.results)
 
 
 def _show_around(claims: Sequence[Claim], shown: Sequence[str], view: View) -> None:
-    """As far as they fit: the rows, and what the answerer saw around each passage."""
+    """As far as they fit: the rows, and what the answerer saw around each passage of prose."""
     evidence, seen = view.evidence, set(shown)
     keys = evidence.cited_by(claims)
     for cited in dict.fromkeys(cited for claim in claims for cited in claim.results):
@@ -169,7 +202,13 @@ def _show_around(claims: Sequence[Claim], shown: Sequence[str], view: View) -> N
         own = documents.get(source.passage.document_id, [])
         at = own.index(source.passage.id) if source.passage.id in own else -2
         near = own if len(own) == source.document_size else own[max(0, at - 1) : at + 2]
-        all(map(view.add_passage, [source, *evidence.load(near)]))
+        if not source.shorter or len(own) == source.document_size:
+            all(
+                map(
+                    view.add_passage,
+                    [source, *(other for other in evidence.load(near) if near is own or not other.shorter)],
+                )
+            )
 
 
 def _unverified(draft: Draft, places: Sequence[int], keeps_short: bool) -> Draft:

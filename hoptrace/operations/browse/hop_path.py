@@ -112,7 +112,11 @@ class _Drawing:
         self._ends = [far] if len(hop.rows) == 1 else []
 
     def finished(self) -> HopPath:
-        if self._answer.short and not any(node.kind == "answer" for node in self._nodes.values()):
+        if (
+            self._answer.short
+            and not self._answer.quoted
+            and not any(node.kind == "answer" for node in self._nodes.values())
+        ):
             starts = self._stating or self._ends or list(self._nodes)[-1:]
             self._reach(starts[0], "answer", self._answer.short, "answer")
             self._edges += [PathEdge(start, "answer") for start in starts]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hoptrace.domain.errors import WorkspaceError
+from hoptrace.domain.hashing import content_id
 
 FORMAT_VERSION = 3
 BUSY_SECONDS = 600
@@ -143,6 +144,7 @@ class Database:
             "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536;"
             "PRAGMA temp_store = MEMORY;"
         )
+        connection.create_function("content_id", 1, content_id, deterministic=True)
         return connection
 
     def _create(self, connection: sqlite3.Connection, schema: str) -> None:

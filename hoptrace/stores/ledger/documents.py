@@ -47,7 +47,11 @@ STAMP_SCHEMA = "INSERT INTO meta VALUES ('names stamp', '');" + "".join(
 )
 
 TABLES = [
-    NodeTable("Document", "SELECT id, title, date FROM documents", {"title": "STRING", "date": "STRING"})
+    NodeTable(
+        "Document",
+        "SELECT id, title, date, content_id(text) FROM documents",
+        {"title": "STRING", "date": "STRING", "version": "STRING"},
+    )
 ]
 
 

@@ -66,17 +66,23 @@ _PASSAGES = """(SELECT json_group_array(id) FROM (
     SELECT p.id FROM statements s JOIN passages p ON p.number = s.passage WHERE s.fact = f.id
     UNION SELECT p.id FROM triples t JOIN passages p ON p.document_id = t.document_id WHERE t.fact = f.id
 ))"""
+# A fact with no dates of its own is known from the first document that states it, if all of those have one.
+KNOWN_FROM = """iif(coalesce(f.valid_from, f.valid_to) IS NULL, (
+    SELECT nullif(min(coalesce(d.date, '')), '') FROM statements s JOIN passages p ON p.number = s.passage
+    JOIN documents d ON d.id = p.document_id WHERE s.fact = f.id
+), NULL)"""
 _SHARED: dict[str, ValueType] = {
     "confidence": "DOUBLE",
     "valid_from": "STRING",
     "valid_to": "STRING",
     "passages": "STRING[]",
+    "known_from": "STRING",
 }
 
 TABLES: list[NodeTable | EdgeTable] = [
     NodeTable(
         "Attribute",
-        f"SELECT id, relation, value, confidence, valid_from, valid_to, {_PASSAGES}"
+        f"SELECT id, relation, value, confidence, valid_from, valid_to, {_PASSAGES}, {KNOWN_FROM}"
         " FROM facts f WHERE value NOT NULL",
         {"name": "STRING", "value": "STRING", **_SHARED},
     ),
@@ -85,7 +91,7 @@ TABLES: list[NodeTable | EdgeTable] = [
         "Entity",
         "Entity",
         "SELECT subject source, object target, id, relation, subject_role, object_role, confidence,"
-        f" valid_from, valid_to, {_PASSAGES} FROM facts f WHERE value IS NULL",
+        f" valid_from, valid_to, {_PASSAGES}, {KNOWN_FROM} FROM facts f WHERE value IS NULL",
         {"id": "STRING", "relation": "STRING", "subject_role": "STRING", "object_role": "STRING", **_SHARED},
     ),
     EdgeTable(
@@ -127,7 +133,7 @@ class Facts:
             LEFT JOIN sentences n ON n.passage = p.number AND EXISTS (
                 SELECT 1 FROM statements s JOIN facts f ON f.id = s.fact
                 WHERE s.passage = p.number AND s.start < n.stop AND n.start < s.stop
-                AND coalesce(f.valid_from, '') <= ?2 AND coalesce(f.valid_to, '9999') > ?2
+                AND coalesce(f.valid_from, {KNOWN_FROM}, '') <= ?2 AND coalesce(f.valid_to, '9999') > ?2
             )
             WHERE p.id {IN_LIST.replace("?", "?1")} AND d.date > ?2
             """,

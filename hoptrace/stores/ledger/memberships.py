@@ -6,6 +6,7 @@ from sys import intern
 from typing import Literal, NamedTuple
 
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
+from hoptrace.stores.ledger.facts import KNOWN_FROM
 
 Basis = Literal["entities", "names"]
 
@@ -24,7 +25,9 @@ _PLACES = {
     ),
 }
 _KNOWN_BY = "(:as_of = '' OR coalesce(d.date, '') <= :as_of)"
-_VALID = "(:as_of = '' OR (coalesce(valid_from, '') <= :as_of AND coalesce(valid_to, '9999') > :as_of))"
+_VALID = f"""(:as_of = '' OR (
+    coalesce(valid_from, {KNOWN_FROM}, '') <= :as_of AND coalesce(valid_to, '9999') > :as_of
+))"""
 
 
 class Place(NamedTuple):

@@ -26,16 +26,13 @@ def _place_of(citation: Citation) -> str:
 
 
 def print_answer(answer: Answer, with_queries: bool = False) -> None:
-    body, _, notes = answer.text.removeprefix(f"{answer.short}\n").partition("\n\n")
+    body, _, notes = answer.text.partition("\n\n")
     # An answer that is only quotes is printed once, as its sources.
     quotes_only = bool(answer.citations) and all(line.startswith("“") for line in body.splitlines())
-    if not quotes_only or answer.short:
-        say(
-            answer.short if quotes_only and answer.short else answer.text,
-            "yellow" if answer.abstained else "bold",
-        )
+    if not quotes_only:
+        say(answer.text, "yellow" if answer.abstained else "bold")
     if answer.citations:
-        say("\nSources" if answer.short or not quotes_only else "The closest quotes", "cyan")
+        say("The closest quotes" if quotes_only else "\nSources", "cyan")
     for number, citation in enumerate(answer.citations, start=1):
         if quotes_only or " ".join(citation.quote.split()) not in answer.text:
             _print_citation(f"[{number}]", citation)
@@ -59,8 +56,12 @@ def print_answer(answer: Answer, with_queries: bool = False) -> None:
 
 
 def _print_citation(mark: str, citation: Citation) -> None:
-    is_code = "```" in citation.quote or "~~~" in citation.quote
-    quote = citation.quote.replace("\n", "\n      ") if is_code else f"“{' '.join(citation.quote.split())}”"
+    quote = citation.quote
+    if citation.marked:
+        start, end = citation.marked
+        quote = f"{quote[:start]}**{quote[start:end]}**{quote[end:]}"
+    is_code = "```" in quote or "~~~" in quote
+    quote = quote.replace("\n", "\n      ") if is_code else f"“{' '.join(quote.split())}”"
     say(f"  {mark} {quote}")
     say(f"      {_place_of(citation)}", "dim")
 

@@ -36,7 +36,6 @@ def shown(answer: Answer, seconds: float) -> ShownAnswer:
 
 def page_answer(answer: Answer, seconds: float) -> PageAnswer:
     said = answer.text.removesuffix("".join(f"\n\n{note}" for note in answer.notes))
-    said = said.removeprefix(f"{answer.short}\n") if answer.quoted else said
     covered = f"Documents: {answer.coverage}"
     return PageAnswer(
         **_fields(shown(answer, seconds)),

@@ -49,10 +49,14 @@ class Edge:
 
     def valid_on(self, as_of: str | None) -> list[str]:
         """Conditions on `$as_of`. ISO dates of any precision compare as text."""
-        if not (as_of and self.signature.has_provenance):
-            return []
-        start, end = f"{self.fact}.valid_from", f"{self.fact}.valid_to"
-        return [f"({start} IS NULL OR {start} <= $as_of)", f"({end} IS NULL OR {end} > $as_of)"]
+        return held_on(self.fact, "$as_of") if as_of and self.signature.has_provenance else []
+
+
+def held_on(fact: str, day: str) -> list[str]:
+    starts = (
+        f"({fact}.{start} IS NULL OR {fact}.{start} <= {day})" for start in ("valid_from", "known_from")
+    )
+    return [*starts, f"({fact}.valid_to IS NULL OR {fact}.valid_to > {day})"]
 
 
 def where(conditions: Sequence[str]) -> str:

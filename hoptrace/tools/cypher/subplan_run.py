@@ -11,6 +11,7 @@ from hoptrace.domain.moves import Result
 from hoptrace.domain.plans import Query
 from hoptrace.domain.reports import Progress
 from hoptrace.state.query import QueryState
+from hoptrace.tools.cypher.as_of import as_of_day
 from hoptrace.tools.cypher.routes import run_query
 from hoptrace.tools.cypher.source import GraphSource
 
@@ -22,7 +23,9 @@ def run_hop(graph: GraphSource, state: QueryState) -> dict[str, Any]:
     query, hop = state["query"], None
     assert query is not None
     try:
-        hop = run_query(graph, query)
+        day = state["as_of"] if query.is_written else None
+        cypher = as_of_day(query.cypher, day, graph.shape(), graph.dialect) if day else query.cypher
+        hop = run_query(graph, replace(query, cypher=cypher))
     except QueryError as error:
         problem = str(error)[:500]
     else:

@@ -1,8 +1,9 @@
 """Turns claims into an answer: Markdown with citations, and a witness that can be run again."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from hoptrace.domain.answers import Answer, as_text
 from hoptrace.domain.citations import Citation
@@ -11,7 +12,7 @@ from hoptrace.domain.drafts import CitedRows, Claim, Draft
 from hoptrace.domain.errors import WorkspaceError
 from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.evidence.evidence import Evidence, Source
-from hoptrace.tools.evidence.results import columns_of
+from hoptrace.tools.evidence.results import ROWS_SHOWN, columns_of
 from hoptrace.tools.evidence.row_quotes import quotes_of, rows_meant
 from hoptrace.tools.evidence.tables import coverage_of, tables_of
 from hoptrace.tools.evidence.witness import Witness
@@ -25,6 +26,7 @@ MARKS = {
 KIND_MARKS = {"calculated": " (Calculated.)", "inferred": " (Inferred.)"}
 MOST_ROW_CITATIONS = 12  # beside one claim; rows that are listed each have their own
 RELATED = 3
+_Marks = Callable[[Iterable[Span]], str]
 _LINE_BLOCK = re.compile(r"\s*(?:([-*+] |\d+[.)] )|(\|))")
 _MARKUP = re.compile(
     r"[\\`*\[\]|<]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^(?:[#>~]|[-+](?![\d.]))|(?<=\d)[.)](?= )"
@@ -55,10 +57,14 @@ class AnswerRenderer:
             claimed += spans
             if claim.text or claim.kind != "rows" or claim.standing != "supported":
                 tools = dict.fromkeys(evidence.results[cited.result].source for cited in claim.results)
-                after = marks(spans) + "".join(f" (From the tool {name}.)" for name in tools if name)
-                lines.append(_marked(_as_quote(claim, evidence) if draft.quoted else claim, after))
+                text, rest = _with_marks(claim, spans, evidence, marks)
+                after = marks(rest) + "".join(f" (From the tool {name}.)" for name in tools if name)
+                shown = (
+                    _as_quote(claim, draft.marked, evidence) if draft.quoted else replace(claim, text=text)
+                )
+                lines.append(_marked(shown, after))
             if claim.kind == "rows":
-                lines += [_marked(Claim(text), marks(own)) for text, own in _listed(claim, evidence)]
+                lines += _listed(claim, evidence, marks)
         coverage, remarks = coverage_of(draft, evidence)
         results = [evidence.results[cited.result] for claim in draft.claims for cited in claim.results]
         if any(result.hops[-1].capped for result in results if result.answer_type):
@@ -66,16 +72,14 @@ class AnswerRenderer:
         closing = list(
             dict.fromkeys(filter(None, [*closing, *(result.caution for result in results), *remarks]))
         )
-        body = (
-            "\n".join([*([draft.short] if draft.short else []), *lines]) if draft.quoted else _markdown(lines)
-        )
+        body = "\n".join(lines) if draft.quoted else _markdown(lines)
         if len(citations := self._cited(numbers, evidence)) < len(numbers):
             removed = "A document that the answer quotes was changed or removed meanwhile. Ask again."
             raise WorkspaceError(removed, public=removed)
         return Answer(
             "\n\n".join([body, *closing]),
             draft.short,
-            citations=citations,
+            citations=[_with_likely_words(citation, draft.marked) for citation in citations],
             witness=self.witness.hops(draft, claimed, evidence),
             related=self._cited(draft.related, evidence),
             coverage=coverage,
@@ -115,7 +119,48 @@ class AnswerRenderer:
         )
 
 
-def _as_quote(claim: Claim, evidence: Evidence) -> Claim:
+def _with_likely_words(citation: Citation, marked: Span | None) -> Citation:
+    if not (marked and _holds(Span(citation.document_id, citation.start, citation.end), marked)):
+        return citation
+    return replace(citation, marked=[marked.start - citation.start, marked.end - citation.start])
+
+
+def _holds(span: Span, inner: Span) -> bool:
+    return span.document_id == inner.document_id and span.start <= inner.start and inner.end <= span.end
+
+
+def _with_marks(
+    claim: Claim, spans: Sequence[Span], evidence: Evidence, marks: _Marks
+) -> tuple[str, list[Span]]:
+    """Its text, with each citation after the words that it supports; and those that support all of it."""
+    parts = [
+        (p.end, [*p.spans, *_spans_of_rows(replace(claim, results=p.results), evidence, set())])
+        for p in claim.parts
+    ]
+    if not (parts or claim.spans):
+        parts = list(_rows_named(claim, evidence))
+    text, start, left = "", 0, dict.fromkeys(spans)
+    for end, own in sorted(parts, key=lambda part: part[0]):
+        if (kept := [span for span in own if span in spans]) and end < len(claim.text):
+            text, start = f"{text}{claim.text[start:end]} {marks(kept)}", end
+            left = {span: None for span in left if span not in kept}
+    return text + claim.text[start:], list(left)
+
+
+def _rows_named(claim: Claim, evidence: Evidence) -> Iterator[tuple[int, list[Span]]]:
+    """Where a claim names several rows of a query, each name is followed by its own quotes."""
+    found = []
+    for cited in claim.results if claim.kind != "rows" else ():
+        result = evidence.results[cited.result]
+        rows = result.rows
+        for at in (cited.rows or range(len(rows)))[:ROWS_SHOWN]:
+            name = as_text(rows[at].get(result.answer_column or "target", next(iter(rows[at].values()))))
+            if named := re.search(rf"(?<!\w){re.escape(name)}(?!\w)\**", claim.text):
+                found.append((named.end(), quotes_of(result, [at], evidence, MOST_ROW_CITATIONS)))
+    return iter(found if len({end for end, _ in found}) > 1 else ())
+
+
+def _as_quote(claim: Claim, marked: Span | None, evidence: Evidence) -> Claim:
     """With what it takes to understand it: its document's name and date, and the heading above it."""
     if not claim.spans or (source := evidence.source_of(claim.spans[0])) is None:
         return claim
@@ -123,7 +168,11 @@ def _as_quote(claim: Claim, evidence: Evidence) -> Claim:
     place = source.about + (f", {heading}" if heading not in ("", source.name) else "")
     if "```" in claim.text or "~~~" in claim.text:
         return replace(claim, text=f"{claim.text}\n— {place}")
-    return replace(claim, text=f"“{' '.join(claim.text.split())}” — {place}")
+    text, span = claim.text, claim.spans[0]
+    if marked and _holds(span, marked):
+        start, end = marked.start - span.start, marked.end - span.start
+        text = text if text[:start].endswith("**") else f"{text[:start]}**{text[start:end]}**{text[end:]}"
+    return replace(claim, text=f"“{' '.join(text.split())}” — {place}")
 
 
 def _marked(claim: Claim, marks: str) -> str:
@@ -172,7 +221,7 @@ def _spans_of_rows(claim: Claim, evidence: Evidence, listed: set[str]) -> list[S
     return list(dict.fromkeys(spans))
 
 
-def _listed(claim: Claim, evidence: Evidence) -> Iterator[tuple[str, list[Span]]]:
+def _listed(claim: Claim, evidence: Evidence, marks: _Marks) -> Iterator[str]:
     """Each line of the list or the table, with its quotes. No row is left out, and no cell is cut."""
     header = None
     for cited in claim.results:
@@ -180,11 +229,17 @@ def _listed(claim: Claim, evidence: Evidence) -> Iterator[tuple[str, list[Span]]
         columns, rows = list(claim.columns) or columns_of(result), result.rows
         if columns[1:] and columns != header:
             header = columns
-            yield f"| {' | '.join(map(as_markdown, columns))} |\n|{'---|' * len(columns)}", []
+            yield f"| {' | '.join(map(as_markdown, columns))} |\n|{'---|' * len(columns)}"
         for at in cited.rows or range(len(rows)):
-            cells = [as_markdown(rows[at][column]) for column in columns] or [""]
-            line = f"| {' | '.join(cells)} |" if columns[1:] else f"- {cells[0]}"
-            yield line, quotes_of(result, [at], evidence, MOST_ROW_CITATIONS)
+            cells = {column: as_markdown(rows[at][column]) for column in columns} or {"": ""}
+            quotes: dict[str, list[Span]] = {column: [] for column in cells}
+            supported = result.span_columns[at] if result.span_columns else ()
+            for span, column in zip_longest(
+                quotes_of(result, [at], evidence, MOST_ROW_CITATIONS), supported[:MOST_ROW_CITATIONS]
+            ):
+                quotes[column if column in quotes else list(cells)[-1]].append(span)
+            shown = [f"{cell} {marks(quotes[column])}".strip() for column, cell in cells.items()]
+            yield f"| {' | '.join(shown)} |" if columns[1:] else f"- {shown[0]}"
 
 
 def as_markdown(cell: object) -> str:

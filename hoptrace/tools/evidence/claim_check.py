@@ -1,7 +1,9 @@
 """What code can check of a claim: its ids, its arithmetic, and whether its names and numbers are there."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from itertools import chain
 
@@ -13,45 +15,35 @@ from hoptrace.tools.arithmetic import (
     CalculationError,
     Value,
     calculate,
+    days_in,
     numbers_in,
     operands,
-    rounds_to,
-    shown,
 )
 from hoptrace.tools.evidence.evidence import Evidence
+from hoptrace.tools.evidence.figures import filled
 from hoptrace.tools.evidence.results import columns_of, describe_head
 
 # What a calculation needs besides the cited figures: counts of terms, percent, and units of time and size.
 CONSTANTS = {*map(Decimal, (*range(13), 24, 52, 60, 100, 365, 1000, 10**6, 10**9))}
+SCALES = (1000, 10**6, 10**9)  # a text may say "1.5 million"
 
 
 def fault(claim: Claim, evidence: Evidence) -> str | None:
     """What makes it fall, whatever a model might say."""
-    if claim.kind not in ("layout", "inferred") and not (claim.spans or claim.results or claim.calculation):
+    if claim.kind not in ("layout", "inferred") and not (claim.spans or claim.results or claim.calculations):
         return "it cites no evidence that exists"
     if claim.kind == "rows" and not claim.results:
         return "it cites no rows to list"
     for result in (evidence.results[cited.result] for cited in claim.results if claim.kind == "rows"):
         if result.rows and not set(claim.columns) <= set(columns_of(result)):
             return f"its rows have only the columns {', '.join(columns_of(result))}"
-    return miscalculation(claim.text, [claim])
-
-
-def miscalculation(text: str, claims: Sequence[Claim]) -> str | None:
-    """Where `text` gives a figure that is neither an operand nor the result of the claims' calculations."""
-    expressions = [claim.calculation for claim in claims if claim.calculation]
-    try:
-        values = [calculate(expression) for expression in expressions]
-    except CalculationError as error:
-        return f"its calculation cannot be done: {error}"
-    results = [value for value in values if isinstance(value, Decimal)]
-    given = {abs(number) for expression in expressions for number in operands(expression)}
-    written = list(numbers_in(text))
-    if not results or any(rounds_to(value, n) for value in results for readings in written for n in readings):
-        return None
-    # A year is seldom a result, and the result may be given in words.
-    others = [n for n in written if n.isdisjoint(given) and not any(1900 <= one <= 2100 for one in n)]
-    return f"{expressions[0]} gives {shown(values[0])}, which is not what it says" if others else None
+    for expression in claim.calculations:
+        try:
+            if calculate(expression) is False:
+                return f"{expression} is false"
+        except CalculationError as error:
+            return f"its calculation {expression[:200]} cannot be done: {error}"
+    return None
 
 
 @dataclass(frozen=True)
@@ -81,24 +73,29 @@ class Support:
             is_unspaced = UNSPACED_RUN.match(name.surface)
             if not self.words.issuperset(parts) or (is_unspaced and name.surface not in self.text):
                 yield name.surface
-        results = [value for value in calculations.values() if isinstance(value, Decimal)]
-        for readings in numbers_in(text):
-            is_given = not readings.isdisjoint(self.figures) or not readings.isdisjoint(
-                _figures(calculations)
-            )
-            if not is_given and not any(rounds_to(value, n) for value in results for n in readings):
-                yield str(min(readings))
+        given = self.figures | _figures(calculations)
+        yield from (str(min(readings)) for readings in numbers_in(text) if readings.isdisjoint(given))
 
-    def lacks_operands(self, expression: str | None, calculations: Mapping[str, Value]) -> Iterator[str]:
-        for number in operands(expression) if expression else ():
-            forms = {number, number * 100}
-            if (
-                number not in CONSTANTS
-                and forms.isdisjoint(self.figures)
-                and forms.isdisjoint(_figures(calculations))
-            ):
-                yield str(number)
+    def lacks_operands(self, expressions: Sequence[str], calculations: Mapping[str, Value]) -> Iterator[str]:
+        """Those that are neither in it, nor the result of another calculation, nor a constant."""
+        for expression in expressions:
+            given = self.figures | _figures(
+                {e: value for e, value in calculations.items() if e != expression}
+            )
+            numbers, days = operands(expression), days_in(expression)
+            absent = [n for n in numbers if {n, n * 100, *(n / scale for scale in SCALES)}.isdisjoint(given)]
+            is_grounded = days or len(absent) < len(numbers)  # constants alone prove nothing
+            yield from (str(n) for n in absent if n not in CONSTANTS or not is_grounded)
+            yield from (str(day) for day in days if not self._has_day(day, calculations))
+
+    def _has_day(self, day: date, calculations: Mapping[str, Value]) -> bool:
+        """A month may be a word, in any language."""
+        parts = {int(digits) for digits in re.findall(r"\d{1,4}", self.text)}
+        return day in calculations.values() or (
+            day.day in parts and not parts.isdisjoint({day.year, day.year % 100})
+        )
 
 
 def _figures(calculations: Mapping[str, Value]) -> set[Decimal]:
-    return set().union(*numbers_in(" ".join(map(shown, calculations.values()))))
+    """As code writes them into a claim."""
+    return set().union(*numbers_in(filled(" ".join(f"{{={expression}}}" for expression in calculations))))

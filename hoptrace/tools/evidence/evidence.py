@@ -1,5 +1,6 @@
 """Findings with their texts filled in. State holds only ids, so each node makes this anew."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ from hoptrace.tools.evidence.results import provenance
 PROVENANCE_PER_FINDING = 4  # passages behind its rows that join the ranked ones
 HEADINGS_SHOWN = 2
 DEEPEST = 24  # spaces of indent
+_LEADERS = re.compile(r"(?:\. ?){6,}")  # the dots that lead the eye along a row
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Source:
 
     def shown(self, span: Span) -> str:
         """A list's item keeps its depth. Code keeps its lines, indented so that none can pass for an id."""
-        text = self.shorter.get(span) or self.text_of(span)
+        text = _LEADERS.sub(" … ", self.shorter.get(span) or self.text_of(span))
         if text.startswith(("```", "~~~")):
             return text.replace("\n", "\n    ")
         before = (self.indent + self.passage.text[: span.start - self.passage.start]).rpartition("\n")[2]

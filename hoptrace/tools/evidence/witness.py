@@ -19,7 +19,10 @@ _SENTENCES = """\
 MATCH (passage:Passage {id: $passage})-[:HAS_SENTENCE]->(s:Sentence) WHERE s.start IN $offsets
 RETURN DISTINCT {}s.document_id AS document, s.start AS start, s.text AS sentence ORDER BY start"""
 _TO_NAME = {True: "-[:ABOUT]->", False: "-[:HAS_SENTENCE]->(:Sentence)-[:MENTIONS]->"}
-_DOCUMENTS = "MATCH (d:Document) WHERE d.id IN $documents RETURN d.id AS document ORDER BY document"
+# With the version of each text, so that a replay fails once what was read has changed.
+_DOCUMENTS = """\
+MATCH (d:Document) WHERE d.id IN $documents
+RETURN d.id AS document, d.version AS version ORDER BY document"""
 
 
 def documents_hop(graph: GraphSource, ids: Sequence[str], description: str, move: str) -> Hop:
@@ -50,7 +53,7 @@ class Witness:
             hops += self._passage_hops(finding, {id: starts.pop(id) for id in list(starts) if id in found})
         for id, offsets in starts.items():
             hops.append(self._plain(id, offsets, "the source of a row", "query"))
-        calculations = dict.fromkeys(claim.calculation for claim in draft.claims if claim.calculation)
+        calculations = dict.fromkeys(own for claim in draft.claims for own in claim.calculations)
         return hops + [hop for hop in map(calculation_hop, calculations) if hop not in hops]
 
     def _passage_hops(self, finding: Finding, starts: dict[str, list[int]]) -> Iterator[Hop]:

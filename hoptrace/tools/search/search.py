@@ -16,6 +16,7 @@ from hoptrace.models.embedder import Embedder, Vectors
 from hoptrace.models.reranker import Reranker
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.projection import Projections
+from hoptrace.text.words import terms
 from hoptrace.tools.search.beam import Beam, shares_of
 from hoptrace.tools.search.bm25 import Bm25, Mask, top, top_positive
 from hoptrace.tools.search.candidates import Candidates
@@ -23,6 +24,7 @@ from hoptrace.tools.search.codes import with_other_codes
 from hoptrace.tools.search.document_match import LONG, match_documents, scaled
 from hoptrace.tools.search.filters import matching
 from hoptrace.tools.search.headings import headings_named
+from hoptrace.tools.search.label_match import labelled_by
 from hoptrace.tools.search.lexicon import Lexicon
 from hoptrace.tools.search.links import Linker
 from hoptrace.tools.search.query_terms import query_terms
@@ -193,6 +195,24 @@ class Search:
             match = match_documents(text, self._terms(text), self._ledger, bm25, self._allowed(bounds, bm25))
             found = self._ledger.documents.dates(best := match.best[:count])
         return [found[number][2] for number in best]
+
+    def has_all_words(self, name: str, bounds: Bounds) -> bool:
+        """Whether those documents, in their text or their labels, have each of its words."""
+        wanted = self._terms(name)
+        with self._ledger.read():
+            bm25 = self.lexicon.bm25()
+            allowed, labelled = self._allowed(bounds, bm25), labelled_by(name, wanted, self._ledger.labels)
+            documents = bm25.document_of[allowed]
+            held = {
+                t
+                for t in wanted
+                if allowed[bm25.postings(t).numbers].any() or np.isin(labelled[t], documents).any()
+            }
+        # FY2019 is there if its last part is.
+        return all(
+            not (own := terms(word)) or own[0] in held or own[-1] in held or own[0] not in wanted
+            for word in name.split()
+        )
 
     def nearness(self, text: str, numbers: Sequence[int]) -> list[float]:
         """Each passage's cosine to the text, in the order of their numbers."""

@@ -39,8 +39,8 @@ class Source(ABC):
     def load(self) -> Loaded: ...
 
     @abstractmethod
-    def spans(self, row: int, columns: Collection[str]) -> list[Span]:
-        """The quotes behind those columns of a row."""
+    def spans(self, row: int, columns: Collection[str]) -> list[tuple[str, Span]]:
+        """The quotes behind those columns of a row, each with the column that it is for, if just one."""
 
     def cautions(self, columns: Collection[str], summed: Collection[int]) -> Iterator[str]:
         """For a query that read those columns, and put those rows together."""
@@ -89,8 +89,8 @@ class FileTable(Source):
             types.append("text")
         return Loaded(self.name, list(columns), types, list(zip(*columns.values(), strict=True)))
 
-    def spans(self, row: int, columns: Collection[str]) -> list[Span]:
-        return [Span(self.stored.document_id, self.rows[row].start, self.rows[row].end)]
+    def spans(self, row: int, columns: Collection[str]) -> list[tuple[str, Span]]:
+        return [("", Span(self.stored.document_id, self.rows[row].start, self.rows[row].end))]
 
     def cautions(self, columns: Collection[str], summed: Collection[int]) -> Iterator[str]:
         for at, (name, kind) in enumerate(zip(self.headers, self.stored.types, strict=True)):
@@ -159,9 +159,11 @@ class ReviewTable(Source):
             at for at, c in enumerate(self.columns) if c.name in columns or c.name + STATUS_SUFFIX in columns
         ]
 
-    def spans(self, row: int, columns: Collection[str]) -> list[Span]:
-        cells = (self.cells[at].get(self.listings[row].id) for at in self.used(columns))
-        return [span for cell in cells if cell for span in cell.spans[:1]]
+    def spans(self, row: int, columns: Collection[str]) -> list[tuple[str, Span]]:
+        cells = {
+            self.columns[at].name: self.cells[at].get(self.listings[row].id) for at in self.used(columns)
+        }
+        return [(name, span) for name, cell in cells.items() if cell for span in cell.spans[:1]]
 
 
 def catalog(ledger: Ledger, listings: Sequence[Listing]) -> list[Source]:

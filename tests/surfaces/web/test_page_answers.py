@@ -41,7 +41,7 @@ def test_markdown_calculations_and_inferences_are_each_shown_for_what_they_are(p
             {"text": "| Period | Income |", "kind": "layout"},
             {"text": "|---|---|", "kind": "layout"},
             {"text": "| Before | **$24,160** million |", **cited},
-            {"text": "- It fell by $4,279 million.", "calculation": "24160 - 19881", **cited},
+            {"text": "- It fell by ${=24160 - 19881} million.", **cited},
             {"text": "- It was a weaker period.", "kind": "inferred", **cited},
             {"text": f"{MARKUP} ![chart]({REMOTE}) [Read on]({REMOTE}) [run](javascript:alert)", **cited},
         ]

@@ -46,6 +46,7 @@ class EmbeddedGraph:
         NOTES,
         key="{}.id",
         head="list_slice({}, 1, {})",
+        filters_steps=True,
         number="CAST({} AS DOUBLE)",
         part="CAST(split_part({0}, '{1}', {2}) AS INT64)",
     )

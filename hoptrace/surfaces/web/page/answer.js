@@ -6,14 +6,15 @@ function answerView(answer, open, { steps = [], actions } = {}) {
   const onCitation = (at) => open("citations", at);
   // An overview has lines of its own between its quotes. In answers saved in format 2, its route is one of the last two.
   const isQuotes = answer.quoted && answer.citations.length > 0 && !/survey|global|community/.test(answer.route);
-  // A long list is read better in the written answer.
-  const hasHeadline = answer.short && (answer.quoted || answer.text === answer.short || answer.short.length <= 160);
+  // Only a chat model's checked answer is stated. A long list is read better in the written answer.
+  const hasHeadline = answer.short && !answer.quoted && answer.usage.calls + answer.usage.cache_hits > 0 && answer.short.length <= 160;
   const sources = answer.citations.map((citation, at) => citationView(citation, at + 1, () => onCitation(at)));
   const calculations = answer.witness.filter((hop) => hop.move === "calculate");
   const standings = [...new Set(standingsIn(answer.body))].filter((name) => name !== "calculated");
   return el(answer.abstained && answer.missing ? "div.card.answer.abstention" : "div.card.answer",
     hasHeadline && el(answer.short.length > 50 ? "p.short.wordy" : "p.short", answer.short),
-    answer.quoted && !answer.short && el("p.kind", el("span.tag.warn", "Quotes only"), " The closest passages, word for word. No answer was written from them."),
+    answer.quoted && el("p.kind", el("span.tag.warn", "Quotes only"), 
+      answer.short ? " The closest passages, with the likely words marked. Read them: the mark is a guess." : " The closest passages, word for word. No answer was written from them."),
     !isQuotes && saidView(answer, onCitation),
     standings.map((name) => el("p.kind", el(`span.tag.standing.${name}`, STANDINGS[name][0]), " ", STANDINGS[name][1])),
     isQuotes && el("div.quotes", sources),
@@ -28,7 +29,7 @@ function answerView(answer, open, { steps = [], actions } = {}) {
 }
 
 function saidView(answer, onCitation) {
-  if (!answer.abstained || !answer.missing) return answer.text !== answer.short && el("div.said", markdownView(answer.body, onCitation));
+  if (!answer.abstained || !answer.missing) return el("div.said", markdownView(answer.body, onCitation));
   return [
     el("p.short", answer.text.split("\n")[0].replace(answer.missing.split("\n")[0], "").trim()),
     el("p.said", el("strong", "What is missing: "), answer.missing),
@@ -66,9 +67,15 @@ function relatedView({ related, abstained }, onRelated) {
   return el("details.related", { open: abstained }, el("summary", label), views);
 }
 
+function markedView({ quote, marked }) {
+  if (!marked) return quote;
+  const letters = [...quote]; // the server counts code points
+  return [letters.slice(0, marked[0]).join(""), el("mark", letters.slice(...marked).join("")), letters.slice(marked[1]).join("")];
+}
+
 function citationView(citation, number, onclick) {
   const heading = citation.heading.split(" > ").pop().trim();
   const place = present([placeOf(citation), heading !== citation.title && heading, citation.date]).join(" · ");
-  const quote = el(/```|~~~|^\|/.test(citation.quote) ? "span.quoted.lines" : "span.quoted", citation.quote);
+  const quote = el(/```|~~~|^\|/.test(citation.quote) ? "span.quoted.lines" : "span.quoted", markedView(citation));
   return el("button.citation", { onclick }, number && el("span.number", number), el("span", quote, el("span.muted", place)));
 }

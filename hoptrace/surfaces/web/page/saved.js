@@ -10,4 +10,4 @@ function openSaved(list, at) {
   });
 }
 
-fill(byId("result"), answerView(saved.answer, openSaved));
+fill(byId("result"), saved.answer.filter && el("p.muted", `Only from: ${saved.answer.filter}`), answerView(saved.answer, openSaved));

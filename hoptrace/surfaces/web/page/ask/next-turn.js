@@ -47,8 +47,7 @@ async function ask(question, follows = true) {
 }
 
 async function showAnswered(id, turn) {
-  const { short, text } = turn.answer;
-  byId("announcement").textContent = short ?? text;
+  byId("announcement").textContent = turn.answer.text;
   // Another tab may have added turns meanwhile.
   if (turn.number > 1 && byId("turns").lastElementChild?.id === `turn-${turn.number - 1}`) byId("turns").append(turnView(id, turn));
   else await showConversation(false);

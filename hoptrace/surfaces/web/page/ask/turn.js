@@ -33,9 +33,20 @@ function actionsView(id, { number, answer }) {
 }
 
 function withSources(answer) {
-  const line = (citation, at) => `[${at + 1}] ${placeOf(citation)}: “${citation.quote.replace(/\s+/g, " ")}”`;
-  const said = answer.short && !answer.text.includes(answer.short) ? `${answer.short}\n\n${answer.text}` : answer.text;
-  return present([answer.question, said, answer.citations.length > 0 && `Sources:\n${answer.citations.map(line).join("\n")}`]).join("\n\n");
+  const plain = answer.text.replaceAll("**", "");
+  const line = (citation, at) => {
+    const quote = citation.quote.replace(/\s+/g, " ");
+    return `[${at + 1}] ${placeOf(citation)}${plain.includes(quote) ? "" : `: “${quote}”`}`;
+  };
+  const said = answer.short && !answer.quoted && !answer.text.includes(answer.short) ? `${answer.short}\n\n${answer.text}` : answer.text;
+  const calculations = answer.witness.filter((hop) => hop.move === "calculate").map((hop) => hop.description);
+  return present([
+    answer.question,
+    answer.filter && `Only from: ${answer.filter}`,
+    said,
+    calculations.join("\n"),
+    answer.citations.length > 0 && `Sources:\n${answer.citations.map(line).join("\n")}`,
+  ]).join("\n\n");
 }
 
 /** A browser gives the clipboard only to HTTPS and localhost. Elsewhere the text is shown, selected. */
