@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, replace
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, get_args
 
@@ -33,6 +34,7 @@ from hoptrace.domain.reports import (
 )
 from hoptrace.domain.reviews import Review, ReviewCell, ReviewEstimate, SqlTable
 from hoptrace.domain.schema import NewTypes, Proposal, SchemaReport
+from hoptrace.ingest.file_states import changed_files
 from hoptrace.ingest.given_documents import paths_and_documents
 from hoptrace.ingest.metadata import checked_metadata
 from hoptrace.models.budget import cancelled_by_ctrl_c
@@ -316,7 +318,13 @@ class Workspace:
         from hoptrace.wiring.ask import reruns
 
         saved = asdict(answer) if isinstance(answer, Answer) else answer
-        return replay(saved, self.cypher, self._parts.ledger.documents.text, reruns(self._parts))
+        ledger = self._parts.ledger
+
+        @cache
+        def is_changed(id: str) -> bool:
+            return bool(changed_files(ledger, (item.source for item in ledger.documents.listings([id]))))
+
+        return replay(saved, self.cypher, ledger.documents.text, reruns(self._parts), is_changed)
 
     def communities(self) -> list[Community]:
         """The knowledge tree, the root first."""

@@ -49,3 +49,4 @@ class OpenCommunity:
     summary: Summary
     children: list[Community] = field(default_factory=list)
     members: list[str] = field(default_factory=list)  # of a leaf, the most central first
+    may_be_written: bool = False  # its summary is only quotes, and a chat model could write one

@@ -26,3 +26,6 @@ class Exchange:
     choice: Choice = Choice()
     names: dict[str, str] = field(default_factory=dict)  # of the choice's documents and folders
     as_of: str | None = None
+    removals: int | None = (
+        None  # the workspace's count back then, where only its text is known and not its sources
+    )

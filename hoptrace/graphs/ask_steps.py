@@ -13,7 +13,7 @@ from hoptrace.agents.retrieval import answerer, decomposer, judge, verifier
 from hoptrace.domain.answer_text import UNMARKED
 from hoptrace.domain.answers import Answer
 from hoptrace.domain.drafts import Draft, LastAnswer, Verdict
-from hoptrace.domain.errors import UsageError
+from hoptrace.domain.errors import UsageError, WorkspaceError
 from hoptrace.domain.filters import Filter, make_filter
 from hoptrace.domain.moves import Ids, Observation
 from hoptrace.domain.questions import check_question, joined_instructions
@@ -23,8 +23,9 @@ from hoptrace.graphs.turns import GREETING, earlier_turns, reply_message
 from hoptrace.models.budget import metered
 from hoptrace.state.ask import AskInput, AskState
 from hoptrace.state.context import AskContext, run_context
+from hoptrace.stores.ledger.replies import asked_at
 from hoptrace.text.words import UNSPACED_RUN
-from hoptrace.tools.evidence.citations import AnswerRenderer
+from hoptrace.tools.evidence.citations import REMOVED, AnswerRenderer
 from hoptrace.tools.evidence.tables import coverage_of, tables_of
 
 LEFT_OUT = "A statement that the sources did not bear out was left out."
@@ -126,7 +127,9 @@ class AskSteps:
     def respond(self, state: AskState) -> Update:
         made = (f for f in self.desk.evidence(state).findings if f.round and f.was_made)
         route = "+".join(dict.fromkeys(finding.move.tool for finding in made))
-        with metered() as meter:
+        if self.desk.ledger.removals() != state["removals"] and any(c.results for c in state["draft"].claims):
+            raise WorkspaceError(REMOVED, public=REMOVED)  # rows may hold its words, and cite nothing
+        with metered() as meter, asked_at(state["removals"]):
             answer = self._answer(state, self._checked_verdict(state))
         answer = replace(
             answer,

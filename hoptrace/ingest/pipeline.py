@@ -1,9 +1,9 @@
 """The ingestion pipeline, from files to ledger passages. Each step commits, so a killed run resumes."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 from hoptrace.domain.documents import Document, Failure, Metadata
@@ -11,20 +11,23 @@ from hoptrace.domain.names import SplitPassage, content_of, embedded_text
 from hoptrace.domain.reports import IndexReport, OnProgress, Progress
 from hoptrace.ingest.background import BackgroundQueue
 from hoptrace.ingest.discovery import find_files
+from hoptrace.ingest.file_states import state_of
 from hoptrace.ingest.files import read_file
 from hoptrace.ingest.id_claims import IdClaims
 from hoptrace.ingest.missing_files import dropped_from_files, from_deleted_files, is_partial_read
 from hoptrace.ingest.moves import present_sources, remember_place
 from hoptrace.ingest.originals import read_with_original
-from hoptrace.ingest.text_file import forced_encoding
+from hoptrace.ingest.text_file import forced_encoding, is_utf8
 from hoptrace.ingest.workers import LocalWorkers, Workers
 from hoptrace.models.embedder import Vectors
 from hoptrace.stores.ledger import Ledger
+from hoptrace.stores.ledger.files import FileState
 from hoptrace.text.passages import split_document
 
 CHARACTERS_PER_BATCH = 100_000
 PASSAGES_PER_EMBEDDING = 100  # one request to a hosted embedder
 
+log = logging.getLogger(__name__)
 _Batch = list[tuple[Document, list[SplitPassage]]]
 
 
@@ -56,22 +59,44 @@ class Pipeline:
             if known[id] != was
         }
         claims, damaged, counts = IdClaims(known), set(), Counter[str]()
-        contents = self.workers.map(partial(read_whole, encoding), files)
+        before = self.ledger.files.get(map(str, files))
+        contents = self.workers.map(
+            _read_with_state, ((file, encoding, before.get(str(file))) for file in files)
+        )
         for done, file in enumerate(files):
             on_progress(Progress("read", done, len(files), file.name))
-            items = next(contents)
+            state, items = next(contents)
             if any(isinstance(item, Failure) and is_partial_read(item) for item in items):
                 damaged.add(file)
             accepted = list(claims.accepted(items))
             for id in former.keys() & {document.id for document in accepted}:
                 documents.inherit_metadata(id, former[id])
                 self.ledger.cells.inherit(id, former[id])
-            counts += documents.receive(accepted, metadata)
+            with self.ledger.write():
+                kept, is_whole = self._still_replaced(file, before.get(str(file)), state)
+                claims.seen |= dict.fromkeys(kept, str(file))
+                counts += documents.receive(
+                    (d for d in accepted if not is_whole and d.id not in kept), metadata
+                )
+                counts["unchanged"] += len(kept)
+                if state and (accepted or kept):
+                    self.ledger.files.put(replace(state, is_replaced=is_whole))
         on_progress(Progress("read", len(files), len(files)))
         dropped, kept_records = dropped_from_files(known, claims.seen, files, damaged)
         vanished, kept_folders = from_deleted_files(known, claims.seen, paths if sync else (), files)
         report = _reported(counts, (*claims.failures, *kept_records, *kept_folders))
         return report, sorted({*dropped, *vanished})
+
+    def _still_replaced(
+        self, file: Path, before: FileState | None, now: FileState | None
+    ) -> tuple[set[str], bool]:
+        """What an upload replaced stands until the file itself changes. Also says if that was all of it."""
+        ids = self.ledger.files.replaced_in(str(file))
+        if ids and before and now and before.digest != now.digest:
+            log.warning(f"{file} has changed, so it takes the place of the upload that had replaced it.")
+            self.ledger.files.unmark(ids)
+            return set(), False
+        return ids, bool(ids and before and before.is_replaced)
 
     def split(self, report: IndexReport, on_progress: OnProgress) -> tuple[IndexReport, bool]:
         """Splits and embeds the inbox, with what other runs left there. Also says if a document was replaced.
@@ -124,6 +149,17 @@ class Pipeline:
                 added = self.ledger.passages.replace(document.id, pieces)
                 self.ledger.names.add_subjects(added)
                 counts["passages"] += len(added)
+
+
+def _read_with_state(
+    task: tuple[Path, str | None, FileState | None],
+) -> tuple[FileState | None, list[Document | Failure]]:
+    """An encoding that was named for a file holds in later runs, unless the file has since become UTF-8."""
+    file, encoding, before = task
+    state = state_of(file)  # before the reading, so that a write meanwhile shows as a change
+    if encoding is None and before and before.encoding and state:
+        encoding = before.encoding if state.digest == before.digest or not is_utf8(file) else None
+    return state and replace(state, encoding=encoding), read_whole(encoding, file)
 
 
 def read_whole(encoding: str | None, file: Path) -> list[Document | Failure]:

@@ -20,6 +20,8 @@ ENCODINGS = (
     *("iso8859-2", "koi8-r", "gb18030", "big5", "cp932", "euc-jp", "iso-2022-jp", "cp949"),
 )
 
+WESTERN, CLOSE = "Windows-1252", 0.7
+
 _forced: ContextVar[str | None] = ContextVar("encoding", default=None)
 
 
@@ -50,6 +52,14 @@ def read_bytes(path: Path) -> bytes:
         raise UnreadableFile(path, f"cannot be read ({error.strerror}).") from error
 
 
+def is_utf8(path: Path) -> bool:
+    """And not only ASCII, which is every encoding's."""
+    try:
+        return not path.read_bytes().decode().isascii()
+    except (OSError, UnicodeError):
+        return False
+
+
 def read_text(path: str | Path) -> str:
     data = read_bytes(Path(path))
     try:
@@ -74,12 +84,32 @@ def decode(data: bytes, declared: str | None = None) -> str:
         claimed = lookup_encoding(declared) if declared else None
         among = ("utf-8", "cp1252", claimed) if claimed and claimed != "ascii" else ENCODINGS
         shown = ENCODED_SURROGATE.sub(b"???", data)  # one would make chardet rule out UTF-8
-        found = chardet.detect(shown, max_bytes=len(data) + 1, include_encodings=among, prefer_superset=True)
+        found, *others = chardet.detect_all(
+            shown,
+            ignore_threshold=True,
+            max_bytes=len(data) + 1,
+            include_encodings=among,
+            prefer_superset=True,
+        )
         # chardet names no encoding for text with a NUL or a terminal's colour codes.
         text = data.decode(found["encoding"] or "utf-8", "replace")
         if len(NOT_TEXT.findall(sample := text[:SAMPLE])) > 3 + len(sample) / 25:
             raise InputError(
                 "binary data, not text.", "Check its extension, or name its encoding with --encoding."
+            )
+        # It is the commonest of them all, so a narrow lead over it settles nothing.
+        is_close = any(
+            own["encoding"] == WESTERN and own["confidence"] > CLOSE * found["confidence"] for own in others
+        )
+        if (
+            is_close
+            and not claimed
+            and not (found["encoding"] or "utf").lower().startswith("utf")
+            and text != data.decode(WESTERN, "replace")
+        ):
+            raise InputError(
+                f"its encoding may be {found['encoding']} or {WESTERN}, which read it differently.",
+                "Name it with --encoding, or save the file as UTF-8.",
             )
     return clean(text.lstrip("\ufeff").removesuffix("\x1a"))
 

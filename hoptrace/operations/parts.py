@@ -1,5 +1,6 @@
 """What operations need of a workspace. The wiring supplies it."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -35,6 +36,10 @@ class WorkspaceParts(Protocol):
 
     workspace: Path
     ledger: Ledger
+
+    def writing(self) -> AbstractContextManager[None]: ...
+
+    def summarizer_with(self, chat: None) -> Summarizer: ...
 
     @property
     def stores(self) -> WorkspaceStores: ...

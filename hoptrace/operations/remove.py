@@ -31,6 +31,9 @@ def remove(parts: WorkspaceParts, names: Sequence[str], purge: bool) -> RemoveRe
         if removal != Removal():
             _delete(parts, removal)
         if purge:
+            ledger.remember(
+                "removals", str(ledger.removals() + 1)
+            )  # so that a running question stores nothing
             ledger.upkeep.begin_purge({key for name in names for key in _keys(name)})
     clear_scratch(ledger.folder)
     if purge:
@@ -43,6 +46,19 @@ def remove(parts: WorkspaceParts, names: Sequence[str], purge: bool) -> RemoveRe
 def remove_documents(parts: WorkspaceParts, ids: Sequence[str]) -> None:
     """For the index graph, which updates the stores in a later step."""
     _delete(parts, Removal(tuple(ids)))
+
+
+def take_back(parts: WorkspaceParts, ids: Sequence[str], to_keep: Set[str]) -> set[str]:
+    """For a run that did not end. Takes these out again, but for those of `to_keep` that are already in."""
+    ledger = parts.ledger
+    with ledger.write():
+        admitted = (
+            set(ids).difference(ledger.documents.discard_waiting(ids)) & ledger.documents.names().keys()
+        )
+        if admitted - to_keep:
+            _delete(parts, Removal(tuple(sorted(admitted - to_keep))))
+        link_passages(ledger, ignore_progress)
+    return admitted & to_keep
 
 
 def _find_removal(ledger: Ledger, names: Sequence[str], awaiting_purge: Set[str]) -> Removal:

@@ -17,8 +17,9 @@ def replay(
     query: Callable[[str, Mapping[str, Json]], Rows],
     text: Callable[[str], str | None],
     tools: Mapping[str, Rerun],
+    is_changed: Callable[[str], bool],
 ) -> Replay:
-    """`tools` run those hops again whose query cannot."""
+    """`tools` run those hops again whose query cannot. `is_changed` tells of a document's file on disk."""
     try:
         hops = [
             (
@@ -57,8 +58,9 @@ def replay(
             problem = str(error)
         checks.append(Check(f"hop {number}: {description}", problem))
     for number, (document_id, start, end, quote) in enumerate(quotes, start=1):
+        stale = "its file has changed since it was indexed" if is_changed(document_id) else None
         checks.append(
-            Check(f"quote {number}: {document_id}", _misquote(text(document_id), start, end, quote))
+            Check(f"quote {number}: {document_id}", _misquote(text(document_id), start, end, quote) or stale)
         )
     return Replay(not any(check.problem for check in checks), tuple(checks))
 

@@ -5,11 +5,13 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 from hoptrace.domain.errors import REBUILD, HoptraceError, ModelError, Notice
 from hoptrace.domain.graph import Json
 from hoptrace.domain.reports import Check
 from hoptrace.domain.usage import Usage
+from hoptrace.ingest.file_states import changed_files
 from hoptrace.operations.parts import WorkspaceParts
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.runs import QuestionRun
@@ -91,6 +93,10 @@ def _figures(ledger: Ledger, thresholds: Thresholds) -> tuple[dict[str, Json], l
             *map(ModelError, ledger.runs.model_failures()),
             *_warnings(found, stale, asked, thresholds),
         ]
+        if changed := changed_files(ledger):
+            names = ", ".join(Path(path).name for path in changed[:3]) + (" and more" if changed[3:] else "")
+            said = f"Files that have changed since they were indexed: {len(changed):,} ({names})."
+            warnings.append(Notice(said, "`hoptrace index` reads them again."))
         if ledger.upkeep.is_unfinished():
             warnings.append(
                 Notice("Indexing is under way, or was cut short.", "`hoptrace index` finishes it.")

@@ -1,11 +1,12 @@
 """What the command line, the web page and the MCP server read of a workspace beyond the public API."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hoptrace.domain.communities import Community
+from hoptrace.domain.communities import Community, OpenCommunity
+from hoptrace.domain.conversations import Exchange
 from hoptrace.domain.documents import Document, Span
 from hoptrace.domain.filters import value_text
 from hoptrace.domain.graph import Json
@@ -24,10 +25,13 @@ from hoptrace.operations.browse.originals import (
     view_original,
 )
 from hoptrace.operations.browse.sources import AROUND, Excerpt, excerpt, file_name
+from hoptrace.operations.communities import open_community
 from hoptrace.operations.export.files import ExportReport, export_graph
 from hoptrace.operations.namesakes import Namesakes
 from hoptrace.operations.parts import WorkspaceParts
+from hoptrace.operations.remove import take_back
 from hoptrace.operations.status import status
+from hoptrace.operations.withheld import without_removed
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.text.words import matcher
 from hoptrace.tools.cypher.interface import describe_shape
@@ -104,6 +108,23 @@ class Views:
 
     def namesakes(self) -> Namesakes:
         return Namesakes(self._parts.ledger)
+
+    def is_indexed(self, document: Document) -> bool:
+        return self._parts.ledger.documents.is_indexed(document)
+
+    def mark_replaced(self, ids: Iterable[str], whole_files: Iterable[str] = ()) -> None:
+        self._parts.ledger.files.mark_replaced(ids, whole_files)
+
+    def take_back(self, ids: Sequence[str], to_keep: Set[str]) -> set[str]:
+        with self._parts.writing():
+            return take_back(self._parts, ids, to_keep)
+
+    def exchanges(self, thread: str) -> list[Exchange]:
+        return without_removed(self.history.exchanges(thread), self._parts.ledger)
+
+    def community(self, community_id: str) -> OpenCommunity:
+        """With the summary that it has, or else one that costs nothing."""
+        return open_community(self._parts, community_id, may_spend=False)
 
     def left_waiting(self, besides: Sequence[Document]) -> list[Document]:
         """What a run that was cut short has read. The next run indexes it too."""

@@ -66,7 +66,11 @@ class History:
                 asked = message.text
             elif message.type == "ai" and count not in whole:
                 understood = message.response_metadata.get("question") or asked
-                found.append((count, Exchange(asked, Answer(message.text, question=understood))))
+                answer, removals = (
+                    Answer(message.text, question=understood),
+                    message.response_metadata.get("removals"),
+                )
+                found.append((count, Exchange(asked, answer, removals=removals)))
         return [exchange for _, exchange in sorted(found, key=lambda pair: pair[0])]
 
     def add(self, thread: str, exchange: Exchange, messages: int) -> None:

@@ -12,7 +12,7 @@ from tests.support.scripted_builder import scripted_builder
 from tests.support.typed_graph import workspace
 
 MEMOS = {
-    "2022-01-05": "Ann Lee leads Acme. Ann Lee was born in 1970. Ann Lee founded Birch. Bob Ray works for Birch.",
+    "2022-01-05": "Ann Lee leads Acme. Ann Lee was born in 1970. Ann Lee founded Birch. Bo works for Birch.",
     "2024-04-02": "Cy Dunn leads Acme. Cy Dunn was born in 1980. Cy Dunn founded Birch.",
 }
 ACME, BIRCH = "(a:Entity {name: 'Acme'})", "(a:Entity {name: 'Birch'})"

@@ -15,6 +15,7 @@ from hoptrace.stores.ledger import (
     extractions,
     fact_links,
     facts,
+    files,
     imports,
     labels,
     memberships,
@@ -43,7 +44,7 @@ _SCHEMAS = [changes.SCHEMA, documents.SCHEMA, passages.SCHEMA, words.SCHEMA, nam
 _SCHEMAS += [extractions.SCHEMA, schemas.SCHEMA, senses.SCHEMA, entities.SCHEMA, facts.SCHEMA]
 _SCHEMAS += [triples.SCHEMA, imports.SCHEMA, replies.SCHEMA, summaries.SCHEMA, communities.SCHEMA]
 _SCHEMAS += [runs.SCHEMA, documents.METADATA_SCHEMA, tables.SCHEMA, labels.SCHEMA, originals.SCHEMA]
-_SCHEMAS += [outlines.SCHEMA, profiles.SCHEMA, documents.STAMP_SCHEMA, cells.SCHEMA]
+_SCHEMAS += [outlines.SCHEMA, profiles.SCHEMA, documents.STAMP_SCHEMA, cells.SCHEMA, files.SCHEMA]
 _TABLES = [*documents.TABLES, *passages.TABLES, *names.TABLES, *entities.TABLES, *facts.TABLES]
 _TABLES += communities.TABLES
 _COUNTED = ["documents", "passages", "sentences", "names", "mentions", "entities", "facts", "communities"]
@@ -57,6 +58,7 @@ class Ledger:
         self.recall, self.remember = self.database.recall, self.database.remember
         self.changes = changes.Changes(self.database)
         self.documents = documents.Documents(self.database)
+        self.files = files.Files(self.database)
         self.originals = originals.Originals(self.database)
         self.outlines = outlines.Outlines(self.database)
         self.passages = passages.Passages(self.database)

@@ -127,6 +127,14 @@ class Documents:
         known += map(_fingerprint, self.from_inbox([document.id]))
         return _fingerprint(self._with_given(document, {})) in known
 
+    def is_indexed(self, document: Document) -> bool:
+        known = self.database.value("SELECT fingerprint FROM documents WHERE id = ?", document.id)
+        return bool(known == _fingerprint(self._with_given(document, {})))
+
+    def discard_waiting(self, ids: Sequence[str]) -> list[str]:
+        with self.database.write():
+            return self.database.column(f"DELETE FROM inbox WHERE id {IN_LIST} RETURNING id", as_list(ids))
+
     def waiting(self) -> list[tuple[str, int]]:
         """The id and the length of each document in the inbox."""
         return self.database.rows("SELECT id, size FROM inbox ORDER BY id")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from hoptrace.domain.documents import Document, Section
 from hoptrace.domain.tables import Cell, TableRow
 from hoptrace.models.embedder import DEFAULT_EMBEDDER
-from hoptrace.stores.ledger import cells, documents, labels, originals, outlines, profiles, tables
+from hoptrace.stores.ledger import cells, documents, files, labels, originals, outlines, profiles, tables
 from hoptrace.stores.ledger.database import Database
 from hoptrace.text.passages import LONGEST_HEADING, LONGEST_TABLE_HEADING, indexed_terms
 
@@ -47,6 +47,12 @@ def _to_format_3(database: Database) -> None:
     )
     database.run("DELETE FROM meta WHERE key = 'plain embedder'")
     database.run_script(outlines.SCHEMA + profiles.SCHEMA + documents.STAMP_SCHEMA + cells.SCHEMA)
+    database.run_script(
+        f"""{files.SCHEMA}
+        INSERT INTO replaced SELECT document_id FROM originals WHERE content NOT NULL;
+        INSERT OR IGNORE INTO files SELECT source, -1, -1, digest, NULL, 0 FROM originals
+            JOIN documents ON id = document_id AND id = source WHERE content IS NULL;"""
+    )
     if database.value("SELECT 1 FROM sqlite_schema WHERE name = 'table_cells'"):  # format 1 had no tables
         _fold_cells_into_rows(database)
     described = documents.Documents(database)

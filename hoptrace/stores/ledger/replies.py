@@ -1,5 +1,8 @@
 """The cache of model replies. A reply is deleted with any document that its prompt quoted."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from hoptrace.domain.hashing import content_id
@@ -35,6 +38,19 @@ END;
 """
 
 
+_removals: ContextVar[int | None] = ContextVar("removals", default=None)
+
+
+@contextmanager
+def asked_at(removals: int) -> Iterator[None]:
+    """A reply that may quote any document is then stored only if nothing has been removed since."""
+    token = _removals.set(removals)
+    try:
+        yield
+    finally:
+        _removals.reset(token)
+
+
 @dataclass(frozen=True)
 class Replies:
     database: Database
@@ -55,7 +71,8 @@ class Replies:
                 f"UNION SELECT id FROM triple_sources WHERE id {IN_LIST}",
                 *(wanted, wanted),
             )
-            present += [ANY_DOCUMENT] if ANY_DOCUMENT in documents else []
+            is_current = _removals.get() in (None, int(self.database.recall("removals") or 0))
+            present += [ANY_DOCUMENT] if ANY_DOCUMENT in documents and is_current else []
             if len(present) == len(set(documents)):
                 self.database.run("INSERT OR IGNORE INTO replies VALUES (?, ?, ?)", id, key, reply)
                 self.database.run_many(

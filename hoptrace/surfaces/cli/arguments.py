@@ -191,6 +191,7 @@ def _add_review_flags(command: ArgumentParser) -> None:
 
 def _add_cost_flags(flag: Callable[..., object]) -> None:
     flag("--dry-run", action="store_true", help="estimate calls, tokens and cost; add nothing")
+    flag("--yes", action="store_true", help="at a terminal, do not ask before a run that is dear")
     flag("--max-tokens", type=int, metavar="N", help="stop before this run passes N tokens")
     flag("--max-cost", type=float, metavar="USD", help="stop before this run passes this cost")
     flag("--price", metavar="IN,OUT", help="US dollars for a million tokens")

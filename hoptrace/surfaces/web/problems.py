@@ -1,5 +1,6 @@
 """Every error has one form, which is the one that OpenAI's clients read."""
 
+import errno
 import json
 import logging
 from collections.abc import Mapping
@@ -14,6 +15,7 @@ from starlette.responses import Response
 from hoptrace.domain.errors import HoptraceError, ModelError, StoreError, WorkspaceError
 from hoptrace.operations.views import NoOriginal
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 PAGE_HEADER = "x-hoptrace-page"
 # The first matching entry gives the status. Any other error of ours is the caller's mistake.
 STATUSES = {ModelError: 502, StoreError: 503, WorkspaceError: 409, NoOriginal: 404, HoptraceError: 400}
@@ -49,6 +51,8 @@ def message_for(request: Request, error: Exception) -> str:
 
 
 async def explain(request: Request, error: Exception) -> Response:
+    if isinstance(cause := error.__cause__ or error, OSError) and cause.errno in NO_ROOM:
+        return refusal(507, "The server has no room for this on its disk.")
     if isinstance(error, HTTPException):
         return refusal(error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):

@@ -3,6 +3,7 @@
 import shutil
 import threading
 from collections.abc import Mapping, Sequence
+from contextvars import Context
 from dataclasses import dataclass, replace
 from tempfile import TemporaryFile
 from typing import Any, Literal
@@ -12,9 +13,9 @@ from fastapi import UploadFile
 
 from hoptrace.api import Workspace, views
 from hoptrace.domain.documents import Document, Failure
-from hoptrace.domain.errors import ASK_THE_OPERATOR, UsageError
+from hoptrace.domain.errors import ASK_THE_OPERATOR, UsageError, WorkspaceError
 from hoptrace.domain.reports import Estimate, IndexReport, OnProgress, Progress
-from hoptrace.models.budget import metered, raise_if_cancelled
+from hoptrace.models.budget import Cancelled, metered, raise_if_cancelled
 from hoptrace.operations.views import Upload, upload_path
 
 
@@ -37,6 +38,7 @@ class UploadState:
     report: IndexReport | None = None
     renamed: tuple[tuple[str, str], ...] = ()  # each file that went in under another path, with that path
     error: str = ""
+    stopped: bool = False  # it was cancelled; `report` says what could not be undone
 
 
 class UploadJob:
@@ -49,14 +51,18 @@ class UploadJob:
         # It has no name, so not even a kill leaves it behind.
         self._spool = TemporaryFile()  # noqa: SIM115 (it outlives the request)
         self._files: list[tuple[str, int, int]] = []
-        for file in files:
-            start = self._spool.tell()
-            shutil.copyfileobj(file.file, self._spool)
-            self._files.append((upload_path(file.filename or ""), start, self._spool.tell() - start))
+        try:
+            for file in files:
+                start = self._spool.tell()
+                shutil.copyfileobj(file.file, self._spool)
+                self._files.append((upload_path(file.filename or ""), start, self._spool.tell() - start))
+        except OSError as error:
+            raise WorkspaceError(f"Cannot hold the upload: {error.strerror}.") from error
         self.size = self._spool.tell()
         self._read: list[Upload] = []
         self._choices: dict[int, str | None] = {}
         self._may_spend = False
+        self._gone_in = IndexReport()  # of a run that did not end
         self.stop = threading.Event()
         self.state = UploadState(uuid4().hex, len(files), self._files[0][0])
 
@@ -94,6 +100,18 @@ class UploadJob:
         renamed = tuple((old.path, new.path) for old, new in moves if new.path not in (old.path, ""))
         report = replace(report, failures=tuple(map(_for_the_page, report.failures)))
         return replace(self.state, stage="done", report=report, renamed=renamed)
+
+    def cut_short(self, error: str) -> UploadState:
+        """It says what went in all the same."""
+        if self.stop.is_set():
+            return replace(self.state, stage="done", report=self._gone_in, stopped=True)
+        count = self._gone_in.added + self._gone_in.changed
+        went_in = (
+            f"The text of {count:,} of its documents went in, but is not wholly indexed."
+            if count
+            else "Nothing went in."
+        )
+        return replace(self.state, stage="failed", error=f"{error} {went_in}")
 
     def release(self) -> None:
         self._spool.close()
@@ -151,10 +169,28 @@ class UploadJob:
         if not documents:
             return IndexReport(failures=tuple(failures))
         given: Any = list(documents.values())
-        report = self._workspace.index(given, on_progress=on_progress)
+        former = {row.id for row in self._workspace.documents()} & documents.keys()
+        new = [document for document in documents.values() if not self._views.is_indexed(document)]
+        try:
+            report = self._workspace.index(given, on_progress=on_progress)
+        except BaseException as error:
+            # Else the next upload would finish it, unasked. A text that was already replaced cannot come back.
+            is_stopped = isinstance(error, Cancelled)
+            to_keep = former if is_stopped else documents.keys()
+            kept = Context().run(
+                self._views.take_back, [own.id for own in new], to_keep
+            )  # with no stop signal
+            self._views.mark_replaced(former & kept)
+            self._gone_in = IndexReport(added=len(kept - former), changed=len(kept & former))
+            raise
         gone = [
             old.id for old in self._workspace.documents() if old.source in whole and old.id not in documents
         ]
+        if new or gone:
+            self._views.mark_replaced(
+                [*(own.id for own in new), *(id for id, own in documents.items() if own.source in whole)],
+                whole,
+            )
         if gone:  # records that a file held when it was last sent
             self._workspace.remove(gone)
         return replace(report, removed=len(gone), failures=(*failures, *report.failures))

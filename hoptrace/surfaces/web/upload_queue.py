@@ -50,13 +50,13 @@ class UploadQueue:
             return job.state
 
     def dismiss(self, id: str) -> None:
-        """One that is running is stopped."""
+        """One that is running is stopped, and stays listed to say how it ended."""
         with self._guard:
-            if (job := self._jobs.pop(id, None)) is None:
+            if (job := self._jobs.get(id)) is None:
                 raise HTTPException(404, GONE)
             job.stop.set()
             if job is not self._running:
-                job.release()
+                self._jobs.pop(id).release()
 
     def close(self) -> None:
         with self._guard:
@@ -78,11 +78,12 @@ class UploadQueue:
         except HoptraceError as error:
             if not job.stop.is_set():  # the page leaves out what only whoever runs the server can use
                 logging.getLogger(__name__).warning("An upload failed: %r", str(error))
-            state = replace(job.state, stage="failed", error=error.for_the_page())
+            state = job.cut_short(error.for_the_page())
         except Exception:
             logging.getLogger(__name__).exception("An upload failed.")
-            state = replace(job.state, stage="failed", error="The server failed. Its log has the cause.")
+            state = job.cut_short("The server failed. Its log has the cause.")
         with self._guard:
+            state = job.cut_short("") if job.stop.is_set() and state.stage != "done" else state
             self._running, job.state = None, replace(state, progress=None)
             if state.stage == "done" or job.stop.is_set():
                 job.release()

@@ -10,6 +10,7 @@ from hoptrace.domain.citations import Citation
 from hoptrace.domain.documents import Span
 from hoptrace.domain.drafts import CitedRows, Claim, Draft
 from hoptrace.domain.errors import WorkspaceError
+from hoptrace.ingest.file_states import changed_files
 from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.evidence.evidence import Evidence, Source
 from hoptrace.tools.evidence.results import ROWS_SHOWN, columns_of
@@ -26,6 +27,8 @@ MARKS = {
 KIND_MARKS = {"calculated": " (Calculated.)", "inferred": " (Inferred.)"}
 MOST_ROW_CITATIONS = 12  # beside one claim; rows that are listed each have their own
 RELATED = 3
+REMOVED = "A document that the answer may rest on was changed or removed meanwhile. Ask again."
+CHANGED = "The file of {} has changed since it was indexed, so it may no longer say this."
 _Marks = Callable[[Iterable[Span]], str]
 _LINE_BLOCK = re.compile(r"\s*(?:([-*+] |\d+[.)] )|(\|))")
 _MARKUP = re.compile(
@@ -74,8 +77,11 @@ class AnswerRenderer:
         )
         body = "\n".join(lines) if draft.quoted else _markdown(lines)
         if len(citations := self._cited(numbers, evidence)) < len(numbers):
-            removed = "A document that the answer quotes was changed or removed meanwhile. Ask again."
-            raise WorkspaceError(removed, public=removed)
+            raise WorkspaceError(REMOVED, public=REMOVED)
+        changed = changed_files(self.ledger, {citation.source for citation in citations})
+        closing += [
+            CHANGED.format(name) for name in dict.fromkeys(c.name for c in citations if c.source in changed)
+        ]
         return Answer(
             "\n\n".join([body, *closing]),
             draft.short,

@@ -4,11 +4,11 @@ from contextlib import ExitStack, redirect_stdout
 from tempfile import TemporaryDirectory
 
 from hoptrace.api import Workspace
-from hoptrace.domain.reports import IndexReport
+from hoptrace.domain.reports import Estimate, IndexReport
 from hoptrace.domain.schema import Proposal
 from hoptrace.ingest.discovery import find_files
 from hoptrace.ingest.text_file import check_encoding
-from hoptrace.settings import load_settings
+from hoptrace.settings import NO_MODEL, load_settings
 from hoptrace.surfaces.cli.output import (
     count,
     partial_note,
@@ -19,6 +19,7 @@ from hoptrace.surfaces.cli.output import (
     short_path,
     warn,
 )
+from hoptrace.surfaces.cli.spending import is_accepted, may_ask
 from hoptrace.surfaces.cli.workspace import (
     by_key,
     open_workspace,
@@ -38,6 +39,11 @@ def run(arguments: Namespace) -> int:
         check_encoding(arguments.encoding)
     if arguments.dry_run:
         return _show_estimate(arguments)
+    settings = load_settings(settings_of(arguments))
+    if (settings.index_model or settings.model or NO_MODEL) != NO_MODEL and may_ask(arguments):
+        estimate = _estimate(arguments)
+        if not is_accepted(estimate, _described(estimate), "Extract facts? y, or n to index without them"):
+            arguments.index_model = NO_MODEL
     with open_workspace(arguments, create=True) as workspace, ExitStack() as bars:
         show = bars.enter_context(progress_bars())
 
@@ -70,30 +76,33 @@ def run(arguments: Namespace) -> int:
     return 1 if report.failures or report.stopped_at_limit else 0
 
 
-def _show_estimate(arguments: Namespace) -> int:
+def _estimate(arguments: Namespace) -> Estimate:
     folder = workspace_folder(arguments)
     with (
         TemporaryDirectory() as empty,  # a dry run creates no workspace
         Workspace(folder if workspace_exists(arguments) else empty, **settings_of(arguments)) as workspace,
     ):
-        estimate = workspace.estimate(arguments.paths, encoding=arguments.encoding)
+        return workspace.estimate(arguments.paths, encoding=arguments.encoding)
+
+
+def _show_estimate(arguments: Namespace) -> int:
+    estimate = _estimate(arguments)
     for failure in estimate.failures:
         warn(f"{short_path(failure.source)}: {failure.reason}")
-    if arguments.json:
-        print_json(estimate)
-    elif not estimate.calls:
-        say(f"Indexing {count(estimate.documents, 'document')} would make no chat call.")
-    else:
-        cost = (
-            "Give --price IN,OUT for the cost."
-            if estimate.cost is None
-            else f"About {_dollars(estimate.cost)}."
-        )
-        say(
-            f"Extracting {count(estimate.passages, 'passage')} would take {count(estimate.calls, 'call')}, "
-            f"with about {estimate.input_tokens:,} tokens in and {estimate.output_tokens:,} out. {cost}"
-        )
+    print_json(estimate) if arguments.json else say(_described(estimate))
     return 1 if estimate.failures else 0
+
+
+def _described(estimate: Estimate) -> str:
+    if not estimate.calls:
+        return f"Indexing {count(estimate.documents, 'document')} would make no chat call."
+    cost = (
+        "Give --price IN,OUT for the cost." if estimate.cost is None else f"About {_dollars(estimate.cost)}."
+    )
+    return (
+        f"Extracting {count(estimate.passages, 'passage')} would take {count(estimate.calls, 'call')}, "
+        f"with about {estimate.input_tokens:,} tokens in and {estimate.output_tokens:,} out. {cost}"
+    )
 
 
 def _ask_about(proposal: Proposal) -> bool | None:

@@ -10,6 +10,7 @@ from hoptrace.domain.reports import Progress
 from hoptrace.domain.reviews import Review, ReviewCell
 from hoptrace.domain.sheets import format_of
 from hoptrace.surfaces.cli.output import count, print_json, print_table, progress_bars, say, warn
+from hoptrace.surfaces.cli.spending import is_accepted, may_ask
 from hoptrace.surfaces.cli.workspace import filter_of, open_workspace
 
 COLUMNS_ABREAST = 6
@@ -26,6 +27,10 @@ def run(arguments: Namespace) -> int:
             estimate = workspace.estimate_review(columns, **options)
             print_json(estimate) if arguments.json else say(str(estimate))
             return 0
+        if may_ask(arguments):
+            estimate = workspace.estimate_review(columns, **options)
+            if not is_accepted(estimate, str(estimate), "Go ahead? y or n"):
+                return 1
         # Ray tells of a lost worker on standard output.
         with progress_bars() as bars, redirect_stdout(sys.stderr):
 

@@ -116,7 +116,7 @@ async def ask_in_conversation(
 )
 def answer_file(name: Name, number: Annotated[int, Path(ge=1)], workspace: CallersWorkspace) -> Response:
     """One answer and its proof, as a single HTML file."""
-    for kept in views(workspace).history.exchanges(name)[number - 1 : number]:
+    for kept in views(workspace).exchanges(name)[number - 1 : number]:
         headers = {"Content-Disposition": 'attachment; filename="answer.html"'}
         return Response(answer_html(workspace, kept.answer, kept.seconds), 200, headers, "text/html")
     raise HTTPException(404, NO_CONVERSATION)
@@ -124,7 +124,7 @@ def answer_file(name: Name, number: Annotated[int, Path(ge=1)], workspace: Calle
 
 @router.get("/conversations/{name:path}")
 def open_conversation(name: Name, workspace: CallersWorkspace) -> OpenConversation:
-    turns = [_turn(*own) for own in enumerate(views(workspace).history.exchanges(name), 1)]
+    turns = [_turn(*own) for own in enumerate(views(workspace).exchanges(name), 1)]
     return OpenConversation(name, _title(workspace, name), turns)
 
 

@@ -52,13 +52,15 @@ def top_of_the_tree(workspace: CallersWorkspace) -> list[Community]:
 
 
 @router.get("/communities/{id}")
-async def open_community(id: str, request: Request, workspace: CallersWorkspace) -> OpenCommunity:
-    """One community with its children or members. Its summary is written now if it has none."""
+async def open_community(
+    id: str, request: Request, workspace: CallersWorkspace, spend: bool = True
+) -> OpenCommunity:
+    """One community with its children or members. With `spend`, a missing summary is written now."""
 
     def work(_: object) -> OpenCommunity:
         if not views(workspace).has_community(id):
             raise HTTPException(404, NO_COMMUNITY)
-        return workspace.community(id)
+        return (workspace if spend else views(workspace)).community(id)
 
     return await Job(request, request.app.state.askers, work).result()
 

@@ -72,7 +72,7 @@ function showUploadNote(content) {
 function clearUploadNews(but) {
   for (const card of byId("upload").querySelectorAll(".news")) if (card !== but) removeLot(card);
   for (const { upload } of uploadCards.values()) {
-    if (upload.report && !upload.report.failures.length && !upload.report.pending) dismissUpload(upload);
+    if (upload.report && !upload.report.failures.length && !upload.report.pending && !(upload.stopped && upload.report.changed)) dismissUpload(upload);
   }
 }
 
@@ -90,7 +90,6 @@ async function tellUpload({ id }, options) {
 async function dismissUpload(upload) {
   dismissedUploads.add(upload.id);
   if (!(await tellUpload(upload, { method: "DELETE" }))) dismissedUploads.delete(upload.id);
-  else if (upload.stage === "working") showUploadNote(el("p.notice", `Stopped ${lotName(upload)}. Whatever was begun is finished with the next upload.`));
   watchUploads();
 }
 
@@ -173,6 +172,8 @@ function failedLotView(upload) {
   return [lotHeading(upload, el("h2", lotName(upload)), "Dismiss"), failure(new Error(upload.error), () => continueUpload(upload))];
 }
 
+const stoppedText = (said) => (said ? `Stopped, but by then: ${said}.` : "Stopped. Nothing went in.");
+
 function endedLotView(upload) {
   const { report, renamed } = upload;
   const outcomes = { added: "added", changed: "replaced", unchanged: "already here", removed: "removed" };
@@ -183,7 +184,7 @@ function endedLotView(upload) {
     lines.length > LINES_IN_VIEW && el("details", el("summary", count(lines.length - LINES_IN_VIEW, `more ${noun}`)), lines.slice(LINES_IN_VIEW)),
   ];
   return [
-    lotHeading(upload, said ? el("p.good", `${said}.`) : el("p", "Nothing went in."), "Dismiss"),
+    lotHeading(upload, said && !upload.stopped ? el("p.good", `${said}.`) : el("p", upload.stopped ? stoppedText(said) : "Nothing went in."), "Dismiss"),
     some(renamed.map(([path, now]) => el("p.muted", `${path} is here as ${shortPath(now)}.`)), "file"),
     calls > 0 && el("p.muted", `It took ${count(calls, "call")}${cost === null ? "" : `, for ${indexingCost(cost)}`}.`),
     report.pending > 0 && el("p.notice", `${count(report.pending, "passage")} still to extract. Add the files again to go on.`),

@@ -34,9 +34,9 @@ function communityView(community) {
   return details;
 }
 
-async function fetchCommunity(id) {
+async function fetchCommunity(id, spend = false) {
   const path = `communities/${encodeURIComponent(id)}`;
-  const found = await get(path);
+  const found = await get(path, { spend });
   return { ...found, nodes: found.children.length ? [] : await get(`${path}/members`, { limit: MEMBERS_SHOWN }) };
 }
 
@@ -47,11 +47,14 @@ function communitySummary(text) {
   return paragraph;
 }
 
-function openCommunityView({ summary, children, members, nodes }) {
+function openCommunityView({ community, summary, children, members, nodes, may_be_written }) {
   const left = members.length - MEMBERS_SHOWN;
-  return el("div.stack",
+  const write = () => load(view.parentNode, () => fetchCommunity(community.id, true), openCommunityView);
+  const view = el("div.stack",
     communitySummary(withoutMarkdown(summary.text)),
+    may_be_written && el("div", el("button.small", { onclick: write }, "Write a summary (one call to the chat model)")),
     el("div", children.map(communityView)),
     el("div.chips", nodes.map(nodeChip), left > 0 && el("span.muted", `and ${left.toLocaleString("en")} more`)),
   );
+  return view;
 }
