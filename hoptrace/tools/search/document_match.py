@@ -16,8 +16,8 @@ OPENING = 60  # terms, within which a document says what it is and who its parti
 LONG = 3  # passages; in a shorter document there is no place to find
 DOCUMENTS_COMPARED = 50
 # A document is about a term that is in its label, or in most of its passages. That counts this many times
-# as much as one mention. From 2 to 5, the likeliest document is about as often right.
-ABOUT = 3
+# as much as one mention. Of 0 to 3, this gave the fit its lowest loss.
+ABOUT = 2
 FEW = 5  # passages; to be in all of fewer says little
 _CLAUSE_END = re.compile(r"(?<=[;,.?:])\s+|(?<=[，；：])")
 

@@ -33,7 +33,6 @@ from hoptrace.tools.search.weights import fitted_weights
 SEEDS = 30
 DOCUMENTS_ENTERED = 2  # the likeliest long ones, whose nearest passages are candidates too
 SEEDS_PER_DOCUMENT = 20
-LARGE = 30  # passages; a report is no less likely to be meant for being ten times as long
 MOST_EXACT = 20_000  # passages within a filter that are compared one by one, and not through the index
 MOST_RANKED = 200
 RERANKED = 12
@@ -125,7 +124,7 @@ class Search:
             "document": match.scores[documents],
             "named_document": match.named * match.scores[documents],
             "not_meant": np.maximum(match.superseded[documents], variants),
-            "size": np.log(np.minimum(sizes, LARGE)),
+            "size": np.log(sizes),
             "heading": headings,
             "local": match.local[numbers],
             "pairs": found.pairs.sum(axis=1) / (by_words.max() or 1.0),
