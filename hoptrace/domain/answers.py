@@ -8,6 +8,8 @@ from hoptrace.domain.graph import Json, Row
 from hoptrace.domain.reviews import ResultTable, Review
 from hoptrace.domain.usage import Usage
 
+MOST_NAMED = 5  # documents, in a note
+
 Mode = Literal["reject", "open"]
 Effort = Literal["fast", "auto", "deep"]
 Scope = Literal["auto", "local", "global", "hybrid"]
@@ -51,17 +53,22 @@ class Coverage:
         said += f", {self.matching} {'has' if self.matching == 1 else 'have'} it"
         said += f", {self.unsure} unsure." if self.unsure else "."
         if self.in_part:
-            said += f" Of {self.in_part}, only the likeliest passages were read"
-            said += f", and {len(self.not_seen)} of those may have it elsewhere." if self.not_seen else "."
+            said += f" {self.in_part} {'was' if self.in_part == 1 else 'were'} read only in part."
+            said += f" It was not seen in {len(self.not_seen)} of those, which may have it elsewhere." * bool(
+                self.not_seen
+            )
         return said
 
     def __str__(self) -> str:
-        groups = {"Unsure": self.in_doubt, "Not seen": self.not_seen, "Not read": self.unread}
+        few = [] if self.not_seen[MOST_NAMED:] else self.not_seen  # the answer's table has them all
+        groups = {"Not seen": few, "Unsure": self.in_doubt, "Not read": self.unread}
         return " ".join([self.counts(), *(f"{what}: {_some(own)}." for what, own in groups.items() if own)])
 
 
-def _some(names: list[str], most: int = 3) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:MOST_NAMED]) + (
+        f" and {len(names) - MOST_NAMED} more" if names[MOST_NAMED:] else ""
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,8 @@ INSTRUCTIONS = f"""\
 You fill a table: one cell for every numbered document and every column, from that document's text alone, in \
 whatever words it says it. {DATA}
 sentences: the numbers of up to three that show the value. Where the text is silent, give no value and no \
-sentences. unsure: true, with the sentences, if they may bear on it but leave it open or are cut short.
+sentences. unsure: true, with the sentences and no value, only if they bear on it and a careful reader could \
+not say, as where they are cut short.
 value: a boolean is false only where a sentence rules it out. A text, an entity or a list's item is bare and \
 short, in the document's words. A date is YYYY-MM-DD, or as much as is known. A number is in the column's \
 unit; to convert it, give arithmetic such as "2 * 12". For a date or a number, copy its words into written.

@@ -18,7 +18,7 @@ from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.stores.sql.sandbox import quoted
 from hoptrace.tools.library import Library, WrongMove, listings_again
-from hoptrace.tools.reviews.grid import UNREAD, grid_of, has_it
+from hoptrace.tools.reviews.grid import TOLD, UNREAD, doubts_of, grid_of, has_it
 from hoptrace.tools.tool import Tool
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 MOST_COLUMNS = 6  # in one move
 FIRST_ROWS = 15
+VALUES_SHOWN = 3  # rows of a column whose values are counted above them
 VALUES_COUNTED = 12
 
 
@@ -79,7 +80,13 @@ class ReviewTool(Tool):
             left_out.append(LeftOut(f"{unread} documents were not read.", "Repeat it to read on.", False))
         if arguments.whole and (in_part := max(own.in_part for own in coverages)):
             left_out.append(LeftOut(f"{in_part} documents were too long for a question to read whole."))
-        return Observation(results=tuple(results), left_out=tuple(left_out))
+        doubts = [
+            own
+            for result in results
+            if result.grid
+            for own in doubts_of(self.ledger, result.grid, result.hops[0])
+        ]
+        return Observation(results=(*results, *doubts), left_out=tuple(left_out))
 
     def _result(self, column: Column, chosen: Sequence[Listing], for_replay: list[str] | None) -> Result:
         """Its rows are the documents that have it."""
@@ -97,13 +104,16 @@ class ReviewTool(Tool):
             (hop,),
             "list",
             heading=" ".join(
-                filter(None, [said, _commonest([cell for _, cell in found], coverage), "Those that have it:"])
+                filter(
+                    None,
+                    [said, _commonest([cell for _, cell in found], coverage), TOLD, "Those that have it:"],
+                )
             ),
             table=tuple(rows),
             row_spans=tuple(cell.spans[:1] for _, cell in found),
             grid=grid,
             shows_quotes=len(chosen) <= FIRST_ROWS,
-            first_rows=FIRST_ROWS,
+            first_rows=FIRST_ROWS if column.type == "boolean" or len(chosen) <= FIRST_ROWS else VALUES_SHOWN,
             is_computed=len(chosen) > FIRST_ROWS,
         )
 
@@ -124,7 +134,7 @@ def _verdicts(cells: Mapping[str, StoredCell], ids: Sequence[str]) -> list[Row]:
 
 def _commonest(found: Sequence[StoredCell], coverage: Coverage) -> str:
     counts = Counter(as_text(cell.value)[:60] for cell in found if cell.value is not True)
-    if not counts or coverage.matching <= FIRST_ROWS:
+    if not counts or coverage.chosen <= FIRST_ROWS:
         return ""
     shown = ", ".join(f"{value!r} {count}" for value, count in counts.most_common(VALUES_COUNTED))
     return f"{len(counts)} values{', the commonest' if len(counts) > VALUES_COUNTED else ''}: {shown}."

@@ -16,7 +16,7 @@ from hoptrace.tools.evidence.citations import MOST_ROW_CITATIONS
 from hoptrace.tools.evidence.evidence import Evidence
 from hoptrace.tools.evidence.results import ROWS_SHOWN
 from hoptrace.tools.library import Library, WrongMove, listings_again
-from hoptrace.tools.reviews.grid import grid_of
+from hoptrace.tools.reviews.grid import TOLD, doubts_of, grid_of
 from hoptrace.tools.tabular.catalog import ReviewTable, file_tables
 from hoptrace.tools.tabular.descriptions import describe_review, describe_table
 from hoptrace.tools.tabular.run import Ran, run_sql
@@ -91,7 +91,9 @@ class SqlTool(Tool):
         result = Result(
             (hop,),
             "list",
-            heading="\n".join([hop.description, *covered, *([] if ran.rows else ["No rows."])]),
+            heading="\n".join(
+                [hop.description, *covered, *[TOLD] * bool(covered), *([] if ran.rows else ["No rows."])]
+            ),
             **_quotes(ran, [places[: MOST_ROW_CITATIONS + 1] for places in behind]),
             grid=grid,
             caution=" ".join([*_cautions(ran), *([UNTRACED] if ran.behind is None else [])]),
@@ -111,10 +113,12 @@ class SqlTool(Tool):
             [c.name for c, own in zip(grid.columns, grid.coverage, strict=True) if own.unread] if grid else []
         )
         gap = LeftOut(
-            f"Some documents are unread for {', '.join(unread)}.", "Review those columns, and repeat it."
+            f"Some documents are unread for {', '.join(unread)}.",
+            "If they could matter, review those columns and repeat it.",
         )
         results = (replace(result, behind=listing.key), listing) if listing else (result,)
-        return Observation(results=results, left_out=(gap,) if unread else ())
+        doubts = doubts_of(self.ledger, grid, hop) if grid else []
+        return Observation(results=(*results, *doubts), left_out=(gap,) if unread else ())
 
     def rerun(self, parameters: Mapping[str, Json]) -> list[Row]:
         listings = listings_again(self.ledger, parameters.get("documents"))

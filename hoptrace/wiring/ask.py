@@ -121,13 +121,14 @@ def _tools(parts: "Parts", chosen: AskParts, agents: Agents) -> list[Tool]:
 
 def reruns(parts: "Parts") -> dict[str, Rerun]:
     own = (OwnTool(tool, parts.settings.timeout) for tool in parts.supplied.tools)
-    return {
+    ours: dict[str, Rerun] = {
         CalculateTool.name: recalculate,
         FindTool.name: FindTool(parts.ledger, parts.settings.query_seconds).rerun,
         ListTool.name: ListTool(parts.ledger).rerun,
         ReviewTool.name: partial(reread, parts.ledger),
         SqlTool.name: SqlTool(parts.ledger, parts.stores.limits).rerun,
-    } | {tool.name: tool.call for tool in own}
+    }
+    return ours | {tool.name: tool.call for tool in own}
 
 
 def _for_questions(parts: "Parts", chat: Chat | None) -> Chat | None:

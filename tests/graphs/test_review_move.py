@@ -72,7 +72,11 @@ def test_all_documents_are_read_within_the_budget_and_none_read_in_part_is_calle
         statuses = {row.name: row.cells["cap"].status for row in answer.tables[0].rows}
         assert (answer.coverage.read, answer.coverage.matching, len(statuses)) == (DEALS + 1, 10, DEALS + 1)
         assert (statuses["deal-01"], statuses["short"]) == ("not seen", "absent")
-        assert "20 of those may have it elsewhere. Not seen: deal-01, " in answer.text
+        assert (
+            "not seen in 20 of those, which may have it elsewhere" in answer.text
+            and "deal-01" in answer.coverage.not_seen
+        )
+        assert len(re.findall("^- deal-", answer.text, re.MULTILINE)) == 10
         assert sum(len(r.user) for r in requests if r.form == "CellsReply") < 4 * 50_000
         assert {citation.quote for citation in answer.citations} == {CLAUSES["cap"]}
 

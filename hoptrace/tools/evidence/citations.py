@@ -258,13 +258,18 @@ def _with_lists(draft: Draft, evidence: Evidence) -> Draft:
     if any(claim.kind == "rows" and result.grid and not result.behind for claim, result in cited):
         return draft
     counts = {r.behind: r for _, r in cited if r.grid and len(r.rows) == 1 and r.behind in evidence.results}
+    if not any(result.is_table for _, result in cited):  # it counts from a review itself
+        whole = (own.result for claim in draft.claims for own in claim.results if not own.rows)
+        counts = {
+            key: own for key in whole if (own := evidence.results[key]).grid and own.is_computed and own.rows
+        }
     lists = (
         Claim(
-            f"Behind {as_markdown(list(count.rows[0].values()))}:" if len(counts) > 1 else "",
+            f"{as_markdown(own.hops[-1].description)}:" if len(counts) > 1 else "",
             (),
             (CitedRows(key),),
             kind="rows",
         )
-        for key, count in counts.items()
+        for key, own in counts.items()
     )
     return replace(draft, claims=(*draft.claims, *lists))

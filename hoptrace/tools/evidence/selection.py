@@ -81,11 +81,13 @@ def _within(view: View, share: int, part: Callable[[View], None]) -> None:
 
 def _show_kept(kept: Sequence[str], view: View) -> None:
     results = view.evidence.results
+    carried = {own.key for f in view.evidence.findings if not f.round for own in f.observation.results}
     for source in view.evidence.load(key for key in kept if key not in results):
         view.add_passage(source)
     for key in filter(results.__contains__, kept):
-        is_whole = results[key].heading and results[key].first_rows is None
-        view.add_result(key, range(len(results[key].rows))[: None if is_whole else ROWS_KEPT])
+        result = results[key]
+        is_long = not result.heading or (result.first_rows is not None and key in carried)
+        view.add_result(key, range(len(result.rows))[:ROWS_KEPT] if is_long else first_rows(result))
 
 
 def _show_finding(finding: Finding, view: View) -> None:

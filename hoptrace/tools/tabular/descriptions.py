@@ -17,7 +17,8 @@ MOST_LISTED = 12  # a column with no more values shows them all
 EXAMPLES = 3
 REVIEW = """\
 Table review has a row for each document: document, document_date, and these stored columns, each with a \
-NAME_status (found, absent, not seen, unsure, unread). A boolean is 1, or 0 if it is no or was not found."""
+NAME_status (found, absent, not seen, unsure, unread). A boolean is 1, or 0 if it is no or was not found. \
+For a count, select the documents: code counts the rows, and shows any unsure ones."""
 
 
 def nearest_columns(columns: Sequence[Column], question: str) -> list[Column]:

@@ -1,6 +1,6 @@
 """Reviews, corrections of their cells, and SQL."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, ConfigDict, Field
@@ -18,7 +18,7 @@ from hoptrace.surfaces.web.routes.questions import Filtered
 
 router = APIRouter(prefix="/api", tags=["reviews"])
 MEDIA_TYPES = {"xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", "csv": "text/csv"}
-_FILES = {"content": EVENT_STREAM["content"] | {kind: {} for kind in MEDIA_TYPES.values()}}
+_FILES: dict[str, Any] = {"content": EVENT_STREAM["content"] | {kind: {} for kind in MEDIA_TYPES.values()}}
 
 
 class Dated(Filtered):
