@@ -112,6 +112,7 @@ def _purge(parts: WorkspaceParts) -> None:
     ledger = parts.ledger
     with ledger.write():
         ledger.replies.forget_answers()
+        ledger.replies.forget_edited()
         ledger.upkeep.drop_unused_summaries()
         ledger.passages.drop_unused_vectors()
         ledger.schemas.redact_withdrawn_types()

@@ -157,6 +157,16 @@ def test_a_purge_during_a_question_leaves_nothing_on_disk_and_gives_no_answer(du
     assert files_holding("98,765", Path("kb")) == []
 
 
+def test_a_purge_clears_what_an_edit_took_out_and_keeps_the_other_documents_replies():
+    with ChatServer(scripted_builder) as server, workspace("kb", server, reranker="none") as kb:
+        kb.index(notes(staff="Zelda Quillfeather leads Acme.", other="Ada Byrne leads Birch."))
+        kb.index(notes(staff="Mira Holt leads Acme."))
+        kb.remove([], purge=True)
+        assert files_holding("Quillfeather", Path("kb")) == []
+
+        assert kb.index(notes(copy="Ada Byrne leads Birch.")).usage.by_agent["extractor"].calls == 0
+
+
 def test_a_conversation_no_longer_serves_a_removed_documents_words(kb):
     kb.index(notes(pay=PAY, roses="Roses grow in Hull."))
     kb.ask_graph.invoke(

@@ -6,7 +6,17 @@ from collections.abc import Iterator
 from hoptrace.domain.documents import Document, Section
 from hoptrace.domain.tables import Cell, TableRow
 from hoptrace.models.embedder import DEFAULT_EMBEDDER
-from hoptrace.stores.ledger import cells, documents, files, labels, originals, outlines, profiles, tables
+from hoptrace.stores.ledger import (
+    cells,
+    documents,
+    files,
+    labels,
+    originals,
+    outlines,
+    profiles,
+    replies,
+    tables,
+)
 from hoptrace.stores.ledger.database import Database
 from hoptrace.text.passages import LONGEST_HEADING, LONGEST_TABLE_HEADING, indexed_terms
 
@@ -48,7 +58,8 @@ def _to_format_3(database: Database) -> None:
     database.run("DELETE FROM meta WHERE key = 'plain embedder'")
     database.run_script(outlines.SCHEMA + profiles.SCHEMA + documents.STAMP_SCHEMA + cells.SCHEMA)
     database.run_script(
-        f"""{files.SCHEMA}
+        f"""{files.SCHEMA}{replies.EDITS_SCHEMA}
+        INSERT INTO edited SELECT DISTINCT document_id FROM quoted JOIN documents ON id = document_id;
         INSERT INTO replaced SELECT document_id FROM originals WHERE content NOT NULL;
         INSERT OR IGNORE INTO files SELECT source, -1, -1, digest, NULL, 0 FROM originals
             JOIN documents ON id = document_id AND id = source WHERE content IS NULL;"""

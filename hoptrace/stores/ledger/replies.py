@@ -36,7 +36,16 @@ CREATE TRIGGER replies_go_with_import AFTER DELETE ON triple_sources BEGIN
 END;
 {_with_any("passages")}{_with_any("triples")}{_with_any("imported_nodes")}{_with_any("imported_edges")}
 """
-
+# The replies on an edited document may quote what it no longer says.
+EDITS_SCHEMA = """
+CREATE TABLE edited (document_id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TRIGGER passage_leaves_edited AFTER DELETE ON passages BEGIN
+    INSERT OR IGNORE INTO edited SELECT document_id FROM quoted WHERE document_id = old.document_id LIMIT 1;
+END;
+CREATE TRIGGER edited_leaves AFTER DELETE ON documents BEGIN
+    DELETE FROM edited WHERE document_id = old.id;
+END;
+"""
 
 _removals: ContextVar[int | None] = ContextVar("removals", default=None)
 
@@ -87,6 +96,10 @@ class Replies:
         self.database.run(
             "DELETE FROM replies WHERE id IN (SELECT reply FROM quoted WHERE document_id = ?)", ANY_DOCUMENT
         )
+
+    def forget_edited(self) -> None:
+        self.database.run("DELETE FROM replies WHERE id IN (SELECT reply FROM quoted NATURAL JOIN edited)")
+        self.database.run("DELETE FROM edited")
 
 
 def _row_id(key: str, documents: tuple[str, ...]) -> str:

@@ -174,12 +174,10 @@ class UploadJob:
         try:
             report = self._workspace.index(given, on_progress=on_progress)
         except BaseException as error:
-            # Else the next upload would finish it, unasked. A text that was already replaced cannot come back.
-            is_stopped = isinstance(error, Cancelled)
-            to_keep = former if is_stopped else documents.keys()
-            kept = Context().run(
-                self._views.take_back, [own.id for own in new], to_keep
-            )  # with no stop signal
+            # Else the next upload would finish it, unasked. A replaced text cannot come back.
+            to_keep = former if isinstance(error, Cancelled) else documents.keys()
+            unstopped = Context()  # it has no stop signal
+            kept = unstopped.run(self._views.take_back, [own.id for own in new], to_keep)
             self._views.mark_replaced(former & kept)
             self._gone_in = IndexReport(added=len(kept - former), changed=len(kept & former))
             raise
