@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 from datetime import date
 from functools import cache
@@ -11,9 +12,10 @@ from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, get_args
 from hoptrace.domain.answers import Answer, Effort, Mode, Scope
 from hoptrace.domain.communities import Community, OpenCommunity
 from hoptrace.domain.conversations import Choice
+from hoptrace.domain.corrections import Correction
 from hoptrace.domain.documents import Passage
 from hoptrace.domain.errors import InputError, UsageError, WorkspaceError
-from hoptrace.domain.facts import Merge
+from hoptrace.domain.facts import DroppedItem, Mention, Merge, NamedFact
 from hoptrace.domain.filters import filter_options, make_filter
 from hoptrace.domain.graph import Json, Rows
 from hoptrace.domain.outline import OutlineSection
@@ -38,11 +40,11 @@ from hoptrace.ingest.file_states import changed_files
 from hoptrace.ingest.given_documents import paths_and_documents
 from hoptrace.ingest.metadata import checked_metadata
 from hoptrace.models.budget import cancelled_by_ctrl_c
+from hoptrace.operations import corrections
 from hoptrace.operations.attach import attach
 from hoptrace.operations.awaitable import awaitable
 from hoptrace.operations.browse.choices import options_of
 from hoptrace.operations.communities import open_community, rebuild_communities
-from hoptrace.operations.corrections import change_schema, undo_merge
 from hoptrace.operations.documents import id_of, text_of
 from hoptrace.operations.rebuild import rebuild
 from hoptrace.operations.remove import remove
@@ -51,6 +53,7 @@ from hoptrace.operations.status import status
 from hoptrace.settings import SettingKeywords, Settings, default_workspace, load_settings
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.stores.private_copy import is_read_only
+from hoptrace.tools.facts.lookup import entities_called, facts_about
 from hoptrace.tools.search.filters import matching
 from hoptrace.tools.search.search import Bounds
 from hoptrace.wiring import Parts, Supplied
@@ -223,7 +226,7 @@ class Workspace:
             raise UsageError(f"new_types must be auto, ask or frozen, not {new_types}.")
         rulings = dict.fromkeys(_listed(accept), True) | dict.fromkeys(_listed(reject), False)
         with self._parts.writing():
-            change_schema(self._parts, rulings, new_types, _listed(drop))
+            corrections.change_schema(self._parts, rulings, new_types, _listed(drop))
 
     def merges(self, name: str | None = None) -> list[Merge]:
         """Merges of different spellings. Given a name: that entity's only, with each document's mentions."""
@@ -232,7 +235,65 @@ class Workspace:
     def undo_merge(self, merge_id: str) -> None:
         """Splits it off, with its facts, and keeps it apart in later runs."""
         with self._parts.writing():
-            undo_merge(self._parts, merge_id)
+            corrections.undo_merge(self._parts, merge_id)
+
+    def facts(self, entity: str) -> list[NamedFact]:
+        """Every fact about the entities with this name or id, with its valid time and its quotes."""
+        return facts_about(self._parts.ledger, entity)
+
+    def mentions(self, entity: str) -> list[Mention]:
+        """Each passage's use of the entities with this name or id."""
+        ledger = self._parts.ledger
+        return [
+            use.mention
+            for use in ledger.senses.uses_of(entities=[e.id for e in entities_called(ledger, entity)])
+        ]
+
+    def dropped(self) -> list[DroppedItem]:
+        """What the extractor gave and the graph does not hold, with the reasons."""
+        return self._parts.ledger.extractions.dropped_items()
+
+    def retract(self, fact_id: str, *, reason: str = "") -> Correction:
+        """Takes a fact out of the graph. Only a document of a later date can state it anew."""
+        with self._correcting():
+            return corrections.retract(self._parts, fact_id, reason)
+
+    def add_fact(
+        self,
+        subject: str,
+        relation: str,
+        object: str,
+        *,
+        valid_from: str | None = None,
+        valid_to: str | None = None,
+        reason: str = "",
+    ) -> Correction:
+        """The ends are names or ids of entities, which need not exist yet; or an attribute's value."""
+        with self._correcting():
+            return corrections.add_fact(
+                self._parts, (subject, relation, object), valid_from, valid_to, reason
+            )
+
+    def merge(self, first: str, second: str, *, reason: str = "") -> Correction:
+        """Makes two entities one. Each is given by its name or its id."""
+        with self._correcting():
+            return corrections.merge(self._parts, first, second, reason)
+
+    def split(self, entity: str, mentions: str | Iterable[str], *, reason: str = "") -> Correction:
+        """Makes these mentions, with their facts, an entity of their own."""
+        with self._correcting():
+            return corrections.split(self._parts, entity, _listed(mentions), reason)
+
+    def corrections(self) -> list[Correction]:
+        return self._parts.ledger.corrections.all()
+
+    def undo_correction(self, correction_id: str) -> None:
+        with self._correcting():
+            corrections.undo(self._parts, correction_id)
+
+    def _correcting(self) -> AbstractContextManager[None]:
+        self._parts.stores.check_writable()
+        return self._parts.writing()
 
     def import_graph(
         self, files: Source | Iterable[Source], *, on_progress: OnProgress | None = None

@@ -28,6 +28,10 @@ class Column:
     is_in_opening: bool = False
     key: str = ""  # columns with one key ask the same, and share their cells
 
+    def __post_init__(self) -> None:
+        for name in ("choices", "words"):  # a checkpoint gives tuples back as lists
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+
     @property
     def kind(self) -> str:
         detail = (

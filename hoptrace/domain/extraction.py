@@ -55,6 +55,7 @@ class Extraction:
     proposals: tuple[Proposal, ...] = ()
     dropped: Mapping[str, int] = field(default_factory=dict)  # items of the reply, by reason
     failure: str | None = None
+    dropped_items: tuple[tuple[str, str], ...] = ()  # each in words, with its reason
 
 
 @dataclass(frozen=True, slots=True)

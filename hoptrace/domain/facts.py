@@ -1,8 +1,12 @@
 """The typed graph."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from hoptrace.domain.citations import Citation
 from hoptrace.domain.documents import Span
+
+NOW = "now"  # as a statement's start or end: the date of its document
+ENDED = "(ended)"  # the end of a fact whose document has no date. It sorts before every date
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +31,7 @@ class Fact:
     valid_to: str | None = None
     subject_role: str | None = None
     object_role: str | None = None
+    outside_schema: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,3 +60,52 @@ class Merge:
     type: str
     reason: str
     documents: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class NamedFact:
+    """A fact as a person reads it."""
+
+    id: str
+    subject: str
+    relation: str
+    object: str  # a name, or an attribute's value
+    valid_from: str | None
+    valid_to: str | None
+    known_from: str | None  # where it has no start: the date of the first document that states it
+    outside_schema: bool
+    subject_id: str
+    object_id: str | None
+    citations: list[Citation] = field(default_factory=list)
+
+    def holds_on(self, day: str) -> bool:
+        return (self.valid_from or self.known_from or "") <= day < (self.valid_to or "9999-99")
+
+    @property
+    def time(self) -> str:
+        start = (
+            f"from {self.valid_from}" if self.valid_from else self.known_from and f"as of {self.known_from}"
+        )
+        end = self.valid_to and ("ended" if self.valid_to == ENDED else f"until {self.valid_to}")
+        return ", ".join(filter(None, (start, end)))
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """One passage's use of a name."""
+
+    id: str  # it outlasts edits to other sentences, and a move of the folder
+    name: str
+    type: str
+    entity: str | None  # its id
+    document_id: str
+    quote: str
+
+
+@dataclass(frozen=True, slots=True)
+class DroppedItem:
+    """Something that the extractor gave, and that the graph does not hold."""
+
+    document_id: str
+    item: str
+    reason: str

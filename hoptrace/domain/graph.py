@@ -24,6 +24,8 @@ class Dialect:
     key: str  # identifies the node `{}`
     head: str  # the first `{1}` items of the list `{0}`
     ignores_wrong_arrows: bool = False  # a reversed relationship gives no rows, and no error
+    joined: str = "reduce(all = '', own IN {} | all + ' ' + own)"  # a list of texts, as one text
+    step_ids: str = "[step IN {} | step.id]"  # of a relationship of any length
     filters_steps: bool = False  # a path of any length takes `(r, n | WHERE ...)`, and is no list
     number: str = "toFloat({})"  # the number in the text `{}`
     part: str = "toInteger(split({0}, '{1}')[{2} - 1])"  # the whole number that is part `{2}` of it, from 1

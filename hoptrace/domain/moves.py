@@ -67,6 +67,9 @@ class Result:
     shows_rows: bool = True  # or they are only there for code to list
     first_rows: int | None = None  # how many of `table` are shown until more are asked for; None means all
     is_computed: bool = False  # by code, from cells whose quotes were checked
+    is_traced: bool = (
+        False  # `row_spans` has a quote for each fact behind a row, and an answer cites them all
+    )
     is_table: bool = False  # an answer that cites it hands it to the user
     behind: str = ""  # the key of the result that lists what this one counts
 

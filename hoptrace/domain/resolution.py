@@ -3,6 +3,15 @@
 from dataclasses import dataclass
 
 Marks = tuple[tuple[str, str], ...]
+# Starts the name of a mark by which one passage tells namesakes apart. The rest is that passage's own.
+WHICH = "which:"
+UNTOLD = ("which", "")  # the mark of a name that has such namesakes, where nothing tells which it is
+SHORT_FORM, SHORT_NAME = "short form", "short name"  # reasons for a pair: within documents, and across them
+
+
+def which_of(marks: Marks) -> str | None:
+    """What tells it from its namesakes; empty if nothing does, and None if it has none."""
+    return next((value for name, value in marks if name.startswith(WHICH)), "" if UNTOLD in marks else None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +63,7 @@ class Sighting:
     type: str
     document_id: str
     context: str
+    which: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +77,7 @@ class Doubt:
 class StoredStatement:
     """A statement whose ends are entity ids."""
 
-    number: int
+    number: int  # below 0 for one that a user added
     subject: str
     subject_type: str
     relation: str

@@ -31,6 +31,7 @@ class SchemaType:
     identifying: bool = False  # namesakes that differ in this attribute are different entities
     naming: Naming = "proper"
     learned: bool = False  # not in the seed
+    is_held: bool = False  # not in the schema either, so its facts are marked
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +81,8 @@ class Proposal:
     standing: Standing = "proposed"
     folded_into: str | None = None
     by_user: bool = False
+    one_at_a_time: bool = False
+    is_reversed: bool = False  # it is folded into a relation that runs the other way
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +123,6 @@ class SchemaReport:
     version: int
     new_types: NewTypes
     types: list[TypeCount]
-    waiting: list[Proposal]  # types not in the schema; their facts are held aside
+    waiting: list[Proposal]  # types not in the schema
     history: list[SchemaVersion]
     columns: list[ColumnCount] = field(default_factory=list)  # of reviews

@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from langgraph.types import Overwrite
@@ -26,6 +27,7 @@ from hoptrace.state.context import AskContext, run_context
 from hoptrace.stores.ledger.replies import asked_at
 from hoptrace.text.words import UNSPACED_RUN
 from hoptrace.tools.evidence.citations import REMOVED, AnswerRenderer
+from hoptrace.tools.evidence.corrected import notes_on
 from hoptrace.tools.evidence.tables import coverage_of, tables_of
 
 LEFT_OUT = "A statement that the sources did not bear out was left out."
@@ -193,6 +195,10 @@ class AskSteps:
             return Answer(GREETING, abstained=True)
         evidence, limits = self.desk.evidence(state), self._limits(state)
         notes = [*([LEFT_OUT] if draft.fallen else []), *limits, *self._as_of(state)]
+        corrected = partial(
+            notes_on, self.desk.ledger.corrections.all(), question, bool(state["filter"]), evidence
+        )
+        notes += corrected(draft)
         if verdict.sufficient:
             doubt = UNMARKED if UNMARKED in draft.notes else None
             return replace(self.renderer.render(draft, evidence, notes), missing=doubt)
@@ -207,7 +213,7 @@ class AskSteps:
             # A model explains in the question's language, and the stand-ins cannot.
             text = CANNOT_ANSWER_IN_CHINESE + (verdict.missing or "" if state["usage"].calls else "")
         coverage, remarks = coverage_of(draft, evidence)
-        closing = [*limits, *self._as_of(state), *draft.notes, *remarks]
+        closing = [*limits, *self._as_of(state), *corrected(Draft()), *draft.notes, *remarks]
         return Answer(
             "\n\n".join([text, *closing]),
             notes=closing,

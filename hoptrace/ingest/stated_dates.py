@@ -86,6 +86,10 @@ def _of_signing(text: str, kind: str) -> str | None:
     return days[-1] if is_close else None
 
 
+def days_in(text: str) -> set[str]:
+    return set(_days(re.finditer(rf"(?i)\b{DATE}", text)))
+
+
 def _days(matches: Iterable[re.Match[str]]) -> Iterator[str]:
     return filter(None, map(_day, matches))
 

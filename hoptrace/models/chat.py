@@ -215,7 +215,7 @@ class Chat:
             self._cache.log(Call(self.name, self._work, usage or Usage(), failure, is_late))
 
     def _key(self, prompt: Prompt, reply_model: type[BaseModel]) -> str:
-        parts = [self.name, prompt.instructions, prompt.material, outline(reply_model)]
+        parts = [self.name, prompt.cached_as or prompt.instructions, prompt.material, outline(reply_model)]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 

@@ -11,6 +11,8 @@ from hoptrace.operations.parts import WorkspaceParts
 from hoptrace.stores.cypher_guard.check import quote_name
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.changes import NodeTable
+from hoptrace.tools.resolution.meeting import place_triples
+from hoptrace.tools.resolution.rulings import Rulings
 
 UNLABELLED = "Node"
 ENGINE_PROPERTIES = ("_id", "_label", "_src", "_dst", "_nodes", "_rels", "_length", "_direction")
@@ -35,7 +37,9 @@ class _Names:
 
 def import_graph(parts: WorkspaceParts, paths: Sequence[str], on_progress: OnProgress) -> ImportReport:
     on_progress(Progress("import"))
-    report = _load(parts.ledger, paths)
+    with parts.ledger.write():
+        report = _load(parts.ledger, paths)
+        place_triples(parts.ledger, Rulings(parts.ledger), parts.ledger.schemas.shown())
     on_progress(Progress("communities"))
     parts.community_updater.update()
     on_progress(Progress("update the stores"))

@@ -11,6 +11,7 @@ from hoptrace.ingest.discovery import SourceIndex, resolved
 from hoptrace.ingest.link import link_passages
 from hoptrace.ingest.scratch import clear_scratch
 from hoptrace.ingest.text_file import clean
+from hoptrace.operations.corrections import drop_dormant
 from hoptrace.operations.parts import WorkspaceParts
 from hoptrace.operations.rebuild import remake_projections
 from hoptrace.operations.settle import settle
@@ -113,6 +114,9 @@ def _purge(parts: WorkspaceParts) -> None:
     with ledger.write():
         ledger.replies.forget_answers()
         ledger.replies.forget_edited()
+        if ledger.corrections.rulings():
+            drop_dormant(ledger)
+            settle(parts)
         ledger.upkeep.drop_unused_summaries()
         ledger.passages.drop_unused_vectors()
         ledger.schemas.redact_withdrawn_types()

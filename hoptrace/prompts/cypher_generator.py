@@ -12,7 +12,7 @@ way: match it with no arrow. Pass every value as a $parameter, spelt as the grap
 properties hold a value, use the one that the question means, or all that it may mean. Return names and \
 values, never whole nodes, each with an alias; give a node by all that it is "called by", joined by a \
 space. Count nodes with count(DISTINCT n). The first column is the answer; add the columns that justify \
-it, and `passages` where a relationship has it, under an alias that ends so. Order the rows, leave out \
+it, but not `passages`. Order the rows, leave out \
 nulls when ranking, and use LIMIT only for a top or a first. {dialect}"""
 
 INSTRUCTIONS = f"""\

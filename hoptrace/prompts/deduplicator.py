@@ -30,11 +30,14 @@ class DuplicatesReply(BaseModel):
 
 
 def _shown(sighting: Sighting) -> str:
-    context = " ".join(sighting.context.split())
-    start = max(
-        0, min(context.find(sighting.name) - CONTEXT_CHARACTERS // 3, len(context) - CONTEXT_CHARACTERS)
+    """Namesakes take more context to tell apart."""
+    context, length = (
+        " ".join(sighting.context.split()),
+        CONTEXT_CHARACTERS * (1 if sighting.which is None else 4),
     )
-    return f"{sighting.name} ({sighting.type}): {context[start : start + CONTEXT_CHARACTERS]}"
+    start = max(0, min(context.find(sighting.name) - length // 3, len(context) - length))
+    which = f"[{sighting.which}] " if sighting.which else ""
+    return f"{sighting.name} ({sighting.type}): {which}{context[start : start + length]}"
 
 
 def prompt(doubts: Sequence[Doubt]) -> Prompt:

@@ -1,5 +1,6 @@
 """Passages in; entities, facts and proposed types out."""
 
+import re
 from collections.abc import Sequence
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -25,12 +26,24 @@ use the name it stands for. Aliases are other names that the passage gives the s
 - Leave out what is denied, asked, planned, supposed or conditional.
 - Where stated, add roles, and when the fact held, as YYYY, YYYY-MM or YYYY-MM-DD.
 - If something important fits no type, use a new type name, and describe it once in new_types."""
+# These are not in the cache's key.
+FINER_RULES = """
+- Where a passage reports that a fact has just begun, give valid_from "now". Where it has just ended, give \
+the fact with valid_to "now".
+- Where two entities have one name, write each as Name (what tells it apart), in facts too.
+- In a nested list, an item belongs under the nearest one above it that is indented less.
+- Stretch no type: a new one is better. Name a new relation from the side that has only one, as in born_in."""
+ONLY_LISTED = """\
+Extract from each numbered passage only the facts of the relations below, with their entities. Make no new \
+type."""
 
 HEADINGS: dict[Kind, str] = {
     "entity": "Entity types",
     "relation": "Relations (subject>object)",
     "attribute": "Attributes",
 }
+
+_NESTED_ITEM = re.compile(r"([ \t]+)(?:[-*+•]|\w{1,3}[.)]) ")
 
 
 class _Loose(BaseModel):
@@ -86,8 +99,8 @@ def _line(type: SchemaType) -> str:
     return f"{type.name} ({', '.join(filter(None, notes))})" if any(notes) else type.name
 
 
-def instructions(seed: Schema, examples: bool, approach: int = 0) -> str:
-    parts = [APPROACHES[approach], RULES]
+def instructions(seed: Schema, examples: bool, approach: str = APPROACHES[0]) -> str:
+    parts = [approach, RULES + FINER_RULES]
     parts += [
         f"{heading}: {'; '.join(map(_line, seed.of_kind(kind))) or 'none'}"
         for kind, heading in HEADINGS.items()
@@ -98,16 +111,28 @@ def instructions(seed: Schema, examples: bool, approach: int = 0) -> str:
 
 def shown(excerpt: Excerpt, number: int) -> str:
     # On two lines only, so that no text in a passage can pass for the start of another.
-    sentences = (f"<{n + 1}> {excerpt.sentence(n)}" for n in range(len(excerpt.sentences)))
+    sentences = (
+        f"<{n + 1}>{_indent(excerpt, n)} {excerpt.sentence(n)}" for n in range(len(excerpt.sentences))
+    )
     lines = f"[{number}] {excerpt.passage.heading}", " ".join(sentences)
     return "\n".join(" ".join(line.split()) for line in lines)
+
+
+def _indent(excerpt: Excerpt, sentence: int) -> str:
+    """Of a nested list's item."""
+    before = excerpt.passage.text[: excerpt.sentences[sentence][0] - excerpt.passage.start]
+    item = _NESTED_ITEM.match(before.rpartition("\n")[2] + excerpt.sentence(sentence))
+    return f" (indent {len(item[1].expandtabs(4))})" if item else ""
 
 
 def prompt(fixed_part: str, excerpts: Sequence[Excerpt]) -> Prompt:
     material = "\n\n".join(shown(excerpt, number) for number, excerpt in enumerate(excerpts, 1))
     documents = tuple(sorted({excerpt.passage.document_id for excerpt in excerpts}))
     # A token for each byte is about four for each token read, which dense text needs.
-    return Prompt("extractor", fixed_part, material, documents, 400 + len(material.encode()))
+    reply_tokens = 400 + len(material.encode())
+    return Prompt(
+        "extractor", fixed_part, material, documents, reply_tokens, fixed_part.replace(FINER_RULES, "")
+    )
 
 
 def findings(reply: ExtractionReply, excerpts: Sequence[Excerpt]) -> list[Findings | None]:

@@ -21,6 +21,7 @@ class Prompt:
     material: str  # the part that changes: questions, passages, rows
     documents: tuple[str, ...] = ()  # those quoted in `material`; removing one drops the cached reply
     reply_tokens: int = 1024  # the most that the reply should need
+    cached_as: str = ""  # in place of `instructions`, so that replies paid for under those still serve
 
 
 def _none_if_invalid(value: object, validate: ValidatorFunctionWrapHandler) -> object:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from hoptrace.domain.chains import Chain
 from hoptrace.domain.documents import Span
 from hoptrace.domain.moves import LeftOut, Observation
+from hoptrace.ingest.stated_dates import days_in
 from hoptrace.models.tokens import cautious_tokens
 from hoptrace.tools.cypher.routes import Routes
 from hoptrace.tools.evidence.evidence import Evidence, Source
@@ -44,7 +45,10 @@ class SearchTool(Tool):
         seen, found = whole if library.is_repeat else _shortened(whole, text, library), whole.ranked
         if library.filter or arguments.documents or not self.routes.source.shape().labels:
             return seen
-        routes = replace(self.routes, as_of=library.as_of)
+        # The facts of the one day that it names. Passages of any date may tell of that day.
+        days = days_in(text)
+        day = min(filter(None, (library.as_of, *(days if len(days) == 1 else ()))), default=None)
+        routes = replace(self.routes, as_of=day)
         return replace(seen, results=tuple(routes.enter("triple", text, routes.anchors(text), found)))
 
     def find(self, arguments: Arguments, library: Library) -> Found:

@@ -18,6 +18,7 @@ from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.stores.sql.sandbox import quoted
 from hoptrace.tools.library import Library, WrongMove, listings_again
+from hoptrace.tools.relations import Growing
 from hoptrace.tools.reviews.grid import TOLD, UNREAD, doubts_of, grid_of, has_it
 from hoptrace.tools.tool import Tool
 
@@ -36,11 +37,13 @@ class ReviewTool(Tool):
     graph: "CompiledStateGraph[Any, Any, Any, Any]"
     tokens: int
     has_model: bool
+    grow: Growing | None = None
 
     name = "review"
     description = (
         'for "which" or "how many" of many documents: puts each of text, a simple question on one document,'
         " to them all, as a column for sql. Dear. It reads likely passages, unless whole."
+        ' For facts that link or change across documents, give relations ("who owns what") to follow.'
     )
     most_uses = 4
 
@@ -48,6 +51,7 @@ class ReviewTool(Tool):
         text: str | list[str] = ""
         documents: list[str] = []
         whole: bool = False
+        relations: list[str] = []
 
     @property
     def subgraph(self) -> "CompiledStateGraph[Any, Any, Any, Any]":
@@ -57,6 +61,8 @@ class ReviewTool(Tool):
         return self.has_model and library.ledger.documents.any()
 
     def run(self, arguments: Arguments, library: Library, room: int) -> Observation:
+        if arguments.relations:
+            return self._grown(arguments, library)
         given = [arguments.text] if isinstance(arguments.text, str) else arguments.text
         questions = list(dict.fromkeys(filter(None, map(str.strip, given)))) or [library.question]
         if questions[MOST_COLUMNS:]:
@@ -87,6 +93,28 @@ class ReviewTool(Tool):
             for own in doubts_of(self.ledger, result.grid, result.hops[0])
         ]
         return Observation(results=(*results, *doubts), left_out=tuple(left_out))
+
+    def _grown(self, arguments: Arguments, library: Library) -> Observation:
+        if library.filter or self.grow is None:
+            raise WrongMove("The graph is closed to a question on chosen documents.", "Ask for columns.")
+        if arguments.relations[MOST_COLUMNS:]:
+            raise WrongMove(f"It takes {MOST_COLUMNS} relations at a time.")
+        ids = [item.id for item in library.named(arguments.documents)] if arguments.documents else None
+        try:
+            names = [type.name for type in self.grow.define(arguments.relations)]
+        except BadReply:
+            names = []
+        if not names:
+            raise WrongMove("No relation could be made of that.", "Reword it.")
+        gaps = [LeftOut(gap, "Name fewer documents.") for gap in self.grow.read_on(names, ids)]
+        counts = {name: count for name, count, *_ in self.ledger.named_facts.relations()}
+        held = ", ".join(f"{counts.get(name, 0):,} facts of {name}" for name in names)
+        columns = [LeftOut("Its text was not used.", "Ask for columns in another move.", False)] * bool(
+            arguments.text
+        )
+        return Observation(
+            left_out=(*gaps, *columns, LeftOut(f"The graph now has {held}.", "", is_limit=False))
+        )
 
     def _result(self, column: Column, chosen: Sequence[Listing], for_replay: list[str] | None) -> Result:
         """Its rows are the documents that have it."""

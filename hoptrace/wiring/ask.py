@@ -32,14 +32,17 @@ from hoptrace.offline.reader import Reader
 from hoptrace.offline.repair import LocalRepair
 from hoptrace.offline.sentence_ranker import SentenceRanker
 from hoptrace.offline.short_answer import ShortAnswers
+from hoptrace.operations.growth import RelationReader
 from hoptrace.operations.replay import Rerun
 from hoptrace.settings import NO_MODEL
 from hoptrace.state.context import AskContext, run_context
+from hoptrace.stores.private_copy import is_read_only
 from hoptrace.tools.calculate import CalculateTool, recalculate
 from hoptrace.tools.cypher.routes import Routes
 from hoptrace.tools.evidence.citations import AnswerRenderer
 from hoptrace.tools.evidence.witness import Witness
 from hoptrace.tools.find import FindTool
+from hoptrace.tools.follow import FollowTool
 from hoptrace.tools.list_documents import ListTool
 from hoptrace.tools.outline import OutlineTool
 from hoptrace.tools.own import OwnTool
@@ -98,18 +101,24 @@ def ask_builder(parts: "Parts") -> StateGraph[Any, Any, Any, Any]:
 def _tools(parts: "Parts", chosen: AskParts, agents: Agents) -> list[Tool]:
     graph, settings, search = parts.graph_source, parts.settings, chosen.search
     subgraph = build_query_graph(agents, search.routes, settings.repairs).compile(name=QueryTool.name)
-    query = QueryTool(graph, subgraph, trusts_plans=not isinstance(agents.planner, LocalPlanner))
+    query = QueryTool(
+        parts.ledger, graph, subgraph, trusts_plans=not isinstance(agents.planner, LocalPlanner)
+    )
     is_offline = isinstance(agents.decomposer, LocalDecomposer) or isinstance(agents.answerer, LocalAnswerer)
     updater, review = parts.community_updater, review_graph(review_steps(parts, agents.sweeper))
+    limits = settings.sweep_tokens, settings.batch_tokens, settings.concurrency
+    reader = agents.sweeper
+    grow = RelationReader(parts, reader, *limits, is_read_only(parts.folder)) if reader else None
     return [
         Lookup(search, query) if is_offline else search,
         FindTool(parts.ledger, settings.query_seconds),
         ReadTool(graph),
         OutlineTool(graph),
         ListTool(parts.ledger),
-        ReviewTool(parts.ledger, review, settings.sweep_tokens, has_model=agents.sweeper is not None),
+        ReviewTool(parts.ledger, review, settings.sweep_tokens, agents.sweeper is not None, grow),
         SqlTool(parts.ledger, parts.stores.limits),
         SummariseTool(agents.sweeper, graph, Budget(settings.sweep_tokens), settings.concurrency),
+        FollowTool(parts.ledger, settings.query_rows, grow),
         query,
         CalculateTool(),
         SurveyTool(
@@ -124,6 +133,7 @@ def reruns(parts: "Parts") -> dict[str, Rerun]:
     ours: dict[str, Rerun] = {
         CalculateTool.name: recalculate,
         FindTool.name: FindTool(parts.ledger, parts.settings.query_seconds).rerun,
+        FollowTool.name: FollowTool(parts.ledger, parts.settings.query_rows).rerun,
         ListTool.name: ListTool(parts.ledger).rerun,
         ReviewTool.name: partial(reread, parts.ledger),
         SqlTool.name: SqlTool(parts.ledger, parts.stores.limits).rerun,

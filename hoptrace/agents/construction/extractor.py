@@ -61,6 +61,7 @@ class ChatExtractor:
     chat: Chat
     examples: bool = True
     consensus: bool = False
+    approach: str = prompts.APPROACHES[0]
 
     def signature(self, seed: Schema) -> str | None:
         shown = key_text(seed.types), key_text(seed.examples)
@@ -122,7 +123,7 @@ class ChatExtractor:
                 Findings,
                 prompts.findings,
             )
-            for approach in range(len(prompts.APPROACHES) if self.consensus else 1)
+            for approach in (prompts.APPROACHES if self.consensus else [self.approach])
         ]
 
 

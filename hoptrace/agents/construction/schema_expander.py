@@ -44,21 +44,46 @@ class ChatSchemaExpander:
         def judge(proposal: Proposal, known: Sequence[SchemaType]) -> Proposal:
             prompt = prompts.prompt(proposal, known, schemas.documents_using(proposal))
             try:
-                same_as = self.chat.ask(prompt, prompts.SynonymReply).same_as
+                reply = self.chat.ask(prompt, prompts.SynonymReply)
             except BudgetSpent as limit:
                 spent.append(limit)
                 return proposal
             except BadReply as problem:
                 failures.append(Failure(f"the proposed type {proposal.name}", str(problem)))
                 return proposal
-            if synonym := Schema("known", tuple(known)).find(proposal.kind, same_as or ""):
-                return replace(proposal, standing="folded", folded_into=synonym.name)
+            proposal = replace(proposal, one_at_a_time=reply.one_at_a_time and proposal.kind != "entity")
+            if synonym := Schema("known", tuple(known)).find(proposal.kind, reply.same_as or ""):
+                is_reversed = reply.is_reversed and proposal.kind == "relation"
+                return replace(proposal, standing="folded", folded_into=synonym.name, is_reversed=is_reversed)
             return replace(proposal, standing="accepted")
 
         decide_proposals(schemas, judge)
         if spent:
             raise spent[0]
         return failures
+
+    def relations_for(self, wanted: Sequence[str], schema: Schema) -> list[SchemaType]:
+        """A relation for each, and then the entity types at their ends. Those of `schema` are reused."""
+        relations, ends = [], []
+        for new in self.chat.ask(prompts.relations_prompt(wanted, schema), prompts.RelationsReply).relations:
+            subject, object = (
+                schema.find("entity", end)
+                or SchemaType("entity", type_name("entity", end)[:40], learned=True)
+                for end in (new.subject, new.object)
+            )
+            name, description = type_name("relation", new.name)[:40], " ".join(new.description.split())[:160]
+            if name and subject.name and object.name:
+                made = SchemaType(
+                    "relation", name, description, (), (subject.name,), (object.name,), new.one_at_a_time
+                )
+                known = schema.find("relation", name)
+                relations.append(
+                    known
+                    if known and not known.learned
+                    else replace(made, name=(known or made).name, learned=True)
+                )
+                ends += [subject, object]
+        return list({(t.kind, t.name): t for t in (*relations[: len(wanted)], *ends)}.values())
 
     def columns_for(self, wanted: Sequence[Column], stored: Sequence[Column], about: str) -> list[Column]:
         """A typed column for each, with the key of a stored one that asks the same."""
@@ -111,7 +136,11 @@ def decide_proposals(schemas: Schemas, judge: _Judge) -> None:
     """Folds spelling variants by rule, and leaves each other well-supported proposal to `judge`."""
     seed, growth = schemas.seed(), schemas.growth()
     proposals = [_still_standing(proposal, growth) for proposal in schemas.proposals()]
-    known = [*(seed.types if seed else ()), *(_as_type(p) for p in proposals if p.standing == "accepted")]
+    known = [
+        *(seed.types if seed else ()),
+        *schemas.asked(),
+        *(_as_type(p) for p in proposals if p.standing == "accepted"),
+    ]
     decided = []
     # The best supported go first, so that of two synonyms the commoner one names the type.
     for proposal in sorted(
@@ -119,12 +148,33 @@ def decide_proposals(schemas: Schemas, judge: _Judge) -> None:
     ):
         same_kind = [type for type in known if type.kind == proposal.kind]
         if proposal.standing == "folded" and proposal.folded_into not in {type.name for type in same_kind}:
-            proposal = replace(proposal, standing="proposed", folded_into=None)
+            proposal = replace(proposal, standing="proposed", folded_into=None, is_reversed=False)
         if proposal.standing == "proposed":
             proposal = _decide(proposal, same_kind, growth, judge)
             known += [_as_type(proposal)] if proposal.standing == "accepted" else []
         decided.append(proposal)
-    schemas.decide(decided)
+    schemas.decide(_from_the_single_side(decided))
+
+
+def _from_the_single_side(decided: list[Proposal]) -> list[Proposal]:
+    """Of two learned relations that run opposite ways, the one with one object at a time names both."""
+    named = {
+        p.name for p in decided if p.kind == "relation" and p.standing == "accepted" and not p.one_at_a_time
+    }
+    better = {
+        p.folded_into: p
+        for p in reversed(decided)
+        if p.is_reversed and p.one_at_a_time and p.folded_into in named
+    }
+
+    def turned(p: Proposal) -> Proposal:
+        if p.kind != "relation" or (new := better.get(p.folded_into or p.name)) is None:
+            return p
+        if p is new:
+            return replace(p, standing="accepted", folded_into=None, is_reversed=False)
+        return replace(p, standing="folded", folded_into=new.name, is_reversed=not p.is_reversed)
+
+    return list(map(turned, decided))
 
 
 def _decide(proposal: Proposal, known: Sequence[SchemaType], growth: Growth, judge: _Judge) -> Proposal:
@@ -144,7 +194,7 @@ def _still_standing(proposal: Proposal, growth: Growth) -> Proposal:
         return proposal
     asked_no_more = proposal.standing == "awaiting" and growth.new_types != "ask"
     if asked_no_more or not _is_supported(proposal, growth):
-        return replace(proposal, standing="proposed", folded_into=None)
+        return replace(proposal, standing="proposed", folded_into=None, is_reversed=False)
     return proposal
 
 

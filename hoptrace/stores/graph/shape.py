@@ -16,7 +16,7 @@ def knowledge_shape(ledger: Ledger) -> Shape:
 
 
 def _properties(table: NodeTable | EdgeTable, is_own: bool) -> tuple[Property, ...]:
-    hidden = ("id", "confidence", "known_from") if is_own else ()
+    hidden = ("id", "confidence", "known_from", "outside_schema") if is_own else ()
     return tuple(Property(name, kind) for name, kind in table.properties.items() if name not in hidden)
 
 

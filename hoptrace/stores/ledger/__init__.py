@@ -10,6 +10,7 @@ from hoptrace.stores.ledger import (
     changes,
     columns,
     communities,
+    corrections,
     documents,
     entities,
     extractions,
@@ -19,6 +20,7 @@ from hoptrace.stores.ledger import (
     imports,
     labels,
     memberships,
+    named_facts,
     names,
     originals,
     outlines,
@@ -45,7 +47,8 @@ _SCHEMAS += [extractions.SCHEMA, schemas.SCHEMA, senses.SCHEMA, entities.SCHEMA,
 _SCHEMAS += [triples.SCHEMA, imports.SCHEMA, replies.SCHEMA, summaries.SCHEMA, communities.SCHEMA]
 _SCHEMAS += [runs.SCHEMA, documents.METADATA_SCHEMA, tables.SCHEMA, labels.SCHEMA, originals.SCHEMA]
 _SCHEMAS += [outlines.SCHEMA, profiles.SCHEMA, documents.STAMP_SCHEMA, cells.SCHEMA, files.SCHEMA]
-_SCHEMAS += [replies.EDITS_SCHEMA]
+_SCHEMAS += [replies.EDITS_SCHEMA, extractions.FORMAT_3, schemas.FORMAT_3, facts.FORMAT_3, triples.FORMAT_3]
+_SCHEMAS += [corrections.SCHEMA]
 _TABLES = [*documents.TABLES, *passages.TABLES, *names.TABLES, *entities.TABLES, *facts.TABLES]
 _TABLES += communities.TABLES
 _COUNTED = ["documents", "passages", "sentences", "names", "mentions", "entities", "facts", "communities"]
@@ -75,6 +78,8 @@ class Ledger:
         self.senses = senses.Senses(self.database)
         self.entities = entities.Entities(self.database)
         self.facts = facts.Facts(self.database)
+        self.named_facts = named_facts.NamedFacts(self.database)
+        self.corrections = corrections.Corrections(self.database)
         self.triples = triples.Triples(self.database)
         self.imports = imports.Imports(self.database)
         self.memberships = memberships.Memberships(self.database)

@@ -68,6 +68,31 @@ class Entities:
         rows = self.database.rows("SELECT * FROM shown_entities ORDER BY id")
         return [Entity(id, name, type, tuple(json.loads(aliases))) for id, name, type, aliases in rows]
 
+    def called(self, name: str, key: str) -> list[Entity]:
+        """Those with this id, or else this name, or else this alias. `key` is the name's."""
+        for condition in (
+            "id = ?1",
+            "id IN (SELECT entity FROM senses WHERE key = ?2 OR key > ?2 || '@' AND key < ?2 || 'A')"
+            " OR type = '' AND lower(name) = lower(?1)",
+            "EXISTS (SELECT 1 FROM json_each(aliases) WHERE lower(value) = lower(?1))",
+        ):
+            if rows := self.database.rows(
+                f"SELECT * FROM entities WHERE ({condition}) AND ?2 NOT NULL ORDER BY id", name, key
+            ):
+                return [
+                    Entity(id, name, type, tuple(json.loads(aliases))) for id, name, type, aliases in rows
+                ]
+        return []
+
+    def names(self) -> list[str]:
+        return self.database.column("SELECT DISTINCT name FROM entities")
+
+    def by_key(self, keys: Iterable[str]) -> dict[str, str]:
+        """For each key that only one extracted entity has: its id."""
+        sql = f"SELECT key, min(entity) FROM senses WHERE key {IN_LIST} GROUP BY key"
+        sql += " HAVING count(DISTINCT entity) = 1"
+        return dict(self.database.rows(sql, as_list(keys)))
+
     def count(self) -> int:
         return int(self.database.value("SELECT count(*) FROM shown_entities"))
 
@@ -111,7 +136,9 @@ class Entities:
         rows = self.database.rows(
             f"""
             SELECT s.id, s.name, e.name, e.type, (
-                SELECT min(iif(by_rule, reason, reason || ', confirmed by the model')) FROM pairs
+                SELECT coalesce(
+                    min(iif(by_rule, reason, reason || ', confirmed by the model')), 'a correction'
+                ) FROM pairs
                 JOIN senses other ON other.id = iif(first = s.id, second, first)
                 WHERE (first = s.id OR second = s.id) AND (by_rule OR verdict) AND other.entity = s.entity
             ), json_extract(s.details, '$[3]')
@@ -130,15 +157,16 @@ class Entities:
             for id, name, into, type, why, where in rows
         ]
 
-    def keep_apart(self, merge_id: str) -> bool:
-        """Undoes a merge permanently. Returns whether `merge_id` exists."""
+    def keep_apart(self, merge_id: str, is_apart: bool = True) -> list[tuple[str, str]]:
+        """Undoes a merge, or lets it be made again. Returns the name and the key that `merge_id` is of."""
         with self.database.write():
-            keys = self.database.column(
-                "SELECT key FROM senses WHERE id = ?1"
-                " UNION SELECT key FROM entity_mentions WHERE spelling = ?1",
+            found = self.database.rows(
+                "SELECT name, key FROM senses WHERE id = ?1"
+                " UNION SELECT name, key FROM entity_mentions WHERE spelling = ?1",
                 merge_id,
             )
-            for key in keys:
-                self.database.run("INSERT OR IGNORE INTO kept_apart VALUES (?)", merge_id)
+            self.database.run("DELETE FROM kept_apart WHERE id = ?", merge_id)
+            for _, key in found:
+                self.database.run("INSERT OR IGNORE INTO kept_apart SELECT ? WHERE ?", merge_id, is_apart)
                 self.database.run("INSERT OR IGNORE INTO stale_keys VALUES (?)", key)
-        return bool(keys)
+        return found

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from hoptrace.domain.documents import Failure, Passage
 from hoptrace.domain.extraction import Excerpt, Extraction
+from hoptrace.domain.facts import DroppedItem
 from hoptrace.domain.hashing import content_id
+from hoptrace.domain.resolution import which_of
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 
 Place = tuple[str, int]  # a document id and an offset
@@ -47,6 +49,18 @@ CREATE TABLE type_uses (
     confidence REAL NOT NULL, PRIMARY KEY (kind, name, passage)
 ) WITHOUT ROWID;
 CREATE INDEX type_uses_by_passage ON type_uses (passage);
+"""
+
+# `is_turned`: its ends were swapped, since its relation is folded into one that runs the other way.
+# A passage that was read only for some relations has an extraction with an empty signature.
+FORMAT_3 = f"""
+ALTER TABLE statements ADD COLUMN is_turned INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX statements_turned ON statements (relation) WHERE is_turned;
+CREATE TABLE dropped_items ({_OF_EXTRACTION}, item TEXT NOT NULL, reason TEXT NOT NULL);
+CREATE INDEX dropped_items_by_passage ON dropped_items (passage);
+CREATE TABLE relation_readings (
+    {_OF_EXTRACTION}, relation TEXT NOT NULL, PRIMARY KEY (passage, relation)
+) WITHOUT ROWID;
 """
 
 _PENDING = (
@@ -91,7 +105,7 @@ class Extractions:
 
     def store(self, extraction: Extraction, signature: str) -> None:
         """Replaces the passage's extraction. A failure keeps the old one and leaves the passage pending."""
-        run, run_many = self.database.run, self.database.run_many
+        run = self.database.run
         with self.database.write():
             sql = "SELECT number, document_id FROM passages WHERE id = ?"
             if not (found := self.database.rows(sql, extraction.passage_id)):
@@ -103,32 +117,77 @@ class Extractions:
                 return
             run("DELETE FROM extractions WHERE passage = ?", number)
             run("INSERT INTO extractions VALUES (?, ?, ?)", number, signature, json.dumps(extraction.dropped))
-            ids = [content_id(extraction.passage_id, m.name, m.type) for m in extraction.mentions]
-            run_many(
-                "INSERT INTO entity_mentions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+            self._add(extraction, number, document)
+
+    def unread_for(self, relations: Sequence[str], document_ids: Sequence[str] | None) -> list[str]:
+        """The passages that were not yet read for all these relations."""
+        return self.database.column(
+            "SELECT id FROM passages p WHERE (?3 IS NULL OR document_id IN (SELECT value FROM json_each(?3)))"
+            " AND ?2 > (SELECT count(*) FROM relation_readings WHERE passage = p.number"
+            " AND relation IN (SELECT value FROM json_each(?1))) ORDER BY document_id, ordinal",
+            *(
+                as_list(relations),
+                len(set(relations)),
+                None if document_ids is None else as_list(document_ids),
+            ),
+        )
+
+    def add_reading(self, extraction: Extraction, relations: Sequence[str]) -> None:
+        """Adds what a passage says of these relations to what was extracted of it before."""
+        sql = "SELECT number, document_id FROM passages WHERE id = ?"
+        with self.database.write():
+            for number, document in self.database.rows(sql, extraction.passage_id):
+                self.database.run("INSERT OR IGNORE INTO extractions VALUES (?, '', '{}')", number)
+                self._add(extraction, number, document)
+                self.database.run_many(
+                    "INSERT OR IGNORE INTO relation_readings VALUES (?, ?)",
+                    [(number, own) for own in relations],
+                )
+
+    def turn(self, relations: Sequence[str]) -> None:
+        """Swaps the ends of the statements of these relations, and swaps back those of all others."""
+        if relations or self.database.value("SELECT 1 FROM statements WHERE is_turned"):
+            self.database.run(
+                "UPDATE statements SET (subject, object, subject_role, object_role, is_turned, settled)"
+                " = (object, subject, object_role, subject_role, NOT is_turned, 0)"
+                f" WHERE object NOT NULL AND is_turned != (relation {IN_LIST})",
+                as_list(relations),
+            )
+
+    def _add(self, extraction: Extraction, number: int, document: str) -> None:
+        run_many = self.database.run_many
+        ids = [
+            content_id(extraction.passage_id, m.name, m.type, *filter(None, [which_of(m.marks)]))
+            for m in extraction.mentions
+        ]
+        run_many(
+            "INSERT OR IGNORE INTO entity_mentions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+            (
                 (
-                    (
-                        *(id, number, content_id(document, m.name, m.type), document, m.name, m.key),
-                        *(m.type, as_list(m.aliases), as_list(m.marks), m.start, m.end),
-                    )
-                    for id, m in zip(ids, extraction.mentions, strict=True)
-                ),
-            )
-            run_many(
-                "INSERT INTO statements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, 0)",
+                    *(id, number, content_id(document, m.name, m.type), document, m.name, m.key),
+                    *(m.type, as_list(m.aliases), as_list(m.marks), m.start, m.end),
+                )
+                for id, m in zip(ids, extraction.mentions, strict=True)
+            ),
+        )
+        run_many(
+            "INSERT INTO statements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, 0, 0)",
+            (
                 (
-                    (
-                        *(number, ids[s.subject], s.relation, None if s.object is None else ids[s.object]),
-                        *(s.value, s.confidence, s.start, s.end, s.valid_from, s.valid_to),
-                        *(s.subject_role, s.object_role),
-                    )
-                    for s in extraction.statements
-                ),
-            )
-            run_many(
-                "INSERT INTO type_uses VALUES (?, ?, ?, ?, ?)",
-                [(number, p.kind, p.name, p.description, p.confidence) for p in extraction.proposals],
-            )
+                    *(number, ids[s.subject], s.relation, None if s.object is None else ids[s.object]),
+                    *(s.value, s.confidence, s.start, s.end, s.valid_from, s.valid_to),
+                    *(s.subject_role, s.object_role),
+                )
+                for s in extraction.statements
+            ),
+        )
+        run_many(
+            "INSERT OR IGNORE INTO type_uses VALUES (?, ?, ?, ?, ?)",
+            [(number, p.kind, p.name, p.description, p.confidence) for p in extraction.proposals],
+        )
+        run_many(
+            "INSERT INTO dropped_items VALUES (?, ?, ?)", [(number, *own) for own in extraction.dropped_items]
+        )
 
     def produced_facts(self) -> bool:
         return bool(self.database.value("SELECT 1 FROM statements WHERE fact NOT NULL LIMIT 1"))
@@ -146,6 +205,22 @@ class Extractions:
         """How many items of the replies did not pass the checks, by reason."""
         sql = "SELECT key, sum(value) FROM extractions, json_each(dropped) GROUP BY key ORDER BY key"
         return dict(self.database.rows(sql))
+
+    def dropped_items(self) -> list[DroppedItem]:
+        """What did not pass the checks, and then each statement that is no fact."""
+        rows = self.database.rows(
+            """
+            SELECT p.document_id, item, reason FROM dropped_items JOIN passages p ON p.number = passage
+            UNION ALL
+            SELECT a.document_id, iif(is_turned, b.name, a.name) || ' ' || relation || ' '
+                || coalesce(iif(is_turned, a.name, b.name), value),
+                iif(confidence < (SELECT min_confidence FROM filters), 'below the least confidence',
+                    'retracted, filtered out, or of a type that is kept out')
+            FROM statements s JOIN entity_mentions a ON a.id = s.subject
+            LEFT JOIN entity_mentions b ON b.id = s.object WHERE fact IS NULL ORDER BY 1, 3, 2
+            """
+        )
+        return [DroppedItem(*row) for row in rows]
 
     def count_statements(self, below_confidence: float = 2.0) -> int:
         sql = "SELECT count(*) FROM statements WHERE confidence < ?"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 
 from hoptrace.domain.documents import Span
-from hoptrace.domain.facts import Fact, FactSource, Filters
+from hoptrace.domain.facts import ENDED, NOW, Fact, FactSource, Filters
 from hoptrace.domain.graph import ValueType
 from hoptrace.domain.resolution import StoredStatement
 from hoptrace.stores.ledger.changes import EdgeTable, NodeTable
@@ -62,14 +62,17 @@ END;
 {_log_row("INSERT", "new")}{_log_row("UPDATE", "new")}{_log_row("DELETE", "old")}
 """
 
+FORMAT_3 = "ALTER TABLE facts ADD COLUMN outside_schema INTEGER NOT NULL DEFAULT 0;"
+
 _PASSAGES = """(SELECT json_group_array(id) FROM (
     SELECT p.id FROM statements s JOIN passages p ON p.number = s.passage WHERE s.fact = f.id
     UNION SELECT p.id FROM triples t JOIN passages p ON p.document_id = t.document_id WHERE t.fact = f.id
 ))"""
-# A fact with no dates of its own is known from the first document that states it, if all of those have one.
-KNOWN_FROM = """iif(coalesce(f.valid_from, f.valid_to) IS NULL, (
-    SELECT nullif(min(coalesce(d.date, '')), '') FROM statements s JOIN passages p ON p.number = s.passage
-    JOIN documents d ON d.id = p.document_id WHERE s.fact = f.id
+# A fact with no start is known from the first document that says it holds, if all of those have a date.
+KNOWN_FROM = """iif(f.valid_from IS NULL, (
+    SELECT iif(count(*) = count(d.date) AND min(d.date) < coalesce(f.valid_to, '9999'), min(d.date), NULL)
+    FROM statements s JOIN passages p ON p.number = s.passage JOIN documents d ON d.id = p.document_id
+    WHERE s.fact = f.id AND s.valid_to IS NULL
 ), NULL)"""
 _SHARED: dict[str, ValueType] = {
     "confidence": "DOUBLE",
@@ -77,13 +80,14 @@ _SHARED: dict[str, ValueType] = {
     "valid_to": "STRING",
     "passages": "STRING[]",
     "known_from": "STRING",
+    "outside_schema": "BOOLEAN",
 }
 
 TABLES: list[NodeTable | EdgeTable] = [
     NodeTable(
         "Attribute",
-        f"SELECT id, relation, value, confidence, valid_from, valid_to, {_PASSAGES}, {KNOWN_FROM}"
-        " FROM facts f WHERE value NOT NULL",
+        f"SELECT id, relation, value, confidence, valid_from, valid_to, {_PASSAGES}, {KNOWN_FROM},"
+        " outside_schema FROM facts f WHERE value NOT NULL",
         {"name": "STRING", "value": "STRING", **_SHARED},
     ),
     EdgeTable(
@@ -91,7 +95,8 @@ TABLES: list[NodeTable | EdgeTable] = [
         "Entity",
         "Entity",
         "SELECT subject source, object target, id, relation, subject_role, object_role, confidence,"
-        f" valid_from, valid_to, {_PASSAGES}, {KNOWN_FROM} FROM facts f WHERE value IS NULL",
+        f" valid_from, valid_to, {_PASSAGES}, {KNOWN_FROM}, outside_schema"
+        " FROM facts f WHERE value IS NULL",
         {"id": "STRING", "relation": "STRING", "subject_role": "STRING", "object_role": "STRING", **_SHARED},
     ),
     EdgeTable(
@@ -102,7 +107,7 @@ TABLES: list[NodeTable | EdgeTable] = [
     ),
 ]
 
-_CHANGING = "(value, confidence, valid_from, valid_to, subject_role, object_role)"
+_CHANGING = "(value, confidence, valid_from, valid_to, subject_role, object_role, outside_schema)"
 
 
 @dataclass(frozen=True)
@@ -160,6 +165,11 @@ class Facts:
                 run("INSERT OR IGNORE INTO stale_clusters SELECT id FROM senses")
                 run("INSERT INTO changes (label, id) SELECT 'Entity', id FROM entities WHERE type != ''")
 
+    def mark_stale(self, subjects: Iterable[str]) -> None:
+        self.database.run(
+            "INSERT OR IGNORE INTO stale_subjects SELECT value FROM json_each(?)", as_list(subjects)
+        )
+
     def take_stale_subjects(self) -> list[str]:
         """The entities whose facts must be derived again. Call it inside a write."""
         run = self.database.run
@@ -178,7 +188,9 @@ class Facts:
         rows = self.database.rows(
             f"""
             SELECT s.number, a.entity, a.type, s.relation, b.entity, b.type, s.value, s.confidence,
-                s.valid_from, s.valid_to, s.subject_role, s.object_role, d.date
+                iif(s.valid_from = '{NOW}', d.date, s.valid_from),
+                iif(s.valid_to = '{NOW}', coalesce(d.date, '{ENDED}'), s.valid_to),
+                s.subject_role, s.object_role, d.date
             FROM senses a CROSS JOIN entity_mentions m ON m.sense = a.id
             CROSS JOIN statements s ON s.subject = m.id CROSS JOIN documents d ON d.id = m.document_id
             LEFT JOIN entity_mentions o ON o.id = s.object LEFT JOIN senses b ON b.id = o.sense
@@ -195,12 +207,13 @@ class Facts:
         run_many = self.database.run_many
         run_many("UPDATE statements SET fact = ?2 WHERE number = ?1 AND fact IS NOT ?2", stated.items())
         self.database.run(
-            f"DELETE FROM facts WHERE subject {IN_LIST} AND id NOT {IN_LIST}",
+            f"DELETE FROM facts WHERE subject {IN_LIST} AND id NOT {IN_LIST}"
+            " AND NOT EXISTS (SELECT 1 FROM triples WHERE fact = facts.id)",
             *(as_list(subjects), as_list(fact.id for fact in facts)),
         )
         run_many(
-            "INSERT INTO facts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT DO UPDATE"
-            f" SET {_CHANGING} = (?5, ?6, ?7, ?8, ?9, ?10)"
-            f" WHERE {_CHANGING} IS NOT (?5, ?6, ?7, ?8, ?9, ?10)",
+            "INSERT INTO facts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT DO UPDATE"
+            f" SET {_CHANGING} = (?5, ?6, ?7, ?8, ?9, ?10, ?11)"
+            f" WHERE {_CHANGING} IS NOT (?5, ?6, ?7, ?8, ?9, ?10, ?11)",
             map(astuple, facts),
         )

@@ -8,14 +8,20 @@ from hoptrace.domain.tables import Cell, TableRow
 from hoptrace.models.embedder import DEFAULT_EMBEDDER
 from hoptrace.stores.ledger import (
     cells,
+    corrections,
     documents,
+    extractions,
+    facts,
     files,
     labels,
     originals,
     outlines,
     profiles,
     replies,
+    schemas,
+    senses,
     tables,
+    triples,
 )
 from hoptrace.stores.ledger.database import Database
 from hoptrace.text.passages import LONGEST_HEADING, LONGEST_TABLE_HEADING, indexed_terms
@@ -57,6 +63,9 @@ def _to_format_3(database: Database) -> None:
     )
     database.run("DELETE FROM meta WHERE key = 'plain embedder'")
     database.run_script(outlines.SCHEMA + profiles.SCHEMA + documents.STAMP_SCHEMA + cells.SCHEMA)
+    database.run_script(extractions.FORMAT_3 + schemas.FORMAT_3 + facts.FORMAT_3 + triples.FORMAT_3)
+    database.run_script(corrections.SCHEMA + senses.TO_FORMAT_3)
+    schemas.Schemas(database).reconsider_new_types()
     database.run_script(
         f"""{files.SCHEMA}{replies.EDITS_SCHEMA}
         INSERT INTO edited SELECT DISTINCT document_id FROM quoted JOIN documents ON id = document_id;

@@ -143,6 +143,11 @@ class Passages:
         sql = "SELECT number FROM passages WHERE document_id IN (SELECT id FROM documents WHERE date > ?)"
         return self.database.column(sql, day)
 
+    def characters_in(self, ids: Iterable[str]) -> int:
+        return int(
+            self.database.value(f"SELECT total(stop - start) FROM passages WHERE id {IN_LIST}", as_list(ids))
+        )
+
     def counts_in(self, document_ids: Iterable[str]) -> dict[str, int]:
         sql = f"SELECT document_id, count(*) FROM passages WHERE document_id {IN_LIST} GROUP BY 1"
         return dict(self.database.rows(sql, as_list(document_ids)))

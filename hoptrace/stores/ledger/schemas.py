@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import starmap
 
 from pydantic import TypeAdapter
 
@@ -26,8 +27,16 @@ CREATE TABLE type_decisions (
 ) WITHOUT ROWID;
 CREATE TABLE schema_versions (version INTEGER PRIMARY KEY, change TEXT NOT NULL);
 """
+# `asked_types` are those that questions asked for.
+FORMAT_3 = """
+ALTER TABLE type_decisions ADD COLUMN one_at_a_time INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE type_decisions ADD COLUMN is_reversed INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE asked_types (
+    kind TEXT NOT NULL, name TEXT NOT NULL, definition TEXT NOT NULL, PRIMARY KEY (kind, name)
+) WITHOUT ROWID;
+"""
 
-_AS_JSON = TypeAdapter(Schema)
+_AS_JSON, _TYPE_AS_JSON = TypeAdapter(Schema), TypeAdapter(SchemaType)
 
 
 @dataclass(frozen=True)
@@ -51,18 +60,58 @@ class Schemas:
         return Growth(**json.loads(self.database.recall("growth") or "{}"))
 
     def set_growth(self, growth: Growth) -> None:
-        self.database.remember("growth", json.dumps(asdict(growth)))
+        with self.database.write():
+            if growth.new_types != self.growth().new_types:
+                self.reconsider_new_types()
+            self.database.remember("growth", json.dumps(asdict(growth)))
+
+    def reconsider_new_types(self) -> None:
+        self._reconsider("SELECT passage FROM type_uses")
+
+    def asked(self) -> list[SchemaType]:
+        sql = "SELECT definition FROM asked_types ORDER BY kind, name"
+        return list(map(_TYPE_AS_JSON.validate_json, self.database.column(sql)))
+
+    def ask_for(self, types: Sequence[SchemaType]) -> None:
+        with self.database.write():
+            for type in types:
+                definition = _TYPE_AS_JSON.dump_json(type).decode()
+                self.database.run(
+                    "INSERT OR IGNORE INTO asked_types VALUES (?, ?, ?)", type.kind, type.name, definition
+                )
+                self._reconsider(
+                    "SELECT passage FROM type_uses WHERE kind = ? AND name = ?", type.kind, type.name
+                )
+            if types:
+                self._new_version(", ".join(f"added {type.kind} {type.name}" for type in types))
+
+    def reversed_relations(self) -> list[str]:
+        return self.database.column(
+            "SELECT name FROM type_decisions WHERE standing = 'folded' AND is_reversed"
+        )
+
+    def shown(self) -> Schema:
+        """With the types that only lack support so far, unless a user is to rule on new types."""
+        schema = self.current()
+        held = (
+            SchemaType(p.kind, p.name, p.description, learned=True, is_held=True)
+            for p in (self.proposals() if self.growth().new_types == "auto" else ())
+            if p.standing == "proposed" and not schema.find(p.kind, p.name)
+        )
+        return replace(schema, types=(*schema.types, *held))
 
     def current(self) -> Schema:
         """The seed with the accepted types; folded names are synonyms. Empty before a seed is adopted."""
         with self.database.read():
             seed = self.seed() or Schema("none", ())
-            sql = "SELECT kind, name, description FROM type_decisions WHERE standing = 'accepted'"
+            sql = "SELECT kind, name, description, one_at_a_time FROM type_decisions"
+            sql += " WHERE standing = 'accepted'"
             learned = [
-                SchemaType(kind, name, description, learned=True)
-                for kind, name, description in self.database.rows(f"{sql} ORDER BY kind, name")
+                SchemaType(kind, name, description, one_at_a_time=bool(is_single), learned=True)
+                for kind, name, description, is_single in self.database.rows(f"{sql} ORDER BY kind, name")
             ]
             types = {(type.kind, type.name): type for type in (*seed.types, *learned)}
+            types |= {(t.kind, t.name): t for t in self.asked() if not seed.find(t.kind, t.name)}
             for kind, name, target in self.database.rows(
                 "SELECT kind, name, folded_into FROM type_decisions WHERE standing = 'folded' ORDER BY name"
             ):
@@ -78,14 +127,23 @@ class Schemas:
             """
             SELECT u.kind, u.name, coalesce(min(nullif(u.description, '')), ''), max(u.confidence),
                 min(count(DISTINCT p.document_id), count(DISTINCT p.text)),
-                coalesce(d.standing, 'proposed'), d.folded_into, coalesce(d.by_user, 0)
+                coalesce(d.standing, 'proposed'), d.folded_into, d.by_user, d.one_at_a_time, d.is_reversed
             FROM type_uses u CROSS JOIN passages p ON p.number = u.passage
             LEFT JOIN type_decisions d ON d.kind = u.kind AND d.name = u.name
             GROUP BY u.kind, u.name ORDER BY u.kind, u.name
             """
         )
-        found = [replace(Proposal(*row), by_user=bool(row[-1])) for row in rows]
-        return [proposal for proposal in found if not seed.find(proposal.kind, proposal.name)]
+        known = replace(seed, types=(*seed.types, *self.asked()))
+        found = [
+            replace(
+                p,
+                by_user=bool(p.by_user),
+                one_at_a_time=bool(p.one_at_a_time),
+                is_reversed=bool(p.is_reversed),
+            )
+            for p in starmap(Proposal, rows)
+        ]
+        return [proposal for proposal in found if not known.find(proposal.kind, proposal.name)]
 
     def awaiting(self) -> list[Proposal]:
         return [proposal for proposal in self.proposals() if proposal.standing == "awaiting"]
@@ -115,20 +173,29 @@ class Schemas:
     def decide(self, proposals: Sequence[Proposal]) -> None:
         """Replaces all type decisions, and marks the affected facts to be derived again."""
         with self.database.write():
-            before = self.current()
+            before, shown = self.current(), self.shown()
             self.database.run("DELETE FROM type_decisions")
             self.database.run_many(
-                "INSERT INTO type_decisions VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO type_decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 [
-                    (p.kind, p.name, p.description, p.standing, p.folded_into, p.by_user)
+                    (
+                        p.kind,
+                        p.name,
+                        p.description,
+                        p.standing,
+                        p.folded_into,
+                        p.by_user,
+                        p.one_at_a_time,
+                        p.is_reversed,
+                    )
                     for p in proposals
                     if p.standing != "proposed"
                 ],
             )
-            after = self.current()
+            after, now_shown = self.current(), self.shown()
             for p in proposals:
-                old, new = (getattr(schema.find(p.kind, p.name), "name", None) for schema in (before, after))
-                if old != new:
+                old, new = (own.find(p.kind, p.name) for own in (shown, now_shown))
+                if (old and (old.name, old.is_held)) != (new and (new.name, new.is_held)):
                     self._reconsider(
                         "SELECT passage FROM type_uses WHERE kind = ? AND name = ?", p.kind, p.name
                     )
@@ -155,7 +222,7 @@ class Schemas:
                 for kind, name, count in self.database.rows(
                     "SELECT 'entity', type, count(*) FROM shown_entities WHERE type != '' GROUP BY type"
                     " UNION ALL SELECT iif(value IS NULL, 'relation', 'attribute') kind, relation, count(*)"
-                    " FROM facts GROUP BY kind, relation"
+                    " FROM facts WHERE NOT outside_schema GROUP BY kind, relation"
                 )
             }
             types = [
@@ -168,7 +235,11 @@ class Schemas:
                 )
                 for t in schema.types
             ]
-            types += [TypeCount(kind, name, count, "imported") for (kind, name), count in counts.items()]
+            types += [
+                TypeCount(kind, name, count, "imported")
+                for (kind, name), count in counts.items()
+                if kind != "entity"
+            ]
             waiting = [p for p in self.proposals() if not schema.find(p.kind, p.name)]
             history = self.database.rows("SELECT version, change FROM schema_versions ORDER BY version")
             return SchemaReport(

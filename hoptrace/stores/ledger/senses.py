@@ -3,9 +3,21 @@
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from pathlib import PurePath
+from typing import Any, NamedTuple
 
-from hoptrace.domain.resolution import Doubt, Pair, Sense, Sighting, StoredMention
+from hoptrace.domain.facts import Mention
+from hoptrace.domain.hashing import content_id
+from hoptrace.domain.resolution import (
+    SHORT_FORM,
+    SHORT_NAME,
+    Doubt,
+    Pair,
+    Sense,
+    Sighting,
+    StoredMention,
+    which_of,
+)
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 
 _IGNORE = "ON CONFLICT DO NOTHING"
@@ -64,8 +76,25 @@ CREATE TRIGGER pair_changes AFTER UPDATE ON pairs BEGIN
     INSERT INTO stale_clusters VALUES (new.first), (new.second) {_IGNORE};
 END;
 """
+# Blocks have gained the words of a name, so that a short name meets its full one.
+TO_FORMAT_3 = "INSERT OR IGNORE INTO stale_senses SELECT id FROM senses;"
 
 _PAIR = "first, second, reason, by_rule"
+# A short name from another document counts only where it could be short for just one name.
+_IS_OPEN = f"""(reason != '{SHORT_NAME}' OR 1 = (
+    SELECT count(*) FROM pairs rival, (
+        SELECT id FROM senses WHERE id IN (pairs.first, pairs.second) ORDER BY length(key) LIMIT 1
+    ) short WHERE rival.reason IN ('{SHORT_NAME}', '{SHORT_FORM}')
+    AND (rival.first = short.id OR rival.second = short.id)
+))"""
+_IN_DOUBT = f"FROM pairs WHERE verdict IS NULL AND NOT by_rule AND {_IS_OPEN}"
+
+
+class Use(NamedTuple):
+    stored_id: str
+    key: str
+    sense: str | None
+    mention: Mention
 
 
 def _marks(stored: list[list[str]]) -> tuple[tuple[str, str], ...]:
@@ -119,6 +148,35 @@ class Senses:
                 as_list(keys),
             )
         ]
+
+    def uses_of(self, keys: Iterable[str] = (), entities: Iterable[str] = ()) -> list[Use]:
+        """The mentions with these keys, and those of these entities."""
+        rows = self.database.rows(
+            "SELECT m.id, m.key, m.sense, m.marks, m.name, coalesce(s.type, m.type), s.entity, m.document_id,"
+            " substr(p.text, m.start - p.start + 1, m.stop - m.start) FROM entity_mentions m"
+            " JOIN passages p ON p.number = m.passage LEFT JOIN senses s ON s.id = m.sense"
+            f" WHERE m.key {IN_LIST} OR m.sense IN (SELECT id FROM senses WHERE entity {IN_LIST})"
+            " ORDER BY m.document_id, m.start, m.id",
+            *(as_list(keys), as_list(entities)),
+        )
+        return [
+            Use(
+                *(id, key, sense),
+                Mention(
+                    content_id(PurePath(document).name, quote, name, which_of(_marks(json.loads(marks))))[
+                        :10
+                    ],
+                    *(name, type, entity, document, quote),
+                ),
+            )
+            for id, key, sense, marks, name, type, entity, document, quote in rows
+        ]
+
+    def mark_stale(self, keys: Iterable[str] = (), clustered: Iterable[str] = ()) -> None:
+        for table, values in (("stale_keys", keys), ("stale_clusters", clustered)):
+            self.database.run(
+                f"INSERT OR IGNORE INTO {table} SELECT value FROM json_each(?)", as_list(values)
+            )
 
     def regroup(self, keys: Sequence[str], senses: Sequence[Sense], moves: Mapping[str, str | None]) -> None:
         """Replaces the senses under `keys`. `moves` maps mention ids to their new sense."""
@@ -198,15 +256,16 @@ class Senses:
     def same_pairs(self, ids: Iterable[str]) -> list[Pair]:
         """The pairs involving `ids` that a rule or the model matched, and that no user has unmerged."""
         return self._touching(
-            ids, "(by_rule OR verdict) AND first NOT IN kept_apart AND second NOT IN kept_apart"
+            ids,
+            f"(by_rule OR verdict) AND first NOT IN kept_apart AND second NOT IN kept_apart AND {_IS_OPEN}",
         )
 
     def count_undecided_pairs(self) -> int:
-        return int(self.database.value("SELECT count(*) FROM pairs WHERE verdict IS NULL AND NOT by_rule"))
+        return int(self.database.value(f"SELECT count(*) {_IN_DOUBT}"))
 
     def doubts(self, after: Pair | None, limit: int) -> list[Doubt]:
         rows = self.database.rows(
-            "SELECT first, second, reason FROM pairs WHERE verdict IS NULL AND NOT by_rule"
+            f"SELECT first, second, reason {_IN_DOUBT}"
             " AND (first, second) > (?, ?) ORDER BY first, second LIMIT ?",
             *((after.first, after.second) if after else ("", "")),
             limit,
@@ -231,11 +290,12 @@ class Senses:
         ]
 
     def _sighting(self, sense: str) -> Sighting:
-        name, type, document, heading, sentence = self.database.rows(
-            "SELECT s.name, s.type, m.document_id, p.heading,"
-            " substr(p.text, m.start - p.start + 1, m.stop - m.start) FROM senses s"
-            " JOIN entity_mentions m ON m.sense = s.id JOIN passages p ON p.number = m.passage"
-            " WHERE s.id = ? ORDER BY p.content, m.id LIMIT 1",
+        name, type, document, heading, text, start, end, details = self.database.rows(
+            "SELECT s.name, s.type, m.document_id, p.heading, p.text, m.start - p.start, m.stop - p.start,"
+            " s.details FROM senses s JOIN entity_mentions m ON m.sense = s.id"
+            " JOIN passages p ON p.number = m.passage WHERE s.id = ? ORDER BY p.content, m.id LIMIT 1",
             sense,
         )[0]
-        return Sighting(name, type, document, f"{heading}: {sentence}" if heading else sentence)
+        which = which_of(_marks(json.loads(details)[2]))
+        said = text[start:end] if which is None else text[start:]
+        return Sighting(name, type, document, f"{heading}: {said}" if heading else said, which)

@@ -134,6 +134,23 @@ def build_parser() -> ArgumentParser:
     merges.add_argument("name", nargs="?", metavar="NAME", help="only this entity, document by document")
     merges.add_argument("--undo", nargs="+", default=[], metavar="ID", help="split these off for good")
 
+    facts = verb("facts", "list an entity's facts or mentions, or what extraction dropped")
+    facts.add_argument("name", nargs="?", metavar="NAME", help="an entity's name or id")
+    shown = facts.add_mutually_exclusive_group()
+    shown.add_argument("--mentions", action="store_true", help="its mentions, in place of its facts")
+    shown.add_argument("--dropped", action="store_true", help="what the graph does not hold, and why")
+
+    corrections = verb("corrections", "correct the graph, or list the corrections")
+    change = corrections.add_mutually_exclusive_group()
+    change.add_argument("--retract", metavar="FACT", help="take the fact with this id out")
+    change.add_argument("--add", nargs=3, metavar=("SUBJECT", "RELATION", "OBJECT"), help="add a fact")
+    change.add_argument("--merge", nargs=2, metavar="ENTITY", help="make two entities one")
+    change.add_argument("--split", nargs="+", metavar=("ENTITY", "MENTION"), help="split these mentions off")
+    change.add_argument("--undo", metavar="ID", help="undo a correction")
+    corrections.add_argument("--from", dest="valid_from", metavar="DATE", help="when the added fact began")
+    corrections.add_argument("--until", dest="valid_to", metavar="DATE", help="when it ended")
+    corrections.add_argument("--reason", default="", help="it is shown with the correction")
+
     tree = verb("communities", "show the knowledge tree, or open one community")
     tree.add_argument("id", nargs="?", metavar="ID")
     tree.add_argument(

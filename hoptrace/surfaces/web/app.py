@@ -20,6 +20,7 @@ from hoptrace.surfaces.web.problems import Problem, explain
 from hoptrace.surfaces.web.routes import (
     chat_completions,
     conversations,
+    corrections,
     documents,
     graph,
     originals,
@@ -71,6 +72,7 @@ def build_app(access: Access, capacity: Capacity) -> FastAPI:
         questions,
         reviews,
         conversations,
+        corrections,
         graph,
         documents,
         uploads,

@@ -4,50 +4,28 @@ What cannot be held so is refused, with how to write it, and goes to the repair 
 """
 
 from collections.abc import Iterator
-from itertools import count
 
 from hoptrace.domain.errors import QueryError
 from hoptrace.domain.graph import Dialect, Shape
-from hoptrace.stores.cypher_guard.tokens import Token, tokenize
 from hoptrace.tools.cypher.compiler import held_on
-
-_CLAUSES = {
-    "MATCH",
-    "OPTIONAL",
-    "WHERE",
-    "WITH",
-    "RETURN",
-    "UNWIND",
-    "CALL",
-    "UNION",
-    "ORDER",
-    "SKIP",
-    "LIMIT",
-}
-_CLAUSES |= {"FILTER", "LET", ";"}
-_OPENING, _CLOSING = tuple("([{"), tuple(")]}")
+from hoptrace.tools.cypher.rewriting import Rewriting
 
 
 def as_of_day(cypher: str, day: str, shape: Shape, dialect: Dialect) -> str:
     """`day` is an ISO date. A graph without provenance has no time."""
     if not any(signature.has_provenance for signature in shape.signatures):
         return cypher
-    additions = sorted(_Query(cypher, f"'{day}'", shape, dialect).additions(), key=lambda pair: pair[0])
-    for offset, text in reversed(additions):
-        cypher = cypher[:offset] + text + cypher[offset:]
-    return cypher
+    return _Query(cypher, f"'{day}'", shape, dialect).held()
 
 
 def _refusal(rule: str) -> QueryError:
     return QueryError(f"Query refused: for a question as of a date, {rule}.")
 
 
-class _Query:
+class _Query(Rewriting):
     def __init__(self, cypher: str, day: str, shape: Shape, dialect: Dialect) -> None:
-        self._tokens = [*tokenize(cypher), Token("end", "", len(cypher))]
+        super().__init__(cypher, "dated")
         self._day, self._shape, self._dialect = day, shape, dialect
-        self._names = (f"dated{number}" for number in count(1))
-        self._added: list[tuple[int, str]] = []
         self._bound: set[str] = set()
         dated = [
             signature for signature in shape.signatures if signature.has_provenance and signature.named_by
@@ -55,7 +33,7 @@ class _Query:
         self._edges = {own.type for own in dated if own.named_by and own.named_by[0] == "edge"}
         self._nodes = {own.type: own.target for own in dated if own.type not in self._edges}
 
-    def additions(self) -> list[tuple[int, str]]:
+    def held(self) -> str:
         in_patterns: set[int] = set()
         for at in range(len(self._tokens)):
             if self._is_clause(at) and self._key(at) == "MATCH":
@@ -72,7 +50,7 @@ class _Query:
                 raise _refusal("write each pattern in a MATCH, or in EXISTS { MATCH ... }")
             elif self._key(at) == "AS":
                 self._bound.add(self._tokens[at + 1].name)
-        return self._added
+        return self._rewritten()
 
     def _conditions(self, start: int, end: int) -> Iterator[str]:
         """A bracket that opens on another, or on `path =`, only groups a pattern."""
@@ -137,12 +115,6 @@ class _Query:
         elif conditions:
             self._added.append((self._tokens[at].offset, f"\nWHERE {held} "))
 
-    def _variable(self, opening: int) -> str:
-        if (token := self._tokens[opening + 1]).is_name:
-            return token.text
-        self._added.append((token.offset, name := next(self._names)))
-        return name
-
     def _labels(self, opening: int, close: int) -> set[str]:
         end = next((n for n in range(opening + 1, close) if self._key(n) in ("{", "(", "*", "WHERE")), close)
         if any(self._key(n) in ("!", "%") for n in range(opening, end)):
@@ -152,25 +124,3 @@ class _Query:
             for n in range(opening, end)
             if self._key(n) in (":", "|", "&") and self._tokens[n + 1].is_name
         }
-
-    def _is_edge(self, at: int) -> bool:
-        at += self._key(at) == "<"
-        return self._key(at) == "-" and self._key(at + 1) in ("[", "-")
-
-    def _is_clause(self, at: int) -> bool:
-        return self._key(at) in _CLAUSES and self._key(at - 1) not in (".", ":", "AS", "STARTS", "ENDS")
-
-    def _clause_end(self, at: int) -> int:
-        while not (self._tokens[at].kind == "end" or self._is_clause(at) or self._key(at) in _CLOSING):
-            at = (self._closing(at) if self._key(at) in _OPENING else at) + 1
-        return at
-
-    def _closing(self, opening: int) -> int:
-        depth = 0
-        for at in range(opening, len(self._tokens)):
-            if not (depth := depth + (self._key(at) in _OPENING) - (self._key(at) in _CLOSING)):
-                return at
-        raise QueryError("Query refused: a bracket is never closed.")
-
-    def _key(self, at: int) -> str:
-        return self._tokens[min(at, len(self._tokens) - 1)].key

@@ -181,6 +181,9 @@ class Compiler:
         if edge.signature.has_provenance:
             held |= {p.name for p in self.source.shape().label(edge.signature.target).properties}
             columns |= {n: f"{edge.fact}.{n}" for n in ("valid_from", "valid_to", "passages") if n in held}
+            columns["known_from"] = f"{edge.fact}.known_from"
+            if self.as_of:  # an end that is still to come on that day is not yet known
+                columns.pop("valid_to", None)
         else:
             columns |= {
                 name: f"{edge.edge}.{name}" for name in map(name_in_cypher, sorted(held - columns.keys()))

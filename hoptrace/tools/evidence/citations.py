@@ -14,7 +14,7 @@ from hoptrace.ingest.file_states import changed_files
 from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.evidence.evidence import Evidence, Source
 from hoptrace.tools.evidence.results import ROWS_SHOWN, columns_of
-from hoptrace.tools.evidence.row_quotes import quotes_of, rows_meant
+from hoptrace.tools.evidence.row_quotes import MOST_FACT_QUOTES, quotes_of, rows_meant
 from hoptrace.tools.evidence.tables import coverage_of, tables_of
 from hoptrace.tools.evidence.witness import Witness
 
@@ -54,9 +54,13 @@ class AnswerRenderer:
         listed |= {key for key, result in evidence.results.items() if result.behind in listed}
         for claim in draft.claims:
             spans = list(claim.spans) or _spans_of_rows(claim, evidence, listed)
-            if not claim.spans and spans[MOST_ROW_CITATIONS:]:
-                del spans[MOST_ROW_CITATIONS:]
-                closing.append(f"Only the first {MOST_ROW_CITATIONS} quotes behind a result are cited.")
+            is_traced = any(evidence.results[cited.result].is_traced for cited in claim.results)
+            most = MOST_FACT_QUOTES if is_traced else MOST_ROW_CITATIONS
+            if claim.spans and is_traced:
+                spans = list(dict.fromkeys([*spans, *_spans_of_rows(claim, evidence, listed)]))
+            if spans[most:] and (is_traced or not claim.spans):
+                del spans[most:]
+                closing.append(f"Only the first {most} quotes behind a result are cited.")
             claimed += spans
             if claim.text or claim.kind != "rows" or claim.standing != "supported":
                 tools = dict.fromkeys(evidence.results[cited.result].source for cited in claim.results)

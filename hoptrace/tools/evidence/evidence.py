@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, zip_longest
 
+from hoptrace.domain.corrections import Correction
 from hoptrace.domain.documents import Passage, Span
 from hoptrace.domain.drafts import Claim
 from hoptrace.domain.moves import Finding, Ids, Observation, Result
 from hoptrace.stores.ledger import Ledger
+from hoptrace.text.words import padded
 from hoptrace.tools.evidence.results import provenance
 
 PROVENANCE_PER_FINDING = 4  # passages behind its rows that join the ranked ones
@@ -77,6 +79,16 @@ class Evidence:
     def results(self) -> dict[str, Result]:
         """By key."""
         return {result.key: result for finding in self.findings for result in finding.observation.results}
+
+    @cached_property
+    def corrections(self) -> list[Correction]:
+        """Those whose names all stand in one passage that was found, which they may overrule."""
+        standing = self._ledger.corrections.all()
+        sources = chain(*map(self.sources_of, self.findings)) if standing else ()
+        texts = {padded(source.passage.text) for source in sources}
+        return [
+            own for own in standing if any(all(padded(name) in text for name in own.names) for text in texts)
+        ]
 
     def load(self, ids: Iterable[str]) -> list[Source]:
         """In that order, less any passage that is gone, or was not yet so on the day asked about."""

@@ -9,6 +9,7 @@ from hoptrace.domain.moves import Result
 from hoptrace.tools.cypher.interface import shown
 
 ROWS_SHOWN = 30  # of a query, until more are asked for
+QUOTES_SHOWN = 6  # the answerer sees those behind a graph's rows where there are no more
 
 
 def describe_result(result: Result) -> str:
@@ -52,7 +53,7 @@ def columns_of(result: Result) -> list[str]:
 
 def provenance(result: Result) -> Iterator[str]:
     """Ids of the passages that its first rows came from, the last hop's first."""
-    for hop in () if result.source or result.is_computed else reversed(result.hops):
+    for hop in () if result.source or result.is_computed or result.is_traced else reversed(result.hops):
         for row in hop.rows[:ROWS_SHOWN]:
             yield from passages_of(row)[:2]
 

@@ -10,20 +10,18 @@ from hoptrace.text.words import padded, terms
 from hoptrace.tools.evidence.evidence import Evidence
 from hoptrace.tools.evidence.results import passages_of
 
+MOST_FACT_QUOTES = 500
+
 
 def quotes_of(result: Result, places: Sequence[int], evidence: Evidence, most: int) -> list[Span]:
-    """For the rows at `places`, and the facts of earlier hops that led there: up to `most` a hop."""
+    """Up to `most`, unless they are the quotes of a graph's facts."""
+    spans = (span for at in places for own in result.row_spans[at : at + 1] for span in own)
+    if result.is_traced:
+        return list(islice(filter(evidence.source_of, dict.fromkeys(spans)), MOST_FACT_QUOTES + 1))
     if result.heading:
-        return list(
-            islice((span for at in places for own in result.row_spans[at : at + 1] for span in own), most)
-        )
-    rows = [result.rows[at] for at in places]
-    spans = _stating(rows[:most], evidence)
-    for hop in reversed(result.hops[:-1]):
-        starts = {str(row["source"]) for row in rows if "source" in row}
-        rows = [row for row in hop.rows if not starts or str(row.get("target")) in starts]
-        spans[:0] = _stating(rows[:most], evidence)
-    return spans
+        return list(islice(spans, most))
+    rows = [result.rows[at] for at in places][:most]  # they are context, or one path
+    return _stating([*(row for hop in result.hops[:-1] for row in hop.rows[:1]), *rows], evidence)
 
 
 def rows_meant(result: Result, claim: str) -> Sequence[int]:

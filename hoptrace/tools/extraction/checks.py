@@ -1,10 +1,13 @@
-"""Keeps the extracted items that the passage supports, and counts the dropped ones by reason."""
+"""Keeps the extracted items that the passage supports, and lists the dropped ones with their reasons."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 
 from hoptrace.domain.extraction import EntityMention, Excerpt, Extraction, Statement
+from hoptrace.domain.facts import NOW
+from hoptrace.domain.hashing import content_id
+from hoptrace.domain.resolution import WHICH
 from hoptrace.domain.schema import Kind, Proposal, Schema, SchemaType, type_name
 from hoptrace.prompts.extractor import Findings, FoundEntity, FoundFact
 from hoptrace.tools.extraction.spans import Source
@@ -27,6 +30,7 @@ _BRACKETED = re.compile(r"(.+?)\s*\(([^()]+)\)")
 class _Named:
     name: str
     type: str
+    which: str = ""  # what tells it from a namesake
     aliases: list[str] = field(default_factory=list)
     marks: dict[str, str] = field(default_factory=dict)
 
@@ -36,19 +40,22 @@ class _Named:
 
 
 def check_findings(findings: Findings, excerpt: Excerpt, seed: Schema) -> Extraction:
-    check = _Check(Source(excerpt), seed)
+    check = _Check(Source(excerpt), seed, [_tidy(entity.name) for entity in findings.entities if entity])
     for entity in findings.entities:
         if reason := check.add_entity(entity) if entity else MALFORMED:
-            check.dropped[reason] += 1
+            check.dropped.append((f"{entity.name} ({entity.type})" if entity else "an entity", reason))
     for fact in findings.facts:
         if reason := check.add_fact(fact) if fact else MALFORMED:
-            check.dropped[reason] += 1
+            check.dropped.append(
+                (f"{fact.subject} {fact.relation} {fact.object}" if fact else "a fact", reason)
+            )
     return Extraction(
         excerpt.passage.id,
         tuple(map(check.mention, check.entities)),
         tuple(dict.fromkeys(check.statements)),
         tuple(_proposal(kind, name, findings) for kind, name in sorted(check.unknown_types)),
-        dict(sorted(check.dropped.items())),
+        dict(sorted(Counter(reason for _, reason in check.dropped).items())),
+        dropped_items=tuple((_tidy(item)[: 3 * LONGEST_NAME], reason) for item, reason in check.dropped),
     )
 
 
@@ -66,12 +73,13 @@ def _proposal(kind: Kind, name: str, findings: Findings) -> Proposal:
 class _Check:
     """Each `add` returns the reason why its item was dropped, if it was."""
 
-    def __init__(self, source: Source, seed: Schema) -> None:
+    def __init__(self, source: Source, seed: Schema, names: list[str]) -> None:
         self.source, self.seed = source, seed
+        self._bearers = Counter(parts[1] for parts in map(_BRACKETED.fullmatch, set(names)) if parts)
         self.entities: list[_Named] = []
         self.statements: list[Statement] = []
         self.unknown_types: set[tuple[Kind, str]] = set()
-        self.dropped: Counter[str] = Counter()
+        self.dropped: list[tuple[str, str]] = []
 
     def add_entity(self, found: FoundEntity) -> str | None:
         name, aliases = _tidy(found.name), [_tidy(alias) for alias in found.aliases or () if alias]
@@ -81,18 +89,20 @@ class _Check:
             or not 0 < len(type_name("entity", found.type)) <= LONGEST_TYPE
         ):
             return MALFORMED
+        which, parts = "", _BRACKETED.fullmatch(name)
+        is_acronym = bool(parts and name_key(parts[2], "") in acronyms(name_key(parts[1], "")))
+        if parts and not is_acronym and (self._bearers[parts[1]] > 1 or not self.source.holds(name)):
+            name, which = parts[1], parts[2]
         if is_pronoun(name):
             return PRONOUN
         if not self.source.holds(name):
             return NOT_IN_TEXT
-        if (parts := _BRACKETED.fullmatch(name)) and name_key(parts[2], "") in acronyms(
-            name_key(parts[1], "")
-        ):
+        if parts and is_acronym:
             name, aliases = parts[1], [*aliases, parts[2]]
         type = self._type("entity", found.type).name
-        entity = next((e for e in self.entities if (e.name, e.type) == (name, type)), None)
+        entity = next((e for e in self.entities if (e.name, e.type, e.which) == (name, type, which)), None)
         if entity is None:
-            self.entities.append(entity := _Named(name, type))
+            self.entities.append(entity := _Named(name, type, which))
         for alias in aliases:
             if (
                 alias not in entity.names
@@ -107,7 +117,10 @@ class _Check:
         if not 0 < len(type_name("relation", found.relation)) <= LONGEST_TYPE:
             return MALFORMED
         sentence, sentences = found.sentence - 1, self.source.excerpt.sentences
-        if not (0 <= sentence < len(sentences) and self.source.holds(found.subject)):
+        is_there = self.source.holds(found.subject) or any(
+            e.which for e in self._entities_named(found.subject)
+        )
+        if not (0 <= sentence < len(sentences) and is_there):
             return NO_SPAN
         if is_pronoun(found.subject) or (is_pronoun(found.object) and self._kind(found) == "relation"):
             return PRONOUN
@@ -132,7 +145,7 @@ class _Check:
         ends = [*subject.names, *(object.names if object else [found.object])]
         if not known.modal and not self.source.asserts(sentence, ends, has_ended=bool(end)):
             return NOT_ASSERTED
-        if start and end and end < start[: len(end)]:
+        if start and end and NOW not in (start, end) and end < start[: len(end)]:
             start = end = None
         if value and known.identifying:
             year = re.search(r"(?<!\d)\d{4}(?!\d)", value) if known.name.endswith(("date", "year")) else None
@@ -157,13 +170,18 @@ class _Check:
     def mention(self, entity: _Named) -> EntityMention:
         excerpt = self.source.excerpt
         type = self.seed.find("entity", entity.type)
+        place, marks = self.entities.index(entity), dict(entity.marks)
+        span = excerpt.sentences[self.source.first_sentence(entity.names)]
+        if entity.which:  # the name's first sentence may be its namesake's
+            marks[WHICH + content_id(excerpt.passage.text)] = entity.which
+            span = next(((s.start, s.end) for s in self.statements if place in (s.subject, s.object)), span)
         return EntityMention(
             entity.name,
             name_key(entity.name, excerpt.passage.document_id, bool(type and type.naming == "per_document")),
             entity.type,
-            *excerpt.sentences[self.source.first_sentence(entity.names)],
+            *span,
             tuple(entity.aliases),
-            tuple(sorted(entity.marks.items())),
+            tuple(sorted(marks.items())),
         )
 
     def _kind(self, found: FoundFact) -> Kind:
@@ -181,9 +199,9 @@ class _Check:
     def _entities_named(self, name: str) -> list[_Named]:
         """The entities with this name, the closest match first."""
         key, plain = name_key(name, ""), name_key(_BRACKETED.sub(r"\1", name), "")
-        exact = [entity for entity in self.entities if entity.name == name]
+        exact = [e for e in self.entities if _tidy(name) == (f"{e.name} ({e.which})" if e.which else e.name)]
         loose = [e for e in self.entities if {key, plain} & {name_key(own, "") for own in e.names}]
-        return exact or loose
+        return exact or ([] if len({entity.which for entity in loose}) > 1 else loose)
 
     def _end(self, name: str, types: tuple[str, ...]) -> _Named | None:
         # An endpoint that the model did not list is added if the relation allows only one type.

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hoptrace.domain.extraction import EntityMention, Extraction, Statement
+from hoptrace.domain.resolution import which_of
 from hoptrace.tools.resolution.keys import name_words
 
 NO_CONSENSUS = "fact without consensus"
 
-_EntityKey = tuple[str, str]
+_EntityKey = tuple[str, str, str | None]
 _Claim = tuple[_EntityKey, str, _EntityKey | str]
 
 
 def _entity_key(mention: EntityMention) -> _EntityKey:
-    return mention.key, mention.type
+    return mention.key, mention.type, which_of(mention.marks)
 
 
 def _claim(statement: Statement, mentions: Sequence[EntityMention]) -> _Claim:
@@ -58,4 +59,12 @@ def agreed(samples: Sequence[Extraction]) -> Extraction:
         tuple(statements.values()),
         tuple(proposals.values()),
         dict(dropped),
+        dropped_items=(
+            *dict.fromkeys(item for sample in samples for item in sample.dropped_items),
+            *(
+                (f"{a[0]} {relation} {b if isinstance(b, str) else b[0]}", NO_CONSENSUS)
+                for (a, relation, b), count in votes.items()
+                if count < 2
+            ),
+        ),
     )

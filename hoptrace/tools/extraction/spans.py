@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from hoptrace.domain.extraction import Excerpt
+from hoptrace.domain.facts import NOW
 from hoptrace.text.words import UNSPACED
 from hoptrace.tools.resolution.keys import SMALL_WORDS, TITLES, name_words
 
@@ -95,7 +96,9 @@ class Source:
         )
 
     def valid_date(self, written: str | None) -> str | None:
-        """An ISO year, month or day whose year the passage states; else None."""
+        """An ISO year, month or day whose year the passage states, or NOW; else None."""
+        if (written or "").strip().lower() == NOW:
+            return NOW
         if not (match := _DATE.fullmatch((written or "").strip())) or match[1] not in self._whole:
             return None
         try:

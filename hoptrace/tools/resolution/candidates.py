@@ -7,7 +7,7 @@ from functools import cached_property
 
 from rapidfuzz.distance import OSA
 
-from hoptrace.domain.resolution import Pair, Sense
+from hoptrace.domain.resolution import SHORT_FORM, SHORT_NAME, UNTOLD, Pair, Sense
 from hoptrace.text.words import stem
 from hoptrace.tools.resolution import sketches
 from hoptrace.tools.resolution.keys import acronyms, core_words, is_local, key_words, numerals
@@ -21,7 +21,7 @@ SHORTEST_MISSPELT = 9
 
 class _Kind(IntEnum):
     ANY = 0
-    ACRONYM = 1
+    SHORT = 1
     INITIAL = 2
     SPELLING = 3
     SEMANTIC = 4
@@ -38,8 +38,9 @@ class Candidate:
         self.sketch = int.from_bytes(sketch or b"")  # 0 for a proper name
         self.core = core_words(sense.key)
         self.acronyms = acronyms(sense.key)
-        # DocumentReply up among other names' acronyms. Only an all-capitals spelling counts as an acronym.
+        # Looked up among other names' acronyms. Only an all-capitals spelling counts as an acronym.
         self.letters = sense.key if any(name.isupper() for name in sense.spellings) else None
+        self.is_short = bool(self.letters) or len(self.core) == 1
         self.stems = " ".join(sorted(map(stem, self.core) if sketch else self.core))
         self.joined = "".join(self.core)
 
@@ -63,8 +64,8 @@ class Candidate:
         """A fast, symmetric pre-filter, using the kind of similarity that the block is for."""
         first, joined = self.core[0], self.joined
         match block % _KINDS:
-            case _Kind.ACRONYM:
-                return members if self.letters else [other for other in members if other.letters]
+            case _Kind.SHORT:
+                return members if self.is_short else [other for other in members if other.is_short]
             case _Kind.INITIAL:
                 return [o for o in members if o.core[0].startswith(first) or first.startswith(o.core[0])]
             case _Kind.SPELLING:
@@ -86,7 +87,9 @@ class Candidate:
         for document in self.sense.documents:
             yield _Kind.ANY, f"{document}:{core[0]}"
             yield _Kind.ANY, f"{document}:{core[-1]}"
-        yield from ((_Kind.ACRONYM, letters) for letters in (*self.acronyms, self.letters) if letters)
+        yield from ((_Kind.SHORT, letters) for letters in (*self.acronyms, self.letters) if letters)
+        if not self.sketch:
+            yield from ((_Kind.SHORT, f"word {word}") for word in (core[0], core[-1]))
         if len(core) > 1:
             yield _Kind.INITIAL, f"{core[0][0]} {core[-1]}"
         if len(joined) >= SHORTEST_MISSPELT:
@@ -102,6 +105,8 @@ def pairs_of(one: Candidate, block_members: Collection[Candidate]) -> Iterator[P
     for other in block_members:
         a, b = one.sense, other.sense
         if a.kept_apart or b.kept_apart or (a.marks and conflict(a.marks, b.marks)):
+            continue
+        if UNTOLD in a.marks and UNTOLD in b.marks:  # each is compared with those that are told apart
             continue
         first, second = (a.id, b.id) if a.id < b.id else (b.id, a.id)
         if a.type != b.type:
@@ -142,7 +147,9 @@ def _similarity_reason(a: Candidate, b: Candidate) -> str | None:
     # A cheap check that skips the slower ones for nearly all pairs.
     shares_an_end = a.core[-1] == b.core[-1] or a.core[0] == b.core[0]
     if shares_an_end and (_shortens(a, b) or _shortens(b, a)):
-        return "short form"
+        return SHORT_FORM
+    if shares_an_end and not a.sketch and (len(a.core) == 1) != (len(b.core) == 1):
+        return SHORT_NAME
     length = min(len(a.joined), len(b.joined))
     if length >= SHORTEST_MISSPELT and OSA.distance(a.joined, b.joined, score_cutoff=1) <= 1:
         return "similar spelling"

@@ -10,6 +10,8 @@ from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.resolution.candidates import LARGEST_BLOCK, Candidate, pairs_of
 from hoptrace.tools.resolution.clusters import as_entity, cluster
 from hoptrace.tools.resolution.keys import is_local
+from hoptrace.tools.resolution.meeting import place_triples
+from hoptrace.tools.resolution.rulings import Rulings
 from hoptrace.tools.resolution.senses import group_mentions
 from hoptrace.tools.resolution.sketches import sketch
 from hoptrace.tools.resolution.timeline import derive_facts
@@ -26,25 +28,33 @@ class Resolver:
         """Groups mentions into senses, and records which senses are, or may be, the same."""
         senses = self.ledger.senses
         with self.ledger.write():
-            schema = self.ledger.schemas.current()
+            schema, splits = self.ledger.schemas.shown(), Rulings(self.ledger).splits()
             while keys := senses.take_stale_keys(CHUNK):
-                senses.regroup(keys, *group_mentions(senses.mentions(keys), schema))
+                senses.regroup(keys, *group_mentions(senses.mentions(keys), schema, splits))
             # A new or lost pair makes its other end stale, since it can make an alias ambiguous.
             known: dict[str, Candidate] = {}
             while stale := senses.stale():
                 self._pair(stale, known, schema)
 
     def settle(self) -> None:
-        """Applies all rules and verdicts so far, in one transaction."""
-        with self.ledger.write():
+        """Applies all rules, verdicts and corrections so far, in one transaction."""
+        ledger, facts = self.ledger, self.ledger.facts
+        with ledger.write():
             self.find_pairs()
-            while stale := self.ledger.entities.take_stale_senses(CHUNK):
-                self._cluster(stale)
-            facts, schema = self.ledger.facts, self.ledger.schemas.current()
+            joins = Rulings(ledger).joins()
+            ledger.senses.mark_stale(clustered=(end for pair in joins for end in (pair.first, pair.second)))
+            while stale := ledger.entities.take_stale_senses(CHUNK):
+                self._cluster(stale, joins)
+            schema, rulings = ledger.schemas.shown(), Rulings(ledger)
+            ledger.extractions.turn(ledger.schemas.reversed_relations())
+            rulings.mark_subjects()
             subjects, least = facts.take_stale_subjects(), facts.filters().min_confidence
             for start in range(0, len(subjects), CHUNK):
                 chunk = subjects[start : start + CHUNK]
-                facts.replace(chunk, *derive_facts(facts.statements(chunk), schema, least))
+                stated = facts.statements(chunk)
+                derived, fact_of = derive_facts(rulings.applied(stated, set(chunk), schema), schema, least)
+                facts.replace(chunk, derived, {own.number: fact_of.get(own.number) for own in stated})
+            place_triples(ledger, rulings, schema)
 
     def _pair(self, stale: list[str], known: dict[str, Candidate], schema: Schema) -> None:
         senses = self.ledger.senses
@@ -76,13 +86,14 @@ class Resolver:
         self.ledger.senses.store_sketches(made)
         return stored | made
 
-    def _cluster(self, stale: list[str]) -> None:
+    def _cluster(self, stale: list[str], joins: list[Pair]) -> None:
         reached: set[str] = set()
         pairs: set[Pair] = set()
         frontier = set(stale)
         while frontier:
             reached |= frontier
             pairs.update(found := self.ledger.senses.same_pairs(frontier))
+            found += [pair for pair in joins if frontier & {pair.first, pair.second}]
             ends = {end for pair in found for end in (pair.first, pair.second)}
             frontier = ends.union(self.ledger.entities.co_clustered_senses(frontier)) - reached
 
@@ -90,7 +101,7 @@ class Resolver:
         senses = self.ledger.senses.get(reached)
         entities = []
         assigned: dict[str, str | None] = dict.fromkeys(senses)
-        for members in cluster(senses, list(pairs)):
+        for members in cluster(senses, list(pairs), [pair for pair in joins if pair.first in senses]):
             if sum(sense.mentions for sense in members) >= least:
                 entities.append(entity := as_entity(members))
                 assigned.update((sense.id, entity.id) for sense in members)

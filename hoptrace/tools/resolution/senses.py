@@ -1,14 +1,16 @@
 """Groups mentions by name and type into senses. Conflicting attributes disambiguate namesakes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from hoptrace.domain.hashing import content_id
-from hoptrace.domain.resolution import Marks, Sense, StoredMention
+from hoptrace.domain.resolution import UNTOLD, Marks, Sense, StoredMention, which_of
 from hoptrace.domain.schema import Schema
 from hoptrace.tools.resolution.keys import is_local, name_key
 
 MAX_ALIASES = 20
+MOST_USES = 50
 
 
 def conflict(first: Marks, second: Marks) -> bool:
@@ -17,21 +19,43 @@ def conflict(first: Marks, second: Marks) -> bool:
 
 
 def group_mentions(
-    mentions: Sequence[StoredMention], schema: Schema
+    mentions: Sequence[StoredMention], schema: Schema, splits: Mapping[str, str]
 ) -> tuple[list[Sense], dict[str, str | None]]:
-    """The senses, and each moved mention's new sense (None while its type is not in the schema)."""
+    """The senses, and each moved mention's new sense (None while its type is not in the schema).
+
+    `splits` has the correction that set a mention apart, by the mention's id.
+    """
     namesakes: dict[tuple[str, str, str], list[StoredMention]] = defaultdict(list)
     placed: dict[str, str] = {}
     for mention in mentions:
         if type := schema.find("entity", mention.type):
-            namesakes[mention.key, type.name, mention.spelling if mention.kept_apart else ""].append(mention)
+            apart = splits.get(mention.id, mention.spelling if mention.kept_apart else "")
+            namesakes[mention.key, type.name, apart].append(mention)
     senses = []
     for (key, type_name, apart), group in namesakes.items():
-        for marks, members in _disambiguate(group):
+        is_shared = not apart and any(which_of(mention.marks) for mention in group)
+        for marks, members in _one_by_one(group) if is_shared else _disambiguate(group):
             id = content_id(key, type_name, apart, marks)
-            senses.append(_sense(id, key, type_name, members, bool(apart)))
+            sense = _sense(id, key, type_name, members, bool(apart))
+            is_untold = is_shared and not which_of(sense.marks)
+            senses.append(replace(sense, marks=(*sense.marks, UNTOLD)) if is_untold else sense)
             placed.update((member.id, id) for member in members)
     return senses, {m.id: placed.get(m.id) for m in mentions if placed.get(m.id) != m.sense}
+
+
+def _one_by_one(group: list[StoredMention]) -> Iterator[tuple[Marks, list[StoredMention]]]:
+    """For a name that a passage gives to several, so that the deduplicator rules on each use of it.
+
+    Other documents are taken whole, and all together where there are too many to compare.
+    """
+    with_namesakes = {mention.document_id for mention in group if which_of(mention.marks)}
+    is_many = len(group) > MOST_USES
+    uses: dict[str, list[StoredMention]] = defaultdict(list)
+    for m in group:
+        is_alone = which_of(m.marks) or (m.document_id in with_namesakes and not is_many)
+        uses[m.id if is_alone else "" if is_many else m.document_id].append(m)
+    for use, members in uses.items():
+        yield from (((("use", use), *marks), own) for marks, own in _disambiguate(members))
 
 
 def _disambiguate(group: list[StoredMention]) -> Iterator[tuple[Marks, list[StoredMention]]]:

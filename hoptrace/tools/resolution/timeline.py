@@ -29,8 +29,8 @@ def derive_facts(
     for s in statements:
         type = schema.find("attribute" if s.object is None else "relation", s.relation)
         fits = type and schema.allows(type, s.subject_type, s.object_type or "")
-        if type and fits and s.confidence >= min_confidence and s.subject != s.object:
-            groups[s.subject, type.name, type.one_at_a_time].append(s)
+        if (s.number < 0 or (fits and s.confidence >= min_confidence)) and s.subject != s.object:
+            groups[s.subject, type.name if type else s.relation, bool(type and type.one_at_a_time)].append(s)
 
     facts = []
     stated: dict[int, str | None] = {statement.number: None for statement in statements}
@@ -39,7 +39,7 @@ def derive_facts(
             id = content_id(
                 subject, relation, interval.target, interval.start, None if interval.start else interval.end
             )
-            facts.append(_fact(id, relation, interval))
+            facts.append(_fact(id, relation, interval, schema))
             stated.update((statement.number, id) for statement in interval.statements)
     return facts, stated
 
@@ -53,11 +53,15 @@ def _before(a: str, b: str) -> bool:
     return a < b and not _same_time(a, b)
 
 
+def target_of(entity: str | None, value: str | None) -> str:
+    return entity or " ".join(fold(value or "").split())
+
+
 def _single_intervals(statements: Iterable[StoredStatement], one_at_a_time: bool) -> Iterator[_Interval]:
     for s in statements:
         # A document's date says when a present state held. It says nothing of a birthplace.
         start = s.valid_from or (s.document_date if one_at_a_time and not s.valid_to else None)
-        yield _Interval(s.object or " ".join(fold(s.value or "").split()), start, s.valid_to, [s])
+        yield _Interval(target_of(s.object, s.value), start, s.valid_to, [s])
 
 
 def _intervals(statements: Sequence[StoredStatement], one_at_a_time: bool) -> list[_Interval]:
@@ -127,7 +131,7 @@ def _successor(interval: _Interval, starts: Sequence[tuple[str, str]]) -> str | 
     return next(later, None)
 
 
-def _fact(id: str, relation: str, interval: _Interval) -> Fact:
+def _fact(id: str, relation: str, interval: _Interval, schema: Schema) -> Fact:
     def least(texts: Iterable[str | None]) -> str | None:
         return min(filter(None, texts), default=None)
 
@@ -143,4 +147,11 @@ def _fact(id: str, relation: str, interval: _Interval) -> Fact:
         interval.end,
         least(s.subject_role for s in statements),
         least(s.object_role for s in statements),
+        all(_is_outside(s, schema) for s in statements),
     )
+
+
+def _is_outside(s: StoredStatement, schema: Schema) -> bool:
+    ends = (schema.find("entity", end or "") for end in (s.subject_type, s.object_type))
+    types = (schema.find("attribute" if s.object is None else "relation", s.relation), *ends)
+    return any(type and type.is_held for type in types)

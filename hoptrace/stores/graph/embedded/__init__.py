@@ -36,7 +36,8 @@ EXISTS {{ MATCH ... }} for subqueries. There is no CALL {{ }}, list comprehensio
 brackets. Put a name that holds a space, or is a keyword (end, group, order), in backticks. \
 WITH ... ORDER BY needs a LIMIT. After DISTINCT or \
 an aggregate, ORDER BY only returned aliases. A pattern may use one relationship twice: in \
-(a)-[:T]-(b)-[:T]-(c), exclude the walk back with a <> c. Use only these functions: {FUNCTIONS}."""
+(a)-[:T]-(b)-[:T]-(c), exclude the walk back with a <> c. A path of any length with a condition on each \
+step is -[:T*1..30 (r, n | WHERE r.p = $p)]->. Use only these functions: {FUNCTIONS}."""
 
 
 class EmbeddedGraph:
@@ -47,6 +48,8 @@ class EmbeddedGraph:
         key="{}.id",
         head="list_slice({}, 1, {})",
         filters_steps=True,
+        joined="CAST({} AS STRING)",
+        step_ids="properties(rels({}), 'id')",
         number="CAST({} AS DOUBLE)",
         part="CAST(split_part({0}, '{1}', {2}) AS INT64)",
     )

@@ -23,7 +23,8 @@ LONGEST_INDEXED = 2000
 
 NOTES = """\
 The engine is Neo4j 5, without APOC. Use only its built-in aggregate, string, list, number, conversion and \
-date functions."""
+date functions. A path of any length with a condition on each step is -[r:T*1..30]-> with \
+all(step IN r WHERE step.p = $p)."""
 
 _OUR_NODES = f"CALL {{ MATCH (n:{OURS}) RETURN count(n) AS nodes }}"
 
