@@ -127,7 +127,9 @@ class AskSteps:
     def respond(self, state: AskState) -> Update:
         made = (f for f in self.desk.evidence(state).findings if f.round and f.was_made)
         route = "+".join(dict.fromkeys(finding.move.tool for finding in made))
-        if self.desk.ledger.removals() != state["removals"] and any(c.results for c in state["draft"].claims):
+        if self.desk.ledger.removals() != state["removals"] and not self.renderer.witness.has_all_rows(
+            state["draft"], self.desk.evidence(state)
+        ):
             raise WorkspaceError(REMOVED, public=REMOVED)  # rows may hold its words, and cite nothing
         with metered() as meter, asked_at(state["removals"]):
             answer = self._answer(state, self._checked_verdict(state))

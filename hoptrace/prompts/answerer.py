@@ -19,7 +19,7 @@ remark on how you read the question. Never work out a figure or date, here or in
 120 * 100, 1)}}% and code fills it in. It takes bare numbers, + - * / **, abs, min, max, sum, avg, \
 add_days("2023-05-08", -7), add_months, add_years, days_between, year, weekday. Where sources conflict, give \
 each side, disputed. Search results never show that something is absent or a list complete.
-short: the bare answer (a name, date, number with unit, yes or no; join several with "; "), if any.
+short: the bare answer (a name, date, number with unit, yes or no; join several with "; "), unless in doubt.
 status: "partial" if the claims answer only some; "not found" also for a false premise. missing: then, what \
 was not found, and no fact. greeting: true if nothing is asked.
 """

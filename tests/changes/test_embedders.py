@@ -10,6 +10,7 @@ from hoptrace.models.embedder import DEFAULT_EMBEDDER, ONNX_FILES
 from hoptrace.models.hub import model_file
 from tests.support.commands import in_process
 from tests.support.contents import contents, problems
+from tests.support.older_ledger import as_format_2
 from tests.support.typed_graph import WordEmbeddings, notes, workspace
 
 TEXTS = notes(**{f"n{n}": f"Ada founded Firm{n}." for n in range(130)})
@@ -119,6 +120,6 @@ def test_an_azure_embedder_opens_the_workspace_that_format_1_named_by_its_model(
         with pytest.raises(HoptraceError, match="not azure_openai:small"):
             kb.search("Who founded it?")
         kb._parts.ledger.remember("plain embedder", Before.model)  # as format 2 marked vectors of format 1
-        kb._parts.ledger.database.run("PRAGMA user_version = 2")
+    as_format_2("kb")
     with Workspace("kb", embedder=Azure()) as kb:
         assert kb.search("Who founded it?") == found

@@ -1,10 +1,9 @@
 """A workspace of format 2 gets outlines and profiles from what it stored."""
 
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 from hoptrace import Workspace
+from tests.support.older_ledger import as_format_2
 from tests.support.pdfs import right, text, write_pdf
 
 PROSE = "The choir met on Tuesdays throughout the spring, in the hall by the river."
@@ -29,8 +28,7 @@ def test_they_are_those_of_a_new_workspace_with_no_source_file():
         kb.index(path)
     fresh = described(path)
     path.unlink()
-    with closing(sqlite3.connect("kb/ledger.sqlite")) as ledger:
-        ledger.executescript("DROP TABLE outlines; DROP TABLE profiles; PRAGMA user_version = 2;")
+    as_format_2("kb")
 
     assert described(path) == fresh
     assert [(section.title, section.level) for section in fresh[0]] == [

@@ -210,16 +210,17 @@ def test_open_mode_marks_what_the_model_knows_by_itself(ask):
 
 
 def test_no_call_is_made_after_a_move_that_repeats_or_finds_nothing_new(ask):
-    assert ask(Script(AnswerReply=lacking(QUESTION)))[1] == ["AnswerReply"]
+    assert ask(Script(AnswerReply=lacking(QUESTION)))[1] == ["AnswerReply", "Checks"]
 
     follow_ups = [lacking(f"Colossus {'again ' * n}") for n in range(1, 9)]
     answer, calls = ask(Script(AnswerReply=follow_ups), "Who made Colossus?")
-    assert answer.abstained and len(calls) < 4
+    assert answer.abstained and calls.count("AnswerReply") < 4
 
 
 def test_the_cap_on_passes_ends_the_reflection(ask):
     assert ask(Script(AnswerReply=lacking("Where did Lord Byron die?")), settings={"passes": 1})[1] == [
-        "AnswerReply"
+        "AnswerReply",
+        "Checks",
     ]
 
 

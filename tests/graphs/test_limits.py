@@ -132,10 +132,16 @@ def test_for_any_moves_prompts_fit_ids_hold_and_only_what_was_shown_was_read(
             answer = kb.ask(next(questions), effort=effort, thread=thread)
             for name in re.findall(r"read (\w+) whole", " ".join(hop.description for hop in answer.witness)):
                 assert all(sentence in shown_last[0] for sentence in sentences(name))
-            for citation in (
-                citation for citation in answer.citations if citation.quote.startswith("Clause")
-            ):
-                assert citation.quote in " ".join(request.user for request in server.requests)
+            shown = " ".join(request.user for request in server.requests)
+            stored = {
+                c.quote
+                for t in answer.tables
+                for row in t.rows
+                for own in row.cells.values()
+                for c in own.citations
+            }
+            for quote in {citation.quote for citation in answer.citations} - stored:
+                assert quote in shown or not quote.startswith("Clause")
 
     meanings = {}
     for request in server.requests:
@@ -183,7 +189,7 @@ def test_the_context_comes_from_the_models_profile(folder, profile, is_whole):
         seen.append(request.material)
         return asking(read("code"))
 
-    model = GenericFakeChatModel(messages=iter([]), profile=profile)
+    model = GenericFakeChatModel(messages=iter(['{"checks": []}']), profile=profile)
     with Workspace(
         folder, model=model, embedder=WordEmbeddings(), reranker="none", agents={"answerer": answerer}
     ) as kb:
@@ -267,7 +273,9 @@ def test_what_a_pass_did_not_use_is_named_and_comes_back_under_its_ids(ask):
 def test_the_instructions_are_the_same_in_every_pass(ask):
     script = Script(AnswerReply=[asking(read("lease")), asking()])
 
-    assert len({(r.system, str(r.body["response_format"])) for r in ask(script, passes=2)[2]}) == 1
+    first, second, _check = ask(script, passes=2)[2]
+
+    assert (first.system, first.body["response_format"]) == (second.system, second.body["response_format"])
 
 
 @pytest.mark.parametrize("context", [4096, 16_384])
@@ -334,7 +342,7 @@ def test_each_review_states_its_own_coverage(ask):
 
     assert "“A name?”: 100 checked" in answer.text and "“A fine?”: 99 of 100 checked" in answer.text
     assert answer.coverage.unread == ["deal-099"] and "1 documents were not read. Repeat it" in prompts[1]
-    assert "Only the first 12 quotes behind a result are cited." in answer.notes
+    assert {citation.document_id for citation in answer.citations} >= {f"deal-{n:03}" for n in range(100)}
 
 
 def test_a_scope_that_a_filter_rules_out_is_told_to_the_reader(ask):

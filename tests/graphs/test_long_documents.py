@@ -62,7 +62,7 @@ def test_the_first_look_is_the_likeliest_documents_and_a_few_lines(ask):
     _, [first] = ask(asking(), question="On which day was lot 77 of the hay weighed?")
 
     assert "The likeliest:\n- tally" in first and "minute-11" not in first
-    assert "Lot 77 of" in first and len(first) < 2500 and "only the best lines" in first
+    assert "Lot 77 of" in first and len(first) < 2500 and "Only the best lines" in first
 
 
 def test_with_no_second_pass_or_asked_again_a_search_shows_its_passages_whole(ask):
@@ -186,7 +186,7 @@ def test_list_finds_documents_by_name_metadata_and_date(ask, arguments, names):
 def test_an_answer_as_of_a_date_says_what_was_left_out_and_what_has_no_date(ask):
     answer, prompts = ask(asking(), options={"as_of": "2015"})
 
-    assert "as of 2015-12-31" in prompts[0]
+    assert "As things stood on 2015-12-31" in prompts[0]
     assert answer.notes == [
         "As of 2015-12-31. Documents left out as later: 14 of 24. With no date, and so used: 4."
     ]

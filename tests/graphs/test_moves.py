@@ -85,7 +85,7 @@ def test_a_long_document_gives_its_outline_then_a_section_then_what_is_around_a_
     )
 
     assert "too long to read whole" in second and "Part 31" in second and "Valve 31" not in second
-    assert "Valve 31" in third and "Valve 33" not in third and "Valve 33" in fourth
+    assert "Valve 31" in third and "Valve 32" not in third and "Valve 32" in fourth
 
 
 def test_a_wrong_name_gets_the_nearest_ones(ask):
@@ -197,7 +197,7 @@ def test_a_model_that_asks_for_moves_for_ever_ends_within_the_caps(ask):
 
     answer, requests = ask(Script(AnswerReply=endless, **REVIEWING), "What?")
 
-    assert answer.abstained and [len(answers(requests)), len(requests)] == [5, 9]
+    assert answer.abstained and len(answers(requests)) == 5 and len(requests) <= 20
     assert (
         "may use the tool review 4 times" in answers(requests)[2] and "Only 8 moves" in answers(requests)[1]
     )

@@ -53,4 +53,4 @@ def test_listings_say_what_each_document_is_and_its_terms_are_labels():
             ("FORM 12-B", "Fernhill Choir Ltd", "fiscal year ended June 30, 2031"),
             ("", "", ""),
         ]
-        assert len(kb._parts.ledger.labels.holding("birch")) == 1
+        assert len(kb._parts.ledger.labels.holding(["birch"])["birch"]) == 1

@@ -50,8 +50,11 @@ def test_an_agent_asks_searches_and_queries_but_cannot_write(example_copy):
         "read_document",
         "describe_graph",
         "cypher",
+        "review",
+        "tables",
+        "sql",
     }
-    assert all(tool.annotations.read_only_hint for tool in tools)
+    assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == ["review"]
     assert answer.structured_content["short"] == "Missolonghi" and answer.structured_content["citations"]
     assert len(found.structured_content["passages"]) == 2
     assert "[:MENTIONS]" in description.content[0].text
@@ -71,6 +74,26 @@ def test_an_agent_narrows_the_sources(tmp_path):
     contents = [result.structured_content for result in results]
     used = [{item["document_id"] for item in c.get("passages") or c["citations"]} for c in contents]
     assert used == [set(TEXTS), *({name} for _, name in FILTERS for _ in range(2))]
+
+
+def test_an_agent_reviews_documents_and_sums_a_table(tmp_path):
+    (tmp_path / "costs.csv").write_text("item,cost\ntea,3\nrope,4\n")
+    (tmp_path / "lease.txt").write_text("The rent is 4,000 pounds a year.")
+    with Workspace(tmp_path / "kb") as kb:
+        kb.index([tmp_path / "costs.csv", tmp_path / "lease.txt"])
+    calls = [
+        ("tables", {}),
+        ("sql", {"query": "SELECT sum(cost) AS total FROM costs"}),
+        ("sql", {"query": "SELECT sum(cost) FROM costs", "documents": ["lease.txt"]}),
+        ("review", {"columns": {"rent": "What is the rent?"}, "documents": ["lease.txt"]}),
+    ]
+
+    _, (tables, total, outside, review) = converse(tmp_path / "kb", calls)
+
+    assert [table["name"] for table in tables.structured_content["tables"]] == ["costs"]
+    assert total.structured_content["rows"] == [{"total": 7}] and outside.is_error
+    [row] = review.structured_content["rows"]
+    assert "4,000 pounds" in row["cells"]["rent"]["citations"][0]["quote"]
 
 
 def test_an_agent_lists_and_reads_documents_a_page_at_a_time(tmp_path):

@@ -175,7 +175,8 @@ def _claim(written: prompts.Statement, view: View) -> Claim:
         return is_listed or ("[" in found[0] and all(map(view.resolve, own)))
 
     marks = list(filter(is_ours, _IDS.finditer(written.text)))
-    ids += [id for found in marks for id in _ID.findall(found[1])]
+    if written.kind != "rows" or not ids:  # an id in a lead-in's words is not among the rows to list
+        ids += [id for found in marks for id in _ID.findall(found[1])]
     spans, results = _resolved(ids, view)
     quotes, start = _quotes(spans, view), 0
     for found in marks:

@@ -56,6 +56,15 @@ class Witness:
         calculations = dict.fromkeys(own for claim in draft.claims for own in claim.calculations)
         return hops + [hop for hop in map(calculation_hop, calculations) if hop not in hops]
 
+    def has_all_rows(self, draft: Draft, evidence: Evidence) -> bool:
+        """Whether the graph still gives each cited row. Another tool's are not known to stand."""
+        results = (evidence.results[cited.result] for claim in draft.claims for cited in claim.results)
+        for hop in (hop for result in results for hop in result.hops):
+            now = self.graph.query(hop.cypher, hop.parameters).rows if hop.cypher else []
+            if any(row not in now for row in hop.rows):
+                return False
+        return True
+
     def _passage_hops(self, finding: Finding, starts: dict[str, list[int]]) -> Iterator[Hop]:
         seen, move = finding.observation, finding.move
         steps = {step.passage_id: step for step in seen.steps}

@@ -21,7 +21,7 @@ def test_index_then_ask_prints_the_answer_its_quotes_their_lines_and_the_hops():
     asked = in_subprocess("ask", QUESTION, "--queries")
 
     assert (indexed.status, asked.status) == (0, 0) and "11 documents added" in indexed.out
-    assert asked.out.startswith("Poplar\n")
+    assert asked.out.startswith("The closest quotes\n") and "born in **Poplar** on" in asked.out
     for part in ("“It was designed by Tommy Flowers.”", "colossus.md:4", "names Tommy Flowers", "MATCH"):
         assert part in asked.out
     assert "\x1b" not in indexed.err + asked.out
@@ -51,7 +51,7 @@ def test_chat_keeps_one_thread_until_its_input_ends(example_copy):
         "chat", "--workspace", example_copy, stdin="Who wrote Note G?\n\nand her father?\n"
     )
 
-    assert outcome.status == 0 and "\nLord Byron\n" in outcome.out
+    assert outcome.status == 0 and "**Lord Byron**" in outcome.out
 
 
 def test_chat_explains_itself_and_does_not_take_that_for_a_question(example_copy):

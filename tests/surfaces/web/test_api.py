@@ -34,7 +34,7 @@ def test_steps_stream_and_then_the_answer_with_queries_that_run(served):
     assert {"decomposer", "answerer", "judge"} <= {step["step"] for _, step in steps}
     assert last == "answer" and answer["short"] == "Missolonghi"
     path = [node["name"] for node in answer["path"]["nodes"]]
-    assert path == ["Question", "note-g.txt", "Ada Lovelace", "Lord Byron", "Missolonghi"]
+    assert path == ["Question", "note-g.txt", "Ada Lovelace", "Lord Byron"]  # marked words are no node
     for hop, query in zip(answer["witness"], answer["queries"], strict=True):
         assert served.post("/api/cypher", json={"query": query}).json()["rows"] == hop["rows"]
 

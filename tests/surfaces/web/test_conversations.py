@@ -68,7 +68,7 @@ def test_a_removal_ends_following_up_and_a_purge_takes_the_conversations(acme):
 
     kb.remove("acme")
     assert ask(client, "Where is it?").json()["answer"]["question"] == "Where is it?"
-    assert FOUNDED in client.get("/api/conversations/c/turns/1/file").text
+    assert FOUNDED not in client.get("/api/conversations/c/turns/1/file").text
 
     kb.remove([], purge=True)
     assert files_that_hold(kb, "Quillon") == [] and client.get("/api/conversations").json()["total"] == 0
