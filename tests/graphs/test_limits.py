@@ -12,6 +12,7 @@ from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.tools import tool
 
 from hoptrace import HoptraceError, Workspace
+from hoptrace.domain.reviews import Review
 from hoptrace.models.tokens import cautious_tokens
 from hoptrace.tools.evidence.claim_check import Support
 from tests.support.chat_server import ChatServer, HttpError
@@ -136,6 +137,7 @@ def test_for_any_moves_prompts_fit_ids_hold_and_only_what_was_shown_was_read(
             stored = {
                 c.quote
                 for t in answer.tables
+                if isinstance(t, Review)
                 for row in t.rows
                 for own in row.cells.values()
                 for c in own.citations
