@@ -1,7 +1,7 @@
 """Bytes in any usual encoding to clean text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -19,6 +19,13 @@ ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874"),
     *("iso8859-2", "koi8-r", "gb18030", "big5", "cp932", "euc-jp", "iso-2022-jp", "cp949"),
 )
+_SUPERSETS = {
+    "iso8859-1": "cp1252",
+    "iso8859-9": "cp1254",
+    "tis-620": "cp874",
+    "euc_kr": "cp949",
+    "shift_jis_2004": "cp932",
+}
 
 _forced: ContextVar[str | None] = ContextVar("encoding", default=None)
 
@@ -50,12 +57,20 @@ def read_bytes(path: Path) -> bytes:
         raise UnreadableFile(path, f"cannot be read ({error.strerror}).") from error
 
 
-def read_text(path: str | Path) -> str:
+def read_text(path: str | Path, declared_in: Callable[[bytes], str | None] | None = None) -> str:
     data = read_bytes(Path(path))
     try:
-        return decode(data)
+        return decode(data, declared_in(data) if declared_in else None)
     except InputError as error:
         raise UnreadableFile(path, error.cause, error.way_out) from error
+
+
+def codec_of(label: str) -> str | None:
+    """What text under this label is really in: `gb2312`, say, is put on any GB text."""
+    from chardet.registry import lookup_encoding
+
+    codec = lookup_encoding(label)
+    return _SUPERSETS.get(codec, codec) if codec else None
 
 
 def decode(data: bytes, declared: str | None = None) -> str:

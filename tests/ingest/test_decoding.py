@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from hoptrace.domain.errors import InputError, UsageError
 from hoptrace.ingest.dates import iso_date
+from hoptrace.ingest.files import read_file
 from hoptrace.ingest.text_file import check_encoding, decode, forced_encoding, read_text
 
 WESTERN = "Zoë a créé “l’AÇÃO” für 15,50 € – größer.\nSecond line.\n"
@@ -88,3 +89,22 @@ def test_any_bytes_give_storable_text_or_a_refusal(data):
 )
 def test_a_date_is_read_only_where_it_has_one_meaning(written, expected):
     assert iso_date(written) == expected
+
+
+@pytest.mark.parametrize(
+    ("head", "encoding"),
+    [
+        ('<meta charset="ISO-8859-15">', "iso8859-15"),
+        ("<meta http-equiv=Content-Type content='text/html; charset=iso-8859-15'>", "iso8859-15"),
+        ('<?xml version="1.0" encoding="iso-8859-15"?>', "iso8859-15"),
+        ("<!-- <meta charset=koi8-r> --><meta charset=iso-8859-15>", "iso8859-15"),
+        *(("<meta charset=iso-8859-15>", saved_again) for saved_again in ("utf-8", "utf-16")),
+        *((f"<meta charset={wrong}>", "cp1252") for wrong in ("utf-8", "iso-8859-1", "nonsense")),
+    ],
+)
+def test_a_page_is_read_in_the_encoding_that_it_declares_unless_its_bytes_say_otherwise(
+    tmp_path, head, encoding
+):
+    (tmp_path / "a.html").write_bytes(f"{head}<p>Le loyer est de 500 €.</p>".encode(encoding))
+
+    assert [document.text for document in read_file(tmp_path / "a.html")] == ["Le loyer est de 500 €."]

@@ -1,3 +1,4 @@
+from base64 import b64encode
 from email.message import EmailMessage
 
 import pytest
@@ -88,3 +89,37 @@ def test_a_cut_off_mail_and_a_file_that_is_no_mail_are_reported(tmp_path):
         isinstance(i, Failure) and "cut off" in i.reason for i in read(tmp_path, bytes(message)[:-200])
     )
     assert "not a mail" in read(tmp_path, b"Just some words.")[0].reason
+
+
+def raw_mail(headers, charset="us-ascii"):
+    return b"From: a@example.org\n%s\nContent-Type: text/plain; charset=%s\n\nHi." % (
+        headers,
+        charset.encode(),
+    )
+
+
+@pytest.mark.parametrize(
+    ("subject", "codec", "label"),
+    [("朱镕基", "gbk", "gb2312"), ("ก", "cp874", "windows-874"), ("“5 €”", "cp1252", "ISO-8859-1")],
+)
+def test_a_header_is_read_in_what_its_label_stands_for(tmp_path, subject, codec, label):
+    word = b"=?%s?B?%s?=" % (label.encode(), b64encode(subject.encode(codec)))
+    [document] = read(tmp_path, raw_mail(b"Subject: %s\n %s\nTo: %s <b@example.org>" % (word, word, word)))
+
+    assert document.title == subject * 2 and document.metadata["to"] == f"{subject} <b@example.org>"
+
+
+@pytest.mark.parametrize(
+    ("subject", "codec", "charset"),
+    [("Café Müller", "latin-1", "us-ascii"), ("Счёт", "koi8-r", "koi8-r"), ("Café", "utf-8", "iso-8859-1")],
+)
+def test_a_header_in_raw_bytes_is_read_as_the_body_is(tmp_path, subject, codec, charset):
+    [document] = read(tmp_path, raw_mail(b"Subject: " + subject.encode(codec), charset))
+
+    assert document.title == subject
+
+
+def test_an_attachments_name_is_read_in_what_its_label_stands_for(tmp_path):
+    named = b"Content-Disposition: attachment; filename*=gb2312''%E9F.txt"
+
+    assert read(tmp_path, raw_mail(named))[-1].id.endswith("#镕.txt")

@@ -39,6 +39,9 @@ LIST_STYLES = {
     "lower-roman": "i",
     "upper-roman": "I",
 }
+CHARSET = re.compile(rb"""<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w.:-]+)""", re.I)
+COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
+HEAD_BYTES = 8192  # the standard says 1,024, but browsers look further
 LONGEST_SHIFTED = 40  # more is a tag left open
 MAX_SPAN = {"colspan": 1000, "rowspan": 65534}  # as in browsers
 MAX_DATA_CELL = 1000
@@ -56,13 +59,21 @@ def read(path: Path) -> Iterator[Document]:
 
 
 def _parse(path: Path) -> Element:
-    text = read_text(path)
+    text = read_text(path, _declared_encoding)
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # The parser drops what follows these end tags, where a browser shows it.
     root = etree.fromstring(re.sub(r"(?i)</(?:body|html)\s*>", "", text).encode() or b" ", parser)
     if any("depth" in entry.message for entry in parser.error_log):
         raise UnreadableFile(path, "its tags are nested deeper than the limit of 2,048 levels.")
     return root
+
+
+def _declared_encoding(data: bytes) -> str | None:
+    """None where the bytes tell more: a byte order mark, or a claim of Unicode, which is often wrong."""
+    if data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
+        return None
+    found = CHARSET.search(COMMENT.sub(b"", data[:HEAD_BYTES]))
+    return None if not found or found[1].lower().startswith(b"utf") else found[1].decode()
 
 
 def _date(root: Element) -> str | None:

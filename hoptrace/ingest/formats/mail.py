@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from hoptrace.domain.documents import Document, Failure
 from hoptrace.ingest.dates import iso_date
 from hoptrace.ingest.files import read_file
+from hoptrace.ingest.formats.mail_headers import mend_headers
 from hoptrace.ingest.limits import UnreadableFile
 from hoptrace.ingest.outline import one_line
 from hoptrace.ingest.text_file import clean, decode, read_bytes
@@ -41,7 +42,9 @@ def read(path: Path) -> Items:
 
 
 def _parse(data: bytes) -> EmailMessage:
-    return message_from_bytes(data.lstrip(), policy=policy.default)
+    message = message_from_bytes(data.lstrip(), policy=policy.default)
+    mend_headers(message)
+    return message
 
 
 def _message(message: EmailMessage, id: str, depth: int) -> Items:
