@@ -19,6 +19,7 @@ FENCE = re.compile(
 # Writing clauses count as a start too, so that a write reaches the check whole and is refused.
 OPENING = (
     r"(?:(?i:(?:optional\s+)?match\s*(?:\(|\w+\s*=)|(?:create|merge)\s*\(|call\s*(?:\{|[\w.]+\s*[(=])"
+    r"|cypher\s+2?5\s+(?=match|optional|unwind|with|return|call|let|\w+\s*=)|(?-i:LET)\s+\w+\s*="
     r"|(?:unwind|with)\s[^\n]*?\sas\s+\w+\s*(?:$|,|match|return|with|where|unwind))"
     rf"|(?:MATCH|UNWIND|WITH|RETURN|CALL|{NOT_READING.pattern})\s)"
 )

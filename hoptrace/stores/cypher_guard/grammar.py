@@ -25,9 +25,11 @@ TYPES = (
     "ANY VALUE", "ANY", "NOTHING", "NULL", "BOOL", "BOOLEAN", "STRING", "VARCHAR", "INT", "INTEGER",
     "SIGNED INTEGER", "FLOAT", "DATE", "DURATION", "POINT", "PATH", "LIST", "ARRAY",
 )  # fmt: skip
-CLAUSE_STARTS = ("MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CALL")
+CLAUSE_STARTS = ("MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CALL", "FILTER", "LET")
+VERSIONS = ("5", "25")
 # A variable with one of these names could make an engine parse `WHERE not DELETE ...` differently.
 PREFIX_WORDS = ("NOT", "DISTINCT", "CASE", "WHEN")
+NO_OPTIONS = "options before a query are not allowed, except CYPHER 5 or CYPHER 25. Remove them."
 
 
 class ReadOnlyGrammar(Cursor):
@@ -36,6 +38,10 @@ class ReadOnlyGrammar(Cursor):
         self._cost = Cost()
 
     def statement(self) -> None:
+        if self.at("CYPHER") and self.peek(1).text in VERSIONS:
+            self.position += 2
+            if self.at("=", 1):
+                raise refusal(NO_OPTIONS)
         self._query()
         if self.take(";") and self.peek().kind != "end":
             raise refusal("only one statement is allowed.")
@@ -57,7 +63,9 @@ class ReadOnlyGrammar(Cursor):
         if allowed.NOT_READING.fullmatch(word := self.peek().key):
             raise refusal(f"{word} is not allowed, since queries are read-only.")
         if word == "CYPHER":
-            raise refusal("options before a query are not allowed. Remove CYPHER and its options.")
+            raise refusal(NO_OPTIONS)
+        if word in ("FILTER", "LET") and self.peek(-1).key == "ALL":  # Cypher 25 has WITH ALL
+            raise refusal("a variable named all is ambiguous here. Choose another name.")
         if self.take("MATCH", "OPTIONAL MATCH"):
             self._list(self._pattern)
             while self.take("USING"):
@@ -66,6 +74,10 @@ class ReadOnlyGrammar(Cursor):
             self._item()
         elif self.take("WITH", "RETURN"):
             self._projection()
+        elif self.take("FILTER WHERE", "FILTER"):
+            self._expression()
+        elif self.take("LET"):
+            self._list(self._binding)
         elif self.take("CALL", "OPTIONAL CALL"):
             self._call()
         elif not self._order_and_page() and not self.take("FINISH"):
@@ -108,6 +120,13 @@ class ReadOnlyGrammar(Cursor):
             expression = self.tokens[start : self.position]
             if self.take("AS"):
                 self._cost.alias(self._variable(), expression)
+
+    def _binding(self) -> None:
+        name = self._variable()
+        self.expect("=")
+        start = self.position
+        self._expression()
+        self._cost.alias(name, self.tokens[start : self.position])
 
     def _sort_key(self) -> None:
         self._expression()
@@ -353,7 +372,8 @@ class ReadOnlyGrammar(Cursor):
 
     def _subquery(self) -> None:
         with self._inside("{", "}"):
-            if self.peek().key in CLAUSE_STARTS or allowed.NOT_READING.fullmatch(self.peek().key):
+            is_clause = self.peek().key in CLAUSE_STARTS and not self.at("=", 1)  # else it names a path
+            if is_clause or allowed.NOT_READING.fullmatch(self.peek().key):
                 self._query()
             else:
                 self._list(self._pattern)

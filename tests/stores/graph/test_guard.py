@@ -17,6 +17,10 @@ READS = [
     "RETURN reduce(total = 0, x IN [1, 2] | total + x), all(x IN [] WHERE x STARTS WITH '宋'), [1, 2][..1]",
     "CALL show_tables() RETURN *",
     "CALL db.labels() YIELD label WHERE label <> '' RETURN label",
+    "CYPHER 5 MATCH (n) RETURN n",
+    "CYPHER 25 MATCH (n) LET a = n.x + 1, b = a = 2 FILTER a > 1 FILTER WHERE n:A RETURN a, b",
+    "LET filter = 1 MATCH (let) WHERE EXISTS { LET y = 2 FILTER y > filter } RETURN let",
+    "MATCH (a) WHERE EXISTS { let = (a)--() } RETURN a",
 ]
 REFUSALS = [
     ("MATCH (n) /* x */ dEtAcH DELETE n", "DETACH is not allowed"),
@@ -42,6 +46,12 @@ REFUSALS = [
     ("CALL db_version = 1", "check stops at character 17"),
     ("CALL db.index.fulltext.awaitEventuallyConsistentIndexRefresh()", "read-only procedures"),
     ("CYPHER runtime = slotted RETURN 1", "options"),
+    ("CYPHER 25 runtime = slotted RETURN 1", "options"),
+    ("RETURN 1 UNION CYPHER 5 RETURN 1", "options"),
+    ("CYPHER 25 MATCH (n) FILTER n.x SET n.x = 1", "SET is not allowed"),
+    ("LET x = nextval('s') RETURN x", "read-only functions"),
+    ("MATCH (filter) WITH ALL filter DELETE [filter][0]", "ambiguous"),
+    ("LET s = 'a' " + "LET s = s + s " * 40 + "RETURN s", "too many copies"),
     ("RETURN 1 :: " + "LIST<" * 3000, "nesting"),
     ("RETURN 'open", "never closed"),
     ("RETURN 1\x00", "NUL"),

@@ -37,6 +37,7 @@ ORDINARY_READS = [
     "WITH ' a' AS both, 1 AS all RETURN trim(both), [all IN [1] | all]",
     "RETURN [x IN ['2020'] WHERE x :: STRING | date(x)], 1 IS NOT TYPED ZONED DATETIME | ANY<INT | BOOL>",
     "CALL db.labels",
+    "CYPHER 5 MATCH (a:Port) RETURN a",
     "CALL db.index.fulltext.queryNodes('names', 'quay') YIELD node, score RETURN node, score",
     "CALL db.index.vector.queryNodes('plots', 3, [0.1]) YIELD node RETURN node",
 ]
