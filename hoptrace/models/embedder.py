@@ -1,10 +1,9 @@
 """Embedding models: they turn texts into unit vectors."""
 
+import json
 import os
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextvars import copy_context
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
@@ -17,6 +16,7 @@ from hoptrace.models.encoder import Encoder
 from hoptrace.models.hub import model_file, model_files, open_onnx, open_tokenizer
 from hoptrace.models.legibility import legibility
 from hoptrace.models.recipe import POOLINGS, Recipe, read_recipe
+from hoptrace.models.reply_bounds import in_time
 from hoptrace.models.service_errors import Kind, diagnose
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ Vectors = NDArray[np.float32]
 
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
 ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx")
+ONNX_INPUTS = ("input_ids", "attention_mask", "token_type_ids", "position_ids")
 TEXTS_PER_REQUEST = 100  # the most that Gemini takes
 
 
@@ -55,12 +56,27 @@ class _Exported:
         self.tokenizer = open_tokenizer(model_file(name, "tokenizer.json"), most_tokens)
         self._session = open_onnx(model_file(name, *graphs), threads=1)
         self._inputs = [node.name for node in self._session.get_inputs()]
+        if unknown := [wanted for wanted in self._inputs if wanted not in ONNX_INPUTS]:
+            raise ModelError(
+                f"The ONNX graph of {name} needs the input {unknown[0]}, which hoptrace cannot give.",
+                "Pass the model as a LangChain embeddings object.",
+            )
+        self._first_position = _first_position(name) if "position_ids" in self._inputs else 0
 
     def run(self, encoded: "Encoding") -> Vectors:
         ids = np.array([encoded.ids], dtype=np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        positions = self._first_position + np.arange(ids.size, dtype=np.int64)[None]
+        feed = dict(zip(ONNX_INPUTS, (ids, np.ones_like(ids), np.zeros_like(ids), positions), strict=True))
         tokens: Vectors = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
         return tokens
+
+
+def _first_position(name: str) -> int:
+    """RoBERTa and its kin count positions from after their padding token."""
+    has_config = "config.json" in model_files(name)
+    config = json.loads(model_file(name, "config.json").read_bytes()) if has_config else {}
+    is_kin = config.get("model_type") in ("roberta", "xlm-roberta", "camembert", "mpnet")
+    return int(config.get("pad_token_id", 1)) + 1 if is_kin else 0
 
 
 @dataclass(frozen=True)
@@ -134,17 +150,7 @@ class LangChainEmbedder:
         return 1.0  # its tokenizer is out of sight
 
     def _in_time(self, embed: Callable[[Any], list[Any]], given: object) -> list[Any]:
-        """On a daemon thread, since the client may be one that cannot be interrupted."""
-        reply: Future[list[Any]] = Future()
-
-        def call() -> None:
-            try:
-                reply.set_result(embed(given))
-            except BaseException as error:
-                reply.set_exception(error)
-
-        threading.Thread(target=copy_context().run, args=(call,), daemon=True).start()
-        return reply.result(self.timeout)
+        return in_time(self.timeout, lambda: embed(given))
 
     def _failure(self, error: Exception) -> ModelError:
         fault = diagnose(error, self.embeddings)

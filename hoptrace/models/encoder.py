@@ -1,11 +1,13 @@
 """A BERT or RoBERTa checkpoint from the hub, run on ONNX Runtime."""
 
 import json
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hoptrace.domain.errors import ModelError
 from hoptrace.domain.hashing import content_id
 from hoptrace.models.hub import cache_folder, model_file, open_onnx, open_tokenizer
 
@@ -21,7 +23,10 @@ class Encoder:
     """Converts the checkpoint on first use, and keeps the graph in the user's cache."""
 
     def __init__(self, name: str, head: Head, most_tokens: int, threads: int = 0) -> None:
-        config, weights = model_file(name, "config.json"), model_file(name, "model.safetensors")
+        config = model_file(name, "config.json")
+        stated = json.loads(config.read_bytes())
+        _check_it_can_be_converted(name, stated, head)  # before the weights are downloaded
+        weights = model_file(name, "model.safetensors")
         self.tokenizer = open_tokenizer(model_file(name, "tokenizer.json"), most_tokens)
         key = content_id(GRAPH_VERSION, head, weights.resolve(), weights.stat().st_mtime)
         graph = cache_folder() / f"{key}.onnx"
@@ -30,7 +35,7 @@ class Encoder:
 
             write_graph(config, weights, head, graph)
         self._session = open_onnx(graph, threads)
-        self._types: int = json.loads(config.read_bytes())["type_vocab_size"]
+        self._types: int = stated["type_vocab_size"]
 
     def run(self, encoded: "Encoding") -> NDArray[np.float32]:
         feed = {
@@ -40,3 +45,15 @@ class Encoder:
         }
         output: NDArray[np.float32] = self._session.run(None, feed)[0]
         return output
+
+
+def _check_it_can_be_converted(name: str, config: Mapping[str, object], head: Head) -> None:
+    kind, activation = config.get("model_type"), config.get("hidden_act")
+    if kind in ("bert", "roberta", "xlm-roberta") and activation == "gelu":
+        return
+    raise ModelError(
+        f"{name} is a {kind} model, and only plain BERT and RoBERTa models are run from model.safetensors.",
+        "Name a copy that has onnx/model.onnx, or pass it as a LangChain embeddings object."
+        if head == "embedding"
+        else "Name such a model, or none.",
+    )

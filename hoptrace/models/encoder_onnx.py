@@ -19,11 +19,6 @@ from hoptrace.models.encoder import Head
 
 def write_graph(config_file: Path, weights_file: Path, head: Head, target: Path) -> None:
     config = json.loads(config_file.read_text(encoding="utf-8"))
-    if (
-        config.get("model_type") not in ("bert", "roberta", "xlm-roberta")
-        or config.get("hidden_act") != "gelu"
-    ):
-        raise ModelError(f"{config_file} is not a BERT or RoBERTa model.")
     try:
         with safe_open(weights_file, framework="numpy") as weights:
             model = _Builder(config, weights).build(head)

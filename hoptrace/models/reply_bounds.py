@@ -1,13 +1,32 @@
 """Bounds a reply's whole time and size, where an HTTP client's timeout only bounds each silence."""
 
+import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import closing
-from typing import Any
+from contextvars import copy_context
+from typing import Any, TypeVar
 
 from hoptrace.models.service_errors import ClassifiedError, Fault, Kind
 
+Reply = TypeVar("Reply")
+
 MOST_REPLY_MEGABYTES = 32  # a streamed token takes about 300 bytes
+
+
+def in_time(seconds: float, call: Callable[[], Reply]) -> Reply:
+    """Raises TimeoutError. It runs on a daemon thread, for a client that cannot be interrupted."""
+    reply: Future[Reply] = Future()
+
+    def run() -> None:
+        try:
+            reply.set_result(call())
+        except BaseException as error:
+            reply.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    return reply.result(seconds)
 
 
 def bounding_hooks(seconds: float) -> dict[str, list[Callable[[Any], None]]]:

@@ -7,9 +7,11 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 
 from hoptrace import HoptraceError, Workspace
+from hoptrace.models import encoder
 from hoptrace.models.embedder import DEFAULT_EMBEDDER, ONNX_FILES, OnnxEmbedder
 from hoptrace.models.hub import model_file
 from tests.formats.make_workspace import archive_of
@@ -112,3 +114,42 @@ def test_with_a_multilingual_embedder_a_question_finds_a_passage_in_another_lang
         assert kb.search("Wie kann ich meine Wohnung kündigen?")[0].document_id == "lease"
         assert [kb.search(question)[0].document_id for question in OTHERS] == ["hours"] * 3
         assert min(map(kb._parts.embedder.legibility, [ENGLISH, *OTHERS])) > 0.9
+
+
+def graph_that_takes(name, config):
+    """Each token's vector is 1, and that token's value of the input."""
+    folder = folder_with({"config.json": config})
+    graph = onnx.parser.parse_model(f"""
+        <ir_version: 9, opset_import: ["" : 20]>
+        model (int64[1, n] input_ids, int64[1, n] {name}) => (float[1, n, 2] tokens)
+        <int64[1] last = {{2}}, int64[6] pads = {{0, 0, 1, 0, 0, 0}}, float one = {{1}}> {{
+            cast = Cast<to = 1>({name})
+            column = Unsqueeze(cast, last)
+            tokens = Pad(column, pads, one)
+        }}""")
+    onnx.save(graph, Path(folder, ONNX_FILES[0]))
+    return OnnxEmbedder(folder)
+
+
+@pytest.mark.parametrize(("kind", "mean_position"), [("qwen3", 1), ("xlm-roberta", 3)])
+def test_a_graph_that_wants_positions_gets_them_as_its_model_counts(kind, mean_position):
+    vector = graph_that_takes("position_ids", {"model_type": kind, "pad_token_id": 1}).embed_query("one")
+
+    assert vector[1] / vector[0] == pytest.approx(mean_position)
+
+
+def test_a_graph_that_wants_another_input_is_refused_with_a_way_out():
+    with pytest.raises(HoptraceError, match=r"needs the input task_id.*LangChain embeddings"):
+        graph_that_takes("task_id", {}).embed_query(TEXT)
+
+
+def test_a_model_that_cannot_be_converted_is_refused_before_its_weights_are_fetched(monkeypatch):
+    Path("model").mkdir()
+    Path("model/config.json").write_text('{"model_type": "modernbert"}')
+    Path("model/model.safetensors").touch()
+    fetched = []
+    monkeypatch.setattr(encoder, "model_file", lambda *names: fetched.append(names[1]) or model_file(*names))
+
+    with pytest.raises(HoptraceError, match=r"is a modernbert model.*Name a copy that has onnx/model\.onnx"):
+        OnnxEmbedder("model").embed_query(TEXT)
+    assert fetched == ["config.json"]
