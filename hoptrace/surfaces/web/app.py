@@ -10,12 +10,12 @@ from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse
-from starlette.staticfiles import StaticFiles
 
 from hoptrace.domain.errors import HoptraceError
 from hoptrace.surfaces.web.access import Access
 from hoptrace.surfaces.web.gate import Gate
 from hoptrace.surfaces.web.index_page import PAGE, index_html
+from hoptrace.surfaces.web.page_files import PageFiles
 from hoptrace.surfaces.web.problems import Problem, explain
 from hoptrace.surfaces.web.routes import (
     chat_completions,
@@ -82,7 +82,7 @@ def build_app(access: Access, capacity: Capacity) -> FastAPI:
     app.state.upload_bytes = capacity.upload_megabytes * MEGABYTE
     app.include_router(uploads.large, max_body_size=app.state.upload_bytes)
     app.add_api_route("/", lambda: HTMLResponse(index_html()), include_in_schema=False)
-    app.mount("/page", StaticFiles(directory=PAGE))
+    app.mount("/page", PageFiles(directory=PAGE))
     for kind in (HoptraceError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, explain)
     app.add_middleware(Gate, access=access, most_requests=capacity.requests)

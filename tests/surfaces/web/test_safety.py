@@ -1,4 +1,5 @@
 import json
+import mimetypes
 import os
 import signal
 import subprocess
@@ -143,3 +144,15 @@ def test_a_client_that_waits_for_each_reply_never_finds_the_server_full(example)
         statuses = Counter(client.get(path).status_code for path in paths)
 
     assert statuses == {200: 160, 404: 40}
+
+
+def test_the_pages_files_keep_their_types_whatever_the_system_calls_them(served, monkeypatch):
+    mimetypes.init()
+    for suffix in (".js", ".css", ".svg"):
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    sent = [
+        served.get(f"/page/{name}").headers["content-type"] for name in ("dom.js", "base.css", "icon.svg")
+    ]
+
+    assert mimetypes.guess_type("dom.js")[0] == "text/plain"
+    assert [kind.split(";")[0] for kind in sent] == ["text/javascript", "text/css", "image/svg+xml"]
