@@ -5,6 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from hoptrace.domain.errors import WorkspaceError
+
+
+class NotDeleted(WorkspaceError):
+    """Windows deletes no file that a process has open."""
+
 
 class Stamped(Protocol):
     def stamp(self) -> str | None:
@@ -37,3 +43,7 @@ class StoreFolder:
 
     def drop(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)
+        if self.path.exists():
+            raise NotDeleted(
+                f"Cannot delete {self.path}.", "Close the programs that have its files open, then try again."
+            )

@@ -1,5 +1,6 @@
 """The vector index: Chroma, embedded or as a server, over vectors that the ledger holds."""
 
+import logging
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,8 +13,11 @@ import numpy as np
 
 from hoptrace.domain.errors import REBUILD, DamagedStore, StoreError
 from hoptrace.models.embedder import Vectors
+from hoptrace.models.reply_bounds import in_time
 from hoptrace.stores.chroma_files import claim_unique_path, release_unique_path, slots_used, zero_padding
-from hoptrace.stores.stamped import Stamped, StoreFolder
+from hoptrace.stores.stamped import NotDeleted, Stamped, StoreFolder
+
+log = logging.getLogger(__name__)
 
 Batches = Iterable[tuple[list[str], Vectors]]
 MAX_PER_CALL = 5000
@@ -21,6 +25,7 @@ MAX_PER_CALL = 5000
 MAX_PER_ADD = 1000
 MIN_DEAD_SLOTS = 1000  # fewer are not worth writing the index again
 HEARTBEAT_SECONDS = 5
+CALL_SECONDS = 120
 
 
 class VectorIndex(Stamped, ABC):
@@ -134,7 +139,17 @@ class EmbeddedVectors(VectorIndex):
 
     def drop(self) -> None:
         self.close()
-        self._folder.drop()
+        try:
+            self._folder.drop()
+        except NotDeleted as error:
+            # Unlike the graph, the index is too slow to load for a server to close it between questions.
+            with self._opened():
+                self._connected().delete_collection(self._name)
+            self.close()
+            log.warning(
+                f"{error.cause} It was emptied in place, so its files may still hold old vectors. "
+                f"To clear them, close the programs that use this workspace. {REBUILD}"
+            )
 
     def _connect(self, settings: Any) -> Any:
         import chromadb
@@ -194,7 +209,10 @@ class ServerVectors(VectorIndex):
 
         # Chroma's own client would wait for ever on a server that does not answer.
         httpx.get(f"{self._url}/api/v2/heartbeat", timeout=HEARTBEAT_SECONDS).raise_for_status()
-        return chromadb.HttpClient(self._url, settings=settings)
+        # It has no setting for a timeout, and makes its first requests before one can be put on its session.
+        client: Any = in_time(CALL_SECONDS, lambda: chromadb.HttpClient(self._url, settings=settings))
+        client._server._session.timeout = httpx.Timeout(CALL_SECONDS, connect=HEARTBEAT_SECONDS)
+        return client
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -203,7 +221,7 @@ class ServerVectors(VectorIndex):
 
         try:
             yield
-        except httpx.HTTPError as error:
+        except (httpx.HTTPError, TimeoutError) as error:
             raise StoreError(
                 f"No Chroma server answers at {self._url}.", "Check the address, and that it runs."
             ) from error

@@ -1,13 +1,18 @@
 """What both vector indexes promise."""
 
+import json
+import threading
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from uuid import uuid4
 
 import numpy as np
 import pytest
 
 from hoptrace.domain.errors import StoreError
+from hoptrace.stores import stamped, vectors
 from hoptrace.stores.vectors import EmbeddedVectors, ServerVectors
+from tests.support.needs import PATIENCE_SECONDS
 from tests.support.servers import Chroma
 
 AXES = np.eye(4, dtype=np.float32)
@@ -79,3 +84,45 @@ def test_a_server_that_stops_is_named_and_can_come_back():
 
         server.start()
         assert index.nearest(AXES[0], 1) == ["a"]
+
+
+def test_an_index_whose_files_another_process_holds_is_replaced_in_place(tmp_path, monkeypatch, caplog):
+    def as_on_windows(folder, ignore_errors):
+        for file in folder.rglob("*"):
+            if file.is_file() and file.name != "chroma.sqlite3":
+                file.unlink()
+
+    with closing(EmbeddedVectors(tmp_path / "vectors")) as index:
+        index.replace([(["a", "b"], AXES[:2])])
+        monkeypatch.setattr(stamped.shutil, "rmtree", as_on_windows)
+        index.replace([(["c"], np.ones((1, 7), np.float32))])
+
+        assert index.ids() == index.nearest(np.ones(7, np.float32), 3) == ["c"]
+    assert "may still hold old vectors" in caplog.text
+
+
+@pytest.mark.parametrize("stalls_at", ["/identity", "/collections/"])
+def test_a_server_that_stalls_after_its_heartbeat_is_given_up_on(stalls_at, monkeypatch):
+    over = threading.Event()
+    identity, named = {"user_id": "", "tenant": "t", "databases": []}, {"name": "n", "id": "0", "tenant": "t"}
+
+    class Stalling(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if stalls_at in self.path:
+                over.wait(PATIENCE_SECONDS)
+                return
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps(identity if "identity" in self.path else named).encode())
+
+    monkeypatch.setattr(vectors, "CALL_SECONDS", 1.5)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Stalling) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            with pytest.raises(StoreError, match="No Chroma server answers") as raised:
+                ServerVectors(f"http://127.0.0.1:{server.server_port}", "owner").stamp()
+        finally:
+            over.set()
+            server.shutdown()
+
+    assert "Timeout" in type(raised.value.__cause__).__name__

@@ -13,7 +13,8 @@ import pytest
 
 from hoptrace import HoptraceError, Workspace
 from hoptrace.stores.graph.embedded import worker
-from hoptrace.stores.graph.embedded.workers import MOST_WORKERS
+from hoptrace.stores.graph.embedded.workers import MOST_WORKERS, OpenFile, Worker
+from hoptrace.stores.graph.store import Limits
 from tests.support.needs import PATIENCE_SECONDS
 from tests.support.query_fuzz import outcomes
 
@@ -131,3 +132,28 @@ def test_random_extreme_queries_end_in_rows_or_a_query_error(example_folder):
 
         assert still_answers(kb)
     assert seen["rows"] > 50 and seen["crashed"] and seen["refused"]
+
+
+def test_memory_is_watched_behind_a_launcher_as_in_a_windows_venv(example_folder, tmp_path, monkeypatch):
+    launcher = tmp_path / "launcher"
+    launcher.write_text(f'#!/bin/sh\n"{sys.executable}" "$@"\nexit $?\n')
+    launcher.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(launcher))
+    file, behind = OpenFile(example_folder / "graph" / "graph.lbug"), Worker()
+    try:
+        behind.query(file, COUNT, {}, Limits())
+        assert behind._process.children()
+        with pytest.raises(HoptraceError, match="limit of 200 MB"):
+            behind.query(file, *HUGE_VALUE, Limits(seconds=PATIENCE_SECONDS, memory_mb=200))
+    finally:
+        behind.end()
+
+
+@pytest.mark.parametrize("keeps", [True, False])
+def test_on_windows_an_idle_worker_has_no_graph_open(example_copy, monkeypatch, keeps):
+    monkeypatch.setattr(sys.modules[Worker.__module__], "KEEPS_FILES_OPEN", keeps)
+    with Workspace(example_copy) as kb:
+        assert still_answers(kb) and still_answers(kb)
+        opened = [file.path for child in workers_of(psutil.Process()) for file in child.open_files()]
+
+    assert (str(example_copy / "graph" / "graph.lbug") in opened) == keeps

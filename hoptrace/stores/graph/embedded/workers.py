@@ -29,6 +29,8 @@ from hoptrace.stores.graph.store import MEGABYTE, Limits
 MOST_WORKERS = max(2, min(4, os.cpu_count() or 1))
 WATCH_SECONDS = 0.02
 GRACE_SECONDS = 0.3  # for the engine to stop by itself, which keeps the worker
+# On Windows, a file that an idle worker held open would stop every other process from making it anew.
+KEEPS_FILES_OPEN = sys.platform != "win32"
 OPENING = Limits(seconds=120, memory_mb=float("inf"))
 
 
@@ -49,6 +51,8 @@ class Worker:
             stderr=subprocess.DEVNULL,
             start_new_session=True,  # Ctrl-C is the caller's to handle
         )
+        # In a Windows venv that is only a launcher, and the engine runs in its child.
+        self._family: list[psutil.Process] | None = None
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies = cast(IO[bytes], self._process.stdout)
         self._watched: tuple[float, Limits] | None = None  # a deadline, and the limits that it is from
@@ -95,10 +99,11 @@ class Worker:
                 self._ask(pickle.dumps(None))
 
     def memory_mb(self) -> float:
-        try:
-            return float(self._process.memory_info().rss / MEGABYTE)
-        except psutil.NoSuchProcess:
-            return 0
+        total = 0
+        for process in self._family or [self._process]:
+            with suppress(psutil.NoSuchProcess):
+                total += process.memory_info().rss
+        return total / MEGABYTE
 
     def end(self) -> None:
         self._kill("")
@@ -110,7 +115,11 @@ class Worker:
     def _ask(self, request: bytes) -> Any:
         self._requests.write(request)
         self._requests.flush()
-        return pickle.load(self._replies)
+        reply = pickle.load(self._replies)
+        if self._family is None:  # once, when all have started: it reads the whole list of processes
+            with suppress(psutil.NoSuchProcess):
+                self._family = [*self._process.children(recursive=True), self._process]
+        return reply
 
     @contextmanager
     def _under(self, limits: Limits) -> Iterator[None]:
@@ -138,8 +147,9 @@ class Worker:
         with self._change:
             self._killed_for = self._killed_for or reason
             self._change.notify()
-        with suppress(psutil.NoSuchProcess):
-            self._process.kill()
+        for process in self._family or [self._process]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
     def _watch(self) -> None:
         while self._killed_for is None:
@@ -168,6 +178,8 @@ class Workers:
             try:
                 return chosen.query(file, cypher, parameters, limits)
             finally:
+                if not KEEPS_FILES_OPEN:
+                    chosen.release()
                 with self._choosing:
                     self._busy -= 1
                     self._idle.append(chosen)
