@@ -18,6 +18,7 @@ from pydantic import (
 
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.schema import NewTypes
+from hoptrace.models.providers import PROVIDERS
 
 # Settings whose variables mean what they mean elsewhere.
 STANDARD_VARIABLES = {"base_url": "OPENAI_BASE_URL", "api_key": "OPENAI_API_KEY"}
@@ -27,6 +28,8 @@ STANDARD_VARIABLES |= {
 # For `index_model`, `reader` and `reranker`: do without one.
 NO_MODEL = "none"
 
+ReasoningEffort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -35,6 +38,9 @@ class Settings(BaseModel):
     instructions: str | None = None
     base_url: str | None = None
     api_key: SecretStr | None = None
+    # No setting: what only `.env` holds of the variables that the other providers' clients read.
+    provider_variables: dict[str, SecretStr] = {}
+    reasoning_effort: ReasoningEffort | None = None
     timeout: float = Field(300, gt=0)
     embedder: str = "Xenova/all-MiniLM-L6-v2"
     reader: str = "deepset/tinyroberta-squad2"
@@ -100,6 +106,7 @@ class SettingKeywords(TypedDict, total=False):
     instructions: str | None
     base_url: str | None
     api_key: str | None
+    reasoning_effort: ReasoningEffort | None
     timeout: float | None
     reader: str | None
     reranker: str | None
@@ -143,7 +150,7 @@ class SettingKeywords(TypedDict, total=False):
 
 
 # As users write them.
-NAMES = [field.alias or name for name, field in Settings.model_fields.items()]
+NAMES = [field.alias or name for name, field in Settings.model_fields.items() if name != "provider_variables"]
 
 
 def variable_of(name: str) -> str:
@@ -170,6 +177,12 @@ def load_settings(given: Mapping[str, object]) -> Settings:
     variables = environment()
     values: dict[str, object] = {
         name: variables[variable_of(name)] for name in NAMES if variable_of(name) in variables
+    }
+    values["provider_variables"] = {
+        name: variables[name]
+        for provider in PROVIDERS.values()
+        for name in provider.variables.split()
+        if name in variables and name not in os.environ
     }
     try:
         return Settings.model_validate(

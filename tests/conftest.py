@@ -13,10 +13,14 @@ from tests.support.needs import EXAMPLE, ROOT, unavailable
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+PROVIDERS = ("ANTHROPIC_", "AZURE_OPENAI_", "AWS_", "GOOGLE_", "GEMINI_", "OLLAMA_")
 # The developer's own settings must not reach the tests, nor the tests any service.
 for name in list(os.environ):
-    if name.startswith(("HOPTRACE_", "OPENAI_", "NEO4J_", "LANGSMITH_", "LANGCHAIN_")):
+    if name.startswith(("HOPTRACE_", "OPENAI_", "NEO4J_", "LANGSMITH_", "LANGCHAIN_", *PROVIDERS)):
         del os.environ[name]
+# Nor may the AWS client look for credentials, in files or at the metadata address.
+os.environ |= {"AWS_EC2_METADATA_DISABLED": "true"}
+os.environ |= dict.fromkeys(("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"), os.devnull)
 # Ray reads these when it is imported. The first keeps its clients on loopback.
 os.environ |= {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
 os.environ |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}

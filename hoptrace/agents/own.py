@@ -2,10 +2,11 @@
 
 from typing import Any, NoReturn
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.own_agents import Agent, AgentRequest, Role
+from hoptrace.domain.usage import Usage
 from hoptrace.models.chat import Chat
 from hoptrace.models.replies import R, json_schema
 from hoptrace.prompts.prompt import Prompt
@@ -35,6 +36,9 @@ class OwnAgentChat(Chat):
             problem = error.errors()[0]
             place = ".".join(map(str, problem["loc"])) or "its top"
             raise UsageError(f"Your {self._role}'s reply is wrong at {place}: {problem['msg']}.") from None
+
+    def worst_case(self, prompt: Prompt, reply_model: type[BaseModel]) -> Usage:
+        return self._model.worst_case(prompt, reply_model) if self._model else Usage()
 
     def _own_context(self) -> int | None:
         return self._model.context_tokens if self._model else None

@@ -3,7 +3,7 @@
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -124,8 +124,11 @@ def record(agent: str, usage: Usage) -> None:
             meter.charged += usage
 
 
-def record_unanswered_call(worst: Usage) -> None:
-    """A call that timed out may still be billed, so limits count it in full."""
+def record_unanswered_call(worst: Usage, recorded: Usage | None = None) -> None:
+    """A call that timed out or broke off may be billed for more than was seen, so limits count it in full."""
+    if recorded:
+        unseen = worst.input_tokens + worst.output_tokens - recorded.input_tokens - recorded.output_tokens
+        worst = Usage(output_tokens=unseen, cost=worst.cost and worst.cost - (recorded.cost or 0.0))
     with _accounts:
         for meter in _meters.get():
             meter.charged += worst
@@ -151,25 +154,29 @@ def allocate_budget(wanted: Usage) -> Budget:
 
 
 @contextmanager
-def reserved(worst: Usage) -> Iterator[None]:
-    """Reserves a call's worst-case usage, so that parallel calls cannot together exceed a limit."""
+def reserved(worst_within: Callable[[list[Budget]], Usage]) -> Iterator[Usage]:
+    """Reserves a call's worst-case usage, so that parallel calls cannot together exceed a limit.
+
+    `worst_within` is told what each limit has left, so that the call can shrink to fit.
+    """
     meters = _meters.get()
-    while not _try_to_reserve(meters, worst):
+    while (worst := _try_to_reserve(meters, worst_within)) is None:
         pause(POLL_SECONDS)
     try:
-        yield
+        yield worst
     finally:
         with _accounts:
             for meter in meters:
                 meter.in_flight.remove(worst)
 
 
-def _try_to_reserve(meters: tuple[Meter, ...], worst: Usage) -> bool:
+def _try_to_reserve(meters: tuple[Meter, ...], worst_within: Callable[[list[Budget]], Usage]) -> Usage | None:
     with _accounts:
+        worst = worst_within([meter.budget.less(meter.charged) for meter in meters])
         if not all(meter.budget.covers(meter.charged + worst) for meter in meters):
             raise BudgetSpent("The next call could pass the limit on tokens or cost.", "Raise the limit.")
         if not all(meter.budget.covers(sum(meter.in_flight, meter.charged + worst)) for meter in meters):
-            return False
+            return None
         for meter in meters:
             meter.in_flight.append(worst)
-        return True
+        return worst

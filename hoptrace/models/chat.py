@@ -6,18 +6,20 @@ import json
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol, Self, runtime_checkable
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, SecretStr
 
+from hoptrace.domain.errors import ModelError
 from hoptrace.domain.usage import Call, Usage, Work
 from hoptrace.models import budget
+from hoptrace.models.completion import Completion, OnText
 from hoptrace.models.prices import Price
-from hoptrace.models.replies import BadReply, CutOff, PromptTooLong, R, outline, parse_reply
+from hoptrace.models.replies import BadReply, CutOff, CutWhileThinking, PromptTooLong, R, outline, parse_reply
 from hoptrace.models.reply_bounds import bounding_hooks
-from hoptrace.models.request import Completion, OnText
 from hoptrace.models.runnables import ChatRunnable
 from hoptrace.models.service import TEMPLATE_TOKENS, Service, all_text
-from hoptrace.models.tokens import cautious_tokens, max_token_estimate
+from hoptrace.models.tokens import cautious_tokens
 from hoptrace.prompts.prompt import Prompt
 
 if TYPE_CHECKING:
@@ -25,8 +27,6 @@ if TYPE_CHECKING:
 
 __all__ = ["BadReply", "Chat", "ReplyCache", "connect"]
 
-# Added to every cap once a model has spent most of a cut reply on reasoning, which counts against it.
-THINKING_TOKENS = 8000
 UNKNOWN_CONTEXT = 16_384  # tokens, for a model with no profile: what the docs prescribe for a local server
 LARGEST_DEFAULT_CONTEXT = 128_000  # more would let one question cost dollars unasked
 SMALLER = 0.6  # of a prompt that its server found too long
@@ -54,6 +54,8 @@ def connect(
     """A client for an OpenAI-compatible server. It opens no connection until it is asked something."""
     from hoptrace.models.openai_client import RedactingChatOpenAI, StreamingClient
 
+    # LangChain knows which of OpenAI's models only the Responses API serves. Other servers may lack that API.
+    is_openai = base_url is None or urlsplit(base_url).hostname == "api.openai.com"
     return RedactingChatOpenAI(
         model=name,
         base_url=base_url,
@@ -61,7 +63,7 @@ def connect(
         timeout=timeout,
         max_retries=0,
         http_client=StreamingClient(event_hooks=bounding_hooks(timeout)),
-        use_responses_api=False,
+        use_responses_api=None if is_openai else False,
     )
 
 
@@ -71,6 +73,7 @@ class Chat:
     `model` may be a function that makes the model, which puts off its imports until the first call.
     `backoff` is the wait in seconds before the first retry; it doubles after that.
     `timeout` bounds each whole call, in seconds.
+    `effort` is the `reasoning_effort` setting.
     """
 
     def __init__(
@@ -81,15 +84,16 @@ class Chat:
         price: Price | None = None,
         backoff: float = 0.5,
         timeout: float | None = None,
+        effort: str | None = None,
     ) -> None:
         self.name = name
         self.price = price
         self._cache = cache
         self._work: Work = "indexing"
-        self._reasoning_tokens = 0
+        self._effort = effort
         self._context_tokens: int | None = None
         make = model if callable(model) and not hasattr(model, "invoke") else lambda: model
-        self._service = Service(make, name, price, backoff, timeout)  # type: ignore[arg-type]
+        self._service = Service(make, name, price, backoff, timeout, effort)  # type: ignore[arg-type]
 
     def for_questions(self, context_tokens: int | None = None) -> Self:
         """The same model and connection, whose calls are counted as asking, and held to its context."""
@@ -103,7 +107,7 @@ class Chat:
 
     def room(self, prompt: Prompt, reply_model: type[BaseModel]) -> int:
         """The tokens that the context has left beside this prompt and its reply, by the cautious count."""
-        taken = cautious_tokens(all_text(prompt, reply_model)) + TEMPLATE_TOKENS + RETRY_TOKENS
+        taken = _prompt_tokens(prompt, reply_model) + RETRY_TOKENS + self._thinking_in_context()
         return self.context_tokens - taken - self._reply_room(prompt)
 
     def ask_within(
@@ -139,7 +143,7 @@ class Chat:
         self, prompt: Prompt, reply_model: type[R], tries: int = 3, on_text: OnText | None = None
     ) -> R:
         """Ask without reading or writing the cache."""
-        attempt = prompt
+        attempt, has_had_more_room = prompt, False
         if self._work == "asking":
             if (room := self.room(prompt, reply_model)) < 0:
                 raise PromptTooLong(
@@ -156,6 +160,8 @@ class Chat:
                 if not isinstance(problem, PromptTooLong):
                     budget.record(prompt.agent, Usage(bad_replies=1))
                 tries -= 1
+                if isinstance(problem, CutWhileThinking) and not has_had_more_room:
+                    tries, has_had_more_room = max(tries, 1), True  # the cap was at fault, not the model
                 if tries <= 0 or isinstance(problem, PromptTooLong):
                     self._log(failure=f"The model {self.name} gave no usable reply (at its last call).")
                     raise type(problem)(f"The model {self.name} gave no usable reply: {problem}.") from None
@@ -187,28 +193,49 @@ class Chat:
 
     def worst_case(self, prompt: Prompt, reply_model: type[BaseModel]) -> Usage:
         """The maximum usage, which the budget must cover before the call is made."""
-        return self._service.worst_case(
-            replace(prompt, reply_tokens=prompt.reply_tokens + self._reasoning_tokens), reply_model
-        )
+        return self._service.worst_case(prompt, reply_model)
 
     def _own_context(self) -> int | None:
-        return self._service.context_tokens()
+        """The least that a model inside it takes, of those that say."""
+        return min(filter(None, (model.context_tokens for model in self._service.models)), default=None)
+
+    def _thinking_in_context(self) -> int:
+        """With no profile, the context is one window for the prompt, the thinking and the reply."""
+        if not self._effort or all(model.profile for model in self._service.models):
+            return 0
+        return min(self._service.thinking.stated_tokens, self.context_tokens // 4)
 
     def _reply_room(self, prompt: Prompt) -> int:
         return min(prompt.reply_tokens, self.context_tokens // 4)
 
     def _ask_once(self, prompt: Prompt, reply_model: type[R], on_text: OnText | None) -> R:
-        room = self._reasoning_tokens
-        completion = self._service.complete(
-            replace(prompt, reply_tokens=prompt.reply_tokens + room), reply_model, on_text, self._log
-        )
-        if completion.cut_off and _went_on_thinking(completion):
-            self._reasoning_tokens = THINKING_TOKENS
-        if completion.refused:
+        try:
+            thinking = self._service.thinking.tokens
+        except ModelError as error:  # it is not set up
+            self._log(failure=str(error))
+            raise
+        completion = self._complete(prompt, reply_model, thinking, on_text)
+        if completion.ending == "refused":
             raise BadReply("the model refused, or a content filter stopped it")
-        if completion.cut_off:
-            raise CutOff("the reply was cut off at the token limit")
+        if completion.ending == "context full":
+            raise PromptTooLong("the prompt left too little of its context for the reply")
+        if completion.ending == "cut off":
+            has_grown = self._service.thinking.grow_after(completion, thinking)
+            raise (CutWhileThinking if has_grown else CutOff)("the reply was cut off at the token limit")
         return parse_reply(completion.text, reply_model)
+
+    def _complete(
+        self, prompt: Prompt, reply_model: type[BaseModel], thinking: int, on_text: OnText | None
+    ) -> Completion:
+        try:
+            return self._service.complete(prompt, reply_model, thinking, on_text, self._log)
+        except PromptTooLong:
+            # Some servers, such as vLLM, refuse a cap that the context cannot hold beside the prompt.
+            spare = max(0, self.context_tokens - _prompt_tokens(prompt, reply_model) - prompt.reply_tokens)
+            if spare >= thinking:
+                raise
+        completion = self._service.complete(prompt, reply_model, spare, on_text, self._log)
+        return replace(completion, ending="context full") if completion.ending == "cut off" else completion
 
     def _log(self, usage: Usage | None = None, failure: str | None = None, is_late: bool = False) -> None:
         if isinstance(self._cache, CallLog):
@@ -216,9 +243,9 @@ class Chat:
 
     def _key(self, prompt: Prompt, reply_model: type[BaseModel]) -> str:
         parts = [self.name, prompt.instructions, prompt.material, outline(reply_model)]
+        parts += [self._effort] if self._effort else []  # with none, the keys of earlier releases hold
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def _went_on_thinking(completion: Completion) -> bool:
-    text = completion.text.strip()
-    return not text or "<think>" in text or completion.output_tokens > 2 * max_token_estimate(text)
+def _prompt_tokens(prompt: Prompt, reply_model: type[BaseModel]) -> int:
+    return cautious_tokens(all_text(prompt, reply_model)) + TEMPLATE_TOKENS

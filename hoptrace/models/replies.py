@@ -26,6 +26,10 @@ class CutOff(BadReply):
     """The reply was truncated."""
 
 
+class CutWhileThinking(CutOff):
+    """The next call has more room to think."""
+
+
 class PromptTooLong(BadReply):
     """The prompt does not fit the model's context."""
 

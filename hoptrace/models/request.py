@@ -1,188 +1,151 @@
-"""One request to a LangChain chat runnable, with only the options that its server accepts."""
+"""One request to a LangChain chat runnable, with the options that each model inside it takes."""
 
-import json
-import re
-from collections.abc import Callable, Iterator
+import inspect
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
-from hoptrace.models.replies import json_schema
+from hoptrace.models.capabilities import Capabilities
+from hoptrace.models.completion import Completion, OnText, read_message, read_stream
+from hoptrace.models.dialect import Dialect
+from hoptrace.models.replies import json_schema, outline
 from hoptrace.models.runnables import ChatRunnable, Options, map_models, models_in
+from hoptrace.prompts.prompt import Prompt
 
 if TYPE_CHECKING:
-    from langchain_core.messages import AIMessage
     from langchain_core.runnables import RunnableConfig
 
-OnText = Callable[[str], object]
-
-_CAP_FIELDS = ("max_tokens", "max_output_tokens", "num_predict", "max_new_tokens")
-_ABOUT_FORMAT = re.compile(r"response.?format|json.?(schema|object|mode)|grammar|structured|\btool", re.I)
-_ABOUT_CAP = re.compile(r"max.?(completion|output|new)?.?tokens", re.I)
-_NUMBER = re.compile(r"(?<![\w.-])\d{3,}(?![\w-])")
-_LEAST_CAP_LIMIT = 1000  # a smaller number in an error is a status or a lower bound
-
 
 @dataclass(frozen=True, slots=True)
-class Completion:
-    text: str
-    cut_off: bool
-    refused: bool
-    input_tokens: int  # 0 where the server reports none
-    output_tokens: int  # thinking included
-
-
-@dataclass(frozen=True, slots=True)
-class Dialect:
-    output: Literal["json_schema", "json_object", "text"] = "json_schema"
-    # `max_tokens` is tried first: servers that lack `max_completion_tokens` ignore it silently.
-    cap: Literal["max_tokens", "max_completion_tokens"] | None = "max_tokens"
-    cap_limit: int | None = None  # the largest cap that the server takes
-    temperature: bool = True
-    stream: Literal["with usage", "bare"] | None = "with usage"
-
-    def after_rejection(self, message: str, cap: int, streamed: bool) -> "Dialect | None":
-        """This dialect without the option that the server rejected; None if nothing is left to drop."""
-        streamed = streamed and self.stream is not None
-        if streamed and "stream_options" in message and self.stream == "with usage":
-            return replace(self, stream="bare")
-        if streamed and re.search(r"\bstream", message, re.I):
-            return replace(self, stream=None)
-        if self.temperature and "temperature" in message:
-            return replace(self, temperature=False)
-        if self.cap and _ABOUT_CAP.search(message):
-            stated = map(int, _NUMBER.findall(message))
-            if limits := [number for number in stated if _LEAST_CAP_LIMIT <= number < self._capped(cap)]:
-                return replace(self, cap_limit=max(limits))
-        if self.cap and self.cap in message:
-            return replace(self, cap="max_completion_tokens" if self.cap == "max_tokens" else None)
-        if self.output == "json_schema" and _ABOUT_FORMAT.search(message):
-            return replace(self, output="json_object")
-        # When the error names no option, streaming and the response format are the most likely causes.
-        if streamed and not _ABOUT_FORMAT.search(message):
-            return replace(self, stream=None)
-        return replace(self, output="text") if self.output != "text" else None
-
-    def can_cap(self, runnable: ChatRunnable) -> bool:
-        return self.cap is not None and all(_cap_field(model) for model, _ in models_in(runnable))
+class Request:
+    prompt: Prompt
+    form: type[BaseModel]
+    dialect: Dialect
+    cap: int  # on the reply and its thinking together
+    thinks: bool
 
     def send(
-        self,
-        runnable: ChatRunnable,
-        agent: str,
-        system: str,
-        user: str,
-        form: type[BaseModel],
-        cap: int,
-        on_text: OnText | None = None,
+        self, runnable: ChatRunnable, models: Sequence[Capabilities], on_chunk: OnText | None
     ) -> Completion:
+        """`models` describes those in `runnable`, in the order of `models_in`."""
         from langchain_core.messages import HumanMessage, SystemMessage
 
-        on_text = on_text if self.stream else None
+        on_chunk, in_order = on_chunk if self.dialect.stream else None, iter(models)
 
         def prepare(model: Any, bound: Options) -> ChatRunnable:
-            if _speaks_chat_completions(model):
-                return self._with_openai_options(model, bound, form, self._capped(cap), on_text is not None)
-            return self._with_options(model, bound, form, self._capped(cap))
+            can = next(in_order)
+            bound = {**bound, **_effort_option(model, bound, can.effort_to_send)}
+            if _speaks_chat_completions(model, bound):
+                return self._for_chat_completions(model, bound, can, on_chunk is not None)
+            return self._for_other_clients(model, bound, can)
 
         prepared = map_models(runnable, prepare)
-        messages = [SystemMessage(system), HumanMessage(user)]
+        messages = [SystemMessage(self._instructions(runnable, models)), HumanMessage(self.prompt.material)]
         # The tag keeps raw JSON out of a graph's stream of chat messages.
-        config: RunnableConfig = {"run_name": agent, "tags": ["nostream"]}
-        if on_text is None:
-            return _completion(_message(prepared.invoke(messages, config)))
-        return _completion(_gather(prepared.stream(messages, config), on_text))
+        config: RunnableConfig = {"run_name": self.prompt.agent, "tags": ["nostream"]}
+        if on_chunk is None:
+            return read_message(prepared.invoke(messages, config))
+        return read_stream(prepared.stream(messages, config), on_chunk)
 
-    def _capped(self, cap: int) -> int:
-        return min(cap, self.cap_limit or cap)
+    def _instructions(self, runnable: ChatRunnable, models: Sequence[Capabilities]) -> str | list[Any]:
+        """Marked for the provider's cache, if every model that may get them reads the same mark."""
+        text = f"{self.prompt.instructions}\n\n{outline(self.form)}"
+        if all(model.caches_marked_instructions for model in models):
+            clients = {getattr(model, "_llm_type", None) for model, _ in models_in(runnable)}
+            if clients == {"anthropic-chat"}:
+                return [{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}]
+            if clients == {"amazon_bedrock_converse_chat"}:
+                return [{"type": "text", "text": text}, {"cachePoint": {"type": "default"}}]
+        return text
 
-    def _with_options(self, model: Any, bound: Options, form: type[BaseModel], cap: int) -> ChatRunnable:
-        if self.cap and (field := _cap_field(model)):
-            model = model.model_copy(update={field: cap})
-            bound = {name: value for name, value in bound.items() if name != field}
-        if self.output == "json_schema" and hasattr(model, "with_structured_output"):
-            with suppress(NotImplementedError):
-                schema = {"title": form.__name__, "description": "The reply.", **json_schema(form)}
-                model = _unparsed(model.with_structured_output(schema, include_raw=True))
-        prepared: ChatRunnable = model.bind(**bound)
-        return prepared
-
-    def _with_openai_options(
-        self, model: Any, bound: Options, form: type[BaseModel], cap: int, streamed: bool
+    def _for_chat_completions(
+        self, model: Any, bound: Options, can: Capabilities, streamed: bool
     ) -> ChatRunnable:
         # Sent as `extra_body`, since the client's parser raises on a truncated reply and loses its usage.
         body = {**(model.extra_body or {}), **bound.get("extra_body", {})}
-        if self.output == "json_schema":
-            schema = {"name": form.__name__, "schema": json_schema(form)}
+        if self.dialect.output == "json_schema" and can.profile.get("structured_output", True):
+            schema = {"name": self.form.__name__, "schema": json_schema(self.form)}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        elif self.output == "json_object":
+        elif self.dialect.output == "json_object":
             body["response_format"] = {"type": "json_object"}
-        if self.cap:
-            body[self.cap] = cap
-        if self.temperature and bound.get("temperature", model.temperature) is None:
+        if self.dialect.cap:
+            body[self.dialect.cap] = self._cap_for(can)
+        if self._wants_zero_temperature(model, bound) and can.profile.get("temperature", True):
             body["temperature"] = 0
-        mode = {"stream_usage": self.stream == "with usage"} if streamed else {"stream": False}
+        mode = {"stream_usage": self.dialect.stream == "with usage"} if streamed else {"stream": False}
         if streamed and model.disable_streaming is True:
             mode = {}
         prepared: ChatRunnable = model.bind(**{**bound, **mode, "extra_body": body})
         return prepared
 
+    def _for_other_clients(self, model: Any, bound: Options, can: Capabilities) -> ChatRunnable:
+        fields: dict[str, object] = {}
+        if self.dialect.cap and can.cap_field:
+            fields[can.cap_field] = self._cap_for(can)
+        is_ollama = can.cap_field == "num_predict"  # it has no profiles, and all its models take one
+        # Claude takes only one of `temperature` and `top_p`.
+        is_free = can.profile.get("temperature", is_ollama) and getattr(model, "top_p", None) is None
+        if is_free and self._wants_zero_temperature(model, bound):
+            fields["temperature"] = 0
+        if hasattr(model, "_use_responses_api") and bound.get("store", model.store) is None:
+            fields["store"] = False  # the Responses API would keep the prompt, and so the documents
+        if fields:
+            model = model.model_copy(update=fields)
+        if self.dialect.output == "json_schema" and _can_be_held_to_a_schema(model, can):
+            model = _held_to(self.form, model)
+        prepared: ChatRunnable = model.bind(**{name: bound[name] for name in bound.keys() - fields.keys()})
+        return prepared
 
-def _speaks_chat_completions(model: Any) -> bool:
-    return hasattr(model, "_use_responses_api") and not model._use_responses_api({})
+    def _cap_for(self, can: Capabilities) -> int:
+        return min(filter(None, (self.cap, can.output_tokens, self.dialect.cap_limit)))
 
-
-def _cap_field(model: object) -> str | None:
-    return next((name for name in _CAP_FIELDS if name in getattr(type(model), "model_fields", ())), None)
-
-
-def _unparsed(structured: Any) -> Any:
-    """The model that `with_structured_output` set up, without its parser: that raises on a bad reply,
-    and the usage is lost."""
-    steps = getattr(getattr(structured, "first", None), "steps__", {})
-    return steps["raw"] if "raw" in steps else structured.pick("raw")
-
-
-def _message(output: Any) -> "AIMessage":
-    from langchain_core.messages import AIMessageChunk
-
-    return AIMessageChunk(content=output) if isinstance(output, str) else output
-
-
-def _gather(chunks: Iterator[Any], on_text: OnText) -> "AIMessage":
-    from langchain_core.messages import AIMessageChunk
-
-    pieces: list[Any] = []
-    text = ""
-    for piece in map(_message, chunks):
-        pieces.append(piece)
-        arguments = "".join(call["args"] or "" for call in getattr(piece, "tool_call_chunks", ()))
-        if added := arguments or piece.text:
-            text += added
-            on_text(text)
-    whole: AIMessage = (
-        pieces[0] + pieces[1:] if pieces[1:] else pieces[0] if pieces else AIMessageChunk(content="")
-    )
-    # Adding chunks adds their usage, but some servers repeat the running total in each one.
-    totals = [usage for piece in pieces if (usage := piece.usage_metadata) and usage["input_tokens"]]
-    if len(totals) > 1 and totals[0]["input_tokens"] == totals[-1]["input_tokens"]:
-        whole.usage_metadata = totals[-1]
-    return whole
+    def _wants_zero_temperature(self, model: Any, bound: Options) -> bool:
+        """A model that thinks rejects it, or goes round in circles."""
+        is_unset = bound.get("temperature", getattr(model, "temperature", 0)) is None
+        return is_unset and self.dialect.temperature and not self.thinks
 
 
-def _completion(message: "AIMessage") -> Completion:
-    keys = ("normalized_finish_reason", "finish_reason", "stop_reason", "stopReason", "done_reason")
-    endings = {str(message.response_metadata.get(key)).lower() for key in keys}
-    usage = message.usage_metadata
-    return Completion(
-        json.dumps(message.tool_calls[0]["args"]) if message.tool_calls else str(message.text),
-        cut_off=bool(endings & {"length", "max_tokens"}),
-        refused=bool(endings & {"content_filter", "refusal"} or message.additional_kwargs.get("refusal")),
-        input_tokens=usage["input_tokens"] if usage else 0,
-        # Gemini counts thinking only in the total.
-        output_tokens=max(usage["output_tokens"], usage["total_tokens"] - usage["input_tokens"])
-        if usage
-        else 0,
-    )
+def _speaks_chat_completions(model: Any, bound: Options) -> bool:
+    return hasattr(model, "_use_responses_api") and not model._use_responses_api(dict(bound))
+
+
+def _effort_option(model: Any, bound: Options, effort: str | None) -> Options:
+    if effort is None:
+        return {}
+    if not hasattr(model, "reasoning_effort"):  # Ollama
+        return {"reasoning": False if effort == "none" else effort}
+    if own := bound.get("reasoning", getattr(model, "reasoning", None)):  # the Responses API takes only one
+        return {"reasoning": {**own, "effort": effort}}
+    return {"reasoning_effort": effort}
+
+
+def _can_be_held_to_a_schema(model: Any, can: Capabilities) -> bool:
+    """If not, it is asked for JSON as text: every prompt states the reply's form.
+
+    Claude's own JSON mode is of no use here. It takes 24 optional fields, and a reply with moves has more.
+    """
+    if not hasattr(model, "with_structured_output"):
+        return False
+    method = inspect.signature(model.with_structured_output).parameters.get("method")
+    if method and method.default == "json_schema":
+        return bool(can.profile.get("structured_output", True))
+    # The other clients force the call of a tool, which cannot be done while a model thinks.
+    takes_tool = can.profile.get("tool_calling", True) and can.profile.get("tool_choice", True)
+    return bool(takes_tool) and not can.is_told_to_think
+
+
+def _held_to(form: type[BaseModel], model: Any) -> Any:
+    """The model that `with_structured_output` sets up, without the steps after it: those raise on a reply
+    that they do not expect, and both the reply and its usage are lost."""
+    from langchain_core.runnables import RunnableSequence
+
+    with suppress(NotImplementedError):
+        schema = {"title": form.__name__, "description": "The reply.", **json_schema(form)}
+        structured = model.with_structured_output(schema, include_raw=True)
+        if (raw := getattr(getattr(structured, "first", None), "steps__", {}).get("raw")) is None:
+            return structured.pick("raw")
+        return raw.first if isinstance(raw, RunnableSequence) and not raw.middle else raw
+    return model

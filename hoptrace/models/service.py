@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import copy_context
+from dataclasses import replace
 from functools import cached_property, partial
 from queue import Empty, SimpleQueue
 from typing import Protocol
@@ -19,11 +20,15 @@ from hoptrace.domain.errors import ModelError, UsageError, WorkspaceError
 from hoptrace.domain.reports import RATE_LIMIT, RETRY, Progress
 from hoptrace.domain.usage import Usage
 from hoptrace.models import budget
+from hoptrace.models.capabilities import Capabilities, capabilities_of
+from hoptrace.models.completion import Completion, OnText
+from hoptrace.models.dialect import Dialect
 from hoptrace.models.prices import Price
 from hoptrace.models.replies import BadReply, PromptTooLong, json_schema, outline
-from hoptrace.models.request import Completion, Dialect, OnText
+from hoptrace.models.request import Request
 from hoptrace.models.runnables import ChatRunnable, models_in
 from hoptrace.models.service_errors import Fault, Kind, diagnose, without_keys
+from hoptrace.models.thinking import STATED_TOKENS, ThinkingRoom
 from hoptrace.models.tokens import estimate_tokens, max_token_estimate
 from hoptrace.prompts.prompt import Prompt
 
@@ -69,107 +74,133 @@ class Service:
         price: Price | None,
         backoff: float,
         timeout: float | None,
+        effort: str | None,
     ) -> None:
         self._connect = model
         self._name = name
         self._price = price
         self._backoff = backoff
         self._timeout = timeout or math.inf
-        self._dialect = Dialect()
+        self._effort = effort
+        self._dialect: Dialect | None = None
         self._has_answered = False
         self._rate_limited_until = 0.0  # a rate limit pauses every thread, not only the one that hit it
         self._warnings: set[str] = set()
 
     def complete(
-        self, prompt: Prompt, form: type[BaseModel], on_text: OnText | None, on_end: OnEnd
+        self, prompt: Prompt, form: type[BaseModel], thinking: int, on_text: OnText | None, on_end: OnEnd
     ) -> Completion:
-        worst = self.worst_case(prompt, form)
-        dialect = self._dialect
+        """`thinking` is added to the cap on the reply, as far as the limits on tokens and cost allow."""
+        dialect = self._dialect or Dialect.of(self.models)
+        worst_within = partial(self._worst_within, _most_input(prompt, form), prompt.reply_tokens, thinking)
         failures: list[Kind] = []
         while True:
             self._check_limits_can_hold(dialect)
-            with budget.reserved(worst):
+            with budget.reserved(worst_within) as worst:
                 while (quiet := self._rate_limited_until - time.monotonic()) > 0:
                     _report(RATE_LIMIT, f"The model is over its rate limit. Waiting {quiet:.0f} s.")
                     budget.pause(quiet)
-                outcome = self._try(dialect, prompt, form, on_text, on_end)
+                request = Request(prompt, form, dialect, worst.output_tokens, self.thinking.tokens > 0)
+                outcome = self._try(request, on_text, on_end)
                 if isinstance(outcome, Fault) and outcome.kind is Kind.CUT_OFF:
                     # The whole cap went on thinking, which may be billed.
-                    outcome = Completion(
-                        "", True, False, self.estimated_input(prompt, form), prompt.reply_tokens
-                    )
+                    outcome = Completion("", "cut off", self.estimated_input(prompt, form), request.cap)
+                if usage := self._usage(request, outcome):
+                    budget.record(prompt.agent, usage)
+                    on_end(usage)
                 if isinstance(outcome, Completion):
                     # Only a dialect that worked is remembered: a rejection may have had another cause.
                     self._dialect, self._has_answered = dialect, True
-                    budget.record(prompt.agent, usage := self._usage(prompt, form, outcome))
-                    on_end(usage)
                     return outcome
-                if outcome.kind in (Kind.TIMEOUT, Kind.FLOOD):
-                    budget.record_unanswered_call(worst)
+                if usage or outcome.kind in (Kind.TIMEOUT, Kind.FLOOD):
+                    budget.record_unanswered_call(worst, usage)
             if outcome.kind is Kind.REJECTED and (
-                simpler := dialect.after_rejection(outcome.detail, prompt.reply_tokens, on_text is not None)
+                simpler := dialect.after_rejection(outcome.detail, request.cap, on_text is not None)
             ):
                 dialect = simpler
             else:
                 failures.append(outcome.kind)
                 self._back_off_or_raise(outcome, failures.count(outcome.kind), on_end)
 
-    def priced(self, input_tokens: int, output_tokens: int) -> Usage:
-        cost = self._price.of(input_tokens, output_tokens) if self._price else None
+    def priced(self, input_tokens: int, output_tokens: int, read: int = 0, written: int = 0) -> Usage:
+        cost = self._price.of(input_tokens, output_tokens, read, written) if self._price else None
         return Usage(1, input_tokens, output_tokens, cost=cost)
 
     def estimated_input(self, prompt: Prompt, form: type[BaseModel]) -> int:
         return estimate_tokens(all_text(prompt, form)) + TEMPLATE_TOKENS
 
     def worst_case(self, prompt: Prompt, form: type[BaseModel]) -> Usage:
-        return self.priced(max_token_estimate(all_text(prompt, form)) + TEMPLATE_TOKENS, prompt.reply_tokens)
+        try:
+            cap = self._within_profiles(prompt.reply_tokens + self.thinking.tokens)
+        except ModelError:  # it is not set up here, but may be on Ray's workers; if not, the call says so
+            cap = prompt.reply_tokens + STATED_TOKENS
+        return self._at_most(_most_input(prompt, form), cap)
 
-    def context_tokens(self) -> int | None:
-        """The least that a model inside it takes, of those that say."""
-        stated = (
-            getattr(model, "num_ctx", None) or (getattr(model, "profile", None) or {}).get("max_input_tokens")
-            for model, _ in models_in(self._model)
-        )
-        return min(filter(None, stated), default=None)
+    @cached_property
+    def models(self) -> list[Capabilities]:
+        """Of each model inside it."""
+        models = [capabilities_of(*each, self._name, self._effort) for each in models_in(self._model)]
+        if self._effort and not all(model.effort_to_send for model in models):
+            self._warn_once(f"The model {self._name} takes no reasoning effort, so it is sent none.")
+        return models
+
+    @cached_property
+    def thinking(self) -> ThinkingRoom:
+        return ThinkingRoom(self.models)
 
     @cached_property
     def _model(self) -> ChatRunnable:
         return self._connect()
 
-    def _try(
-        self, dialect: Dialect, prompt: Prompt, form: type[BaseModel], on_text: OnText | None, on_end: OnEnd
-    ) -> Completion | Fault:
+    def _at_most(self, input_tokens: int, output_tokens: int) -> Usage:
+        cost = self._price.at_most(input_tokens, output_tokens) if self._price else None
+        return Usage(1, input_tokens, output_tokens, cost=cost)
+
+    def _within_profiles(self, cap: int) -> int:
+        return min(cap, max(model.output_tokens or cap for model in self.models))
+
+    def _worst_within(self, sent: int, reply: int, thinking: int, left: list[budget.Budget]) -> Usage:
+        for limit in left:
+            spare = limit.less(self._at_most(sent, reply))
+            if spare.tokens is not None:
+                thinking = min(thinking, spare.tokens)
+            if spare.cost is not None and self._price and self._price.output:
+                thinking = min(thinking, int(spare.cost / self._price.output * 1e6) - 1)  # 1 for rounding
+        return self._at_most(sent, self._within_profiles(reply + max(thinking, 0)))
+
+    def _try(self, request: Request, on_text: OnText | None, on_end: OnEnd) -> Completion | Fault:
         budget.raise_if_cancelled()
-        system = f"{prompt.instructions}\n\n{outline(form)}"
-        try:
-            model = self._model
-        except ModelError as error:  # it is not set up
-            on_end(failure=str(error))
-            raise
-        send = partial(dialect.send, model, prompt.agent, system, prompt.material, form, prompt.reply_tokens)
+        model, models = self._model, self.models
         events: SimpleQueue[str | Completion | Fault | BaseException] = SimpleQueue()
         abandoned = threading.Event()
 
+        received: str | None = None
+
         def pass_on(text: str) -> None:
+            nonlocal received
+            is_new, received = text != (received or ""), text
             if abandoned.is_set():
                 raise budget.Cancelled("The call was abandoned.")  # ends the stream, and so its cost
-            events.put(text)
+            if is_new:
+                events.put(text)
 
         def count_late_reply() -> None:
             """Both threads run this as they end, so whichever ends last finds the reply."""
             with suppress(Empty):
                 while abandoned.is_set():
-                    if isinstance(late := events.get_nowait(), Completion):
+                    late = events.get_nowait()
+                    if isinstance(late, Completion | Fault) and (usage := self._usage(request, late)):
                         try:
-                            on_end(self._usage(prompt, form, late), is_late=True)
+                            on_end(usage, is_late=True)
                         except WorkspaceError as error:
                             log.warning(f"`status` will not count a reply that came late. {error}")
 
         def call() -> None:
             try:
-                events.put(send(pass_on if on_text else None))
+                events.put(request.send(model, models, pass_on if on_text else None))
             except Exception as error:  # each provider has errors of its own
-                events.put(diagnose(error, model))
+                fault = diagnose(error, model)
+                events.put(fault if received is None else replace(fault, received=received))
             except BaseException as interruption:
                 events.put(interruption)
             count_late_reply()
@@ -230,14 +261,18 @@ class Service:
         budgets = budget.budgets()
         if self._price is None and any(limit.cost is not None for limit in budgets):
             raise unknown_price(self._name)
-        if budgets and not dialect.can_cap(self._model):
+        if budgets and not (dialect.cap and all(model.cap_field for model in self.models)):
             raise ModelError(
                 f"The model {self._name} takes no cap on the length of a reply, so a limit on tokens "
                 "or cost cannot be kept. Run without the limit."
             )
 
-    def _usage(self, prompt: Prompt, form: type[BaseModel], completion: Completion) -> Usage:
-        likely = self.estimated_input(prompt, form)
+    def _usage(self, request: Request, completion: Completion | Fault) -> Usage | None:
+        """None for a request that was refused. A reply that broke off reports none, so it is estimated."""
+        likely = self.estimated_input(request.prompt, request.form)
+        if isinstance(completion, Fault):
+            text = completion.received
+            return None if text is None else self.priced(likely, estimate_tokens(text))
         if not completion.input_tokens:
             self._warn_once(f"The model {self._name} reports no usage, so token counts are estimates.")
         elif likely > 1000 and completion.input_tokens < 0.6 * likely:
@@ -246,7 +281,10 @@ class Service:
                 "cutting prompts. Give it a longer context, or lower --batch-tokens."
             )
         return self.priced(
-            completion.input_tokens or likely, completion.output_tokens or estimate_tokens(completion.text)
+            completion.input_tokens or likely,
+            completion.output_tokens or estimate_tokens(completion.text),
+            completion.cache_read_tokens,
+            completion.cache_write_tokens,
         )
 
     def _warn_once(self, message: str) -> None:
@@ -268,6 +306,10 @@ def unknown_price(model: str) -> UsageError:
         "Give it as --price IN,OUT, in US dollars for a million tokens.",
         public=f"The price of {model} is not known.",
     )
+
+
+def _most_input(prompt: Prompt, form: type[BaseModel]) -> int:
+    return max_token_estimate(all_text(prompt, form)) + TEMPLATE_TOKENS
 
 
 def all_text(prompt: Prompt, form: type[BaseModel]) -> str:

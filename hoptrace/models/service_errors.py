@@ -22,6 +22,7 @@ _DAILY_QUOTA = re.compile(r"quotaId\W+\w*PerDay")  # Google's, which comes with 
 _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")  # Google sends it in the body
 _FILTERED = re.compile(r"content.?(filter|policy|management)|flagged_input|requires moderation", re.I)
 _CAP_REACHED = re.compile(r"output limit was reached")
+_BAD_KEY = re.compile(r"API_KEY_INVALID")  # Google's, which comes with status 400
 _NO_MODEL = re.compile(r"model_not_found|(unknown|invalid) model|model\b.{0,80}(not found|not exist)", re.I)
 _KEY = re.compile(r"\bsk-[\w*.-]{6,}|(?<=Bearer )\S+|(?<=://)[^/\s@]+(?=@)")
 
@@ -55,6 +56,7 @@ class Fault:
     kind: Kind
     detail: str  # one line, with no key in it
     retry_after: float | None = None
+    received: str | None = None  # the text so far, if the server had accepted the request: it is paid for
 
 
 class ClassifiedError(Exception):
@@ -85,10 +87,14 @@ def diagnose(error: Exception, model: Any) -> Fault:
         message = without_keys(message, key)
     detail = " ".join(without_keys(message).split())[:300].rstrip(".")
     wording = f"{error} {body}"
+    kind, response = _kind(status, wording, " ".join(classes)), getattr(error, "response", None)
+    # Azure's client raises on a filtered reply, and OpenAI's on one that it cannot read or that failed.
+    was_accepted = getattr(response, "status_code", None) == 200 or (kind is Kind.FILTERED and not status)
     return Fault(
-        _kind(status, wording, " ".join(classes)),
+        kind,
         f"HTTP {status}: {detail}" if status else detail or type(error).__name__,
-        _retry_after(getattr(error, "response", None), wording),
+        _retry_after(response, wording),
+        "" if was_accepted else None,
     )
 
 
@@ -117,7 +123,9 @@ def _kind(status: int | None, wording: str, classes: str) -> Kind:
         return Kind.FILTERED
     if status == 402 or _NO_CREDIT.search(wording) or _DAILY_QUOTA.search(wording):
         return Kind.NO_QUOTA
-    if status in (401, 403) or (status is None and "authentication" in wording):
+    if status in (401, 403) or _BAD_KEY.search(wording):
+        return Kind.KEY
+    if status is None and ("authentication" in wording or "NoCredentials" in classes):
         return Kind.KEY
     if status == 429:
         # One request that is larger than a whole minute's allowance never passes, however long the wait.
@@ -138,7 +146,10 @@ def _kind(status: int | None, wording: str, classes: str) -> Kind:
 
 
 def _retry_after(response: object, wording: str) -> float | None:
-    headers = getattr(response, "headers", None) or {}
+    if isinstance(response, dict):  # the AWS client's
+        headers = response.get("ResponseMetadata", {}).get("HTTPHeaders", {})
+    else:
+        headers = getattr(response, "headers", None) or {}
     with suppress(KeyError, ValueError):
         return float(headers["retry-after-ms"]) / 1000
     with suppress(KeyError, ValueError):

@@ -10,6 +10,7 @@ from hoptrace.domain.errors import UsageError
 from hoptrace.ingest.workers import PerWorker, Workers
 from hoptrace.models.chat import ReplyCache
 from hoptrace.models.embedder import Embedder, OnnxEmbedder, Vectors
+from hoptrace.models.providers import variables_for
 from hoptrace.models.runnables import ChatRunnable
 from hoptrace.settings import Settings
 from hoptrace.wiring.models import make_embedder, make_extractor
@@ -33,8 +34,10 @@ class Cluster:
         from hoptrace.ingest.ray_workers import RayWorkers
 
         self.workers: Workers = RayWorkers(address)
-        # Workers write to no store, so they get no store's password.
-        self._settings = settings.model_copy(update={"neo4j_password": None, "thread_store": None})
+        # Workers write to no store, so they get no store's password, and only their own model's keys.
+        withheld: dict[str, object] = {"neo4j_password": None, "thread_store": None, "provider_variables": {}}
+        self._settings = settings.model_copy(update=withheld)
+        self._provider_variables = settings.provider_variables
 
     def embed(self, local: Embedder, supplied: "Embeddings | None") -> Callable[[Sequence[str]], Vectors]:
         """Embeds as `local` does, and can be sent to a worker."""
@@ -43,4 +46,6 @@ class Cluster:
         return partial(_embed, PerWorker(partial(make_embedder, self._settings, local.name, supplied)))
 
     def extractor(self, name: str, supplied: "ChatRunnable | None", cache: ReplyCache) -> RemoteExtractor:
-        return RemoteExtractor(partial(make_extractor, self._settings, name, supplied), cache, self.workers)
+        variables = variables_for(name, self._provider_variables)
+        settings = self._settings.model_copy(update={"provider_variables": variables})
+        return RemoteExtractor(partial(make_extractor, settings, name, supplied), cache, self.workers)

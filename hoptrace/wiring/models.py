@@ -46,23 +46,20 @@ def make_chat(
     given = (
         Price(*settings.price) if settings.price and settings.index_model in (None, NO_MODEL, name) else None
     )
+    chat = partial(Chat, name=name, cache=cache, timeout=settings.timeout, effort=settings.reasoning_effort)
     if supplied is not None:
-        return Chat(supplied, name, cache, given, timeout=settings.timeout)
+        return chat(supplied, price=given)
     if provider := provider_of(name):
-        price = given or provider_price(name.partition(":")[2], provider.priced_as)
-        return Chat(
-            model_maker(name, provider, settings.timeout, settings.context_tokens),
-            name,
-            cache,
-            price,
-            timeout=settings.timeout,
+        return chat(
+            model_maker(
+                name, provider, settings.timeout, settings.context_tokens, settings.provider_variables
+            ),
+            price=given or provider_price(name.partition(":")[2], provider.priced_as),
         )
     served = name.removeprefix(OPENAI)
     key = settings.api_key.get_secret_value() if settings.api_key else None
     model = partial(connect, served, settings.base_url, key, settings.timeout)
-    return Chat(
-        model, name, cache, given or listed_price(served, settings.base_url), timeout=settings.timeout
-    )
+    return chat(model, price=given or listed_price(served, settings.base_url))
 
 
 def make_extractor(

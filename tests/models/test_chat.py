@@ -5,6 +5,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -103,6 +104,39 @@ def test_a_model_that_reasons_is_given_room_for_it_from_then_on():
         chat = chat_with(server)
         assert [chat.ask(PROMPT, City).name for _ in range(2)] == ["Paris", "Paris"]
     assert len(server.requests) == 3
+
+
+def test_the_room_of_a_model_with_no_profile_grows_until_its_thinking_fits():
+    def reasoner(request):
+        return PARIS if request.body["max_tokens"] > 11_000 else Completion("", "length")
+
+    with ChatServer(reasoner) as server:
+        assert chat_with(server).ask(PROMPT, City).name == "Paris"
+    assert ["temperature" in request.body for request in server.requests] == [True, False, False]
+
+
+@pytest.mark.parametrize("effort", [None, "high"])
+def test_a_server_whose_context_must_hold_the_cap_too_gets_room_to_think(effort):
+    def vllm(request):
+        cap = request.body["max_tokens"]
+        if len(request.user.split()) + cap > 16_384:
+            return HttpError(400, "This model's maximum context length is 16384 tokens.")
+        return PARIS if cap > 3000 else Completion("", "length")
+
+    with ChatServer(vllm) as server, metered() as meter:
+        chat = chat_with(server, effort=effort).for_questions()
+        assert chat.ask_within(lambda room: replace(PROMPT, material="word " * room), City).name == "Paris"
+    assert (meter.usage.calls == 1) == bool(effort)  # told that it thinks, it has no cut reply
+
+
+def test_a_rejection_does_not_overrule_the_profile_of_a_model_at_its_provider(monkeypatch):
+    with ChatServer(in_turn(HttpError(400, "Bad temperature, and max_tokens over 1000"))) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)  # the SDK reads it; `connect` is given none
+        model = connect("gpt-4o-mini")
+        assert str(model.root_client.base_url).startswith(server.url)
+        with pytest.raises(ModelError, match="rejected the request"):
+            Chat(model, "gpt-4o-mini").ask(replace(PROMPT, reply_tokens=2000), City)
+    assert {(r.body["max_tokens"], r.body["temperature"]) for r in server.requests} == {(2000, 0)}
 
 
 @pytest.mark.parametrize("fault", [HttpError(500), HttpError(429), HttpError(504), HANG_UP])

@@ -16,7 +16,7 @@ from hoptrace.wiring.models import make_chat, make_embedder
 from tests.support.chat_server import ChatServer, Raw
 from tests.support.needs import PATIENCE_SECONDS
 
-CHAT_MODELS = ["test", "azure_openai:test", "anthropic:claude-haiku-4-5", "ollama:test"]
+CHAT_MODELS = ["test", "azure_openai:test", "anthropic:claude-haiku-4-5", "google_genai:test", "ollama:test"]
 CALLERS = [*CHAT_MODELS, "embed", "embed_query"]
 
 
@@ -50,7 +50,8 @@ class Endless:
 def call(caller, server, timeout, monkeypatch):
     for name in ("AZURE_OPENAI_ENDPOINT", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL", "OLLAMA_HOST"):
         monkeypatch.setenv(name, server.url)
-    for name in ("AZURE_OPENAI_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_VERSION"):
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
+    for name in ("AZURE_OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GOOGLE_API_KEY", "OPENAI_API_VERSION"):
         monkeypatch.setenv(name, "made-up")
     settings = Settings(base_url=server.url, timeout=timeout)
     if caller in CHAT_MODELS:

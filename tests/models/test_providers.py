@@ -1,4 +1,4 @@
-"""Each provider's documented reply, replayed on loopback."""
+"""The ways of OpenAI-compatible servers, and models and embedders that are passed in or named."""
 
 import itertools
 import json
@@ -161,34 +161,6 @@ def test_a_cap_above_the_servers_limit_is_lowered_to_it(message):
     assert [request.body["max_tokens"] for request in server.requests] == [11748, 8192, 8192, 150]
 
 
-def test_an_incomplete_reply_of_the_responses_api_is_given_room():
-    def respond(request):
-        text = {"type": "output_text", "text": WHOLE, "annotations": []}
-        message = {
-            "type": "message",
-            "id": "m",
-            "role": "assistant",
-            "status": "completed",
-            "content": [text],
-        }
-        usage = {"input_tokens": 70, "output_tokens": 150, "total_tokens": 220}
-        reply = {"id": "r", "object": "response", "created_at": 0, "model": "test", "usage": usage}
-        if request.body["max_output_tokens"] > 3000:
-            return Raw({**reply, "status": "completed", "output": [message]})
-        return Raw(
-            {
-                **reply,
-                "status": "incomplete",
-                "incomplete_details": {"reason": "max_output_tokens"},
-                "output": [],
-            }
-        )
-
-    with ChatServer(respond) as server:
-        assert named(None, openai_model(server, use_responses_api=True)).ask(PROMPT, City).name == "Paris"
-    assert len(server.requests) == 2
-
-
 def test_the_timeout_bounds_a_reply_that_trickles():
     def trickle():
         for _ in range(200):  # ends, since an abandoned call would go on reading
@@ -286,90 +258,6 @@ def test_azure_by_name(monkeypatch):
         monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", server.url)
         assert named("azure_openai:small").ask(PROMPT, City).name == "Paris"
     assert server.requests[0].headers["api-key"] == KEY
-
-
-def anthropic_reply(request):
-    """The reply is a call of the tool that holds the form, cut off unless the cap is above 150."""
-    fits = request.body["max_tokens"] > 150
-    block = {"type": "tool_use", "id": "t", "name": "City", "input": PARIS if fits else {}}
-    ending = {"stop_reason": "tool_use" if fits else "max_tokens"}
-    usage = {"input_tokens": 70, "output_tokens": 9}
-    message = {
-        "id": "m",
-        "type": "message",
-        "role": "assistant",
-        "model": request.body["model"],
-        "usage": usage,
-    }
-    if not request.body.get("stream"):
-        return Raw({**message, **ending, "content": [block]})
-    pieces = [WHOLE[:8], WHOLE[8:]] if fits else [WHOLE[:8]]
-    events = [
-        {"type": "message_start", "message": {**message, "content": []}},
-        {"type": "content_block_start", "index": 0, "content_block": {**block, "input": {}}},
-        *(
-            {
-                "type": "content_block_delta",
-                "index": 0,
-                "delta": {"type": "input_json_delta", "partial_json": piece},
-            }
-            for piece in pieces
-        ),
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": ending, "usage": usage},
-        {"type": "message_stop"},
-    ]
-    return Raw((f"event: {e['type']}\ndata: {json.dumps(e)}\n\n".encode() for e in events), 200, EVENTS)
-
-
-@pytest.mark.parametrize("streamed", [False, True])
-def test_anthropic_by_name(streamed, monkeypatch):
-    seen = []
-    refused = Raw({"type": "error", "error": {"type": "authentication_error", "message": f"Bad {KEY}"}}, 401)
-    with ChatServer(anthropic_reply) as server, metered(Budget(cost=1)) as meter:
-        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
-        monkeypatch.setenv("ANTHROPIC_API_URL", server.url)
-        monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
-        chat = named("anthropic:claude-haiku-4-5")
-        assert chat.ask(PROMPT, City, on_text=seen.append if streamed else None).name == "Paris"
-        server.reply = in_turn(refused)
-        with pytest.raises(ModelError, match=r"\(HTTP 401: Bad \*\*\*\)\. Check its provider's key"):
-            chat.ask(PROMPT, City)
-    assert seen == ([WHOLE[:8], WHOLE[:8], WHOLE] if streamed else [])
-    assert (meter.usage.calls, meter.usage.input_tokens, meter.usage.output_tokens) == (2, 140, 18)
-    assert meter.usage.cost > 0
-
-
-@pytest.mark.parametrize("streamed", [False, True])
-def test_ollama_by_name(streamed, monkeypatch):
-    seen = []
-    lines = [
-        {"message": {"role": "assistant", "content": WHOLE[:8]}, "done": False},
-        {
-            "message": {"role": "assistant", "content": WHOLE[8:]},
-            "done": True,
-            "done_reason": "stop",
-            "prompt_eval_count": 70,
-            "eval_count": 9,
-        },
-    ]
-    with (
-        ChatServer(in_turn(Raw(f"{json.dumps(line)}\n".encode() for line in lines))) as server,
-        metered() as meter,
-    ):
-        monkeypatch.setenv("OLLAMA_HOST", server.url)
-        assert (
-            named("ollama:qwen3:8b").ask(PROMPT, City, on_text=seen.append if streamed else None).name
-            == "Paris"
-        )
-    body = server.requests[0].body
-    assert (body["model"], body["options"]["num_predict"], body["format"]["title"]) == (
-        "qwen3:8b",
-        150,
-        "City",
-    )
-    assert seen == ([WHOLE[:8], WHOLE] if streamed else [])
-    assert (meter.usage.input_tokens, meter.usage.output_tokens) == (70, 9)
 
 
 def gemini_embeddings(request):

@@ -23,6 +23,7 @@ PIECE_CHARACTERS = 8
 class Request:
     body: dict
     headers: dict
+    path: str = ""
 
     @property
     def system(self):
@@ -140,7 +141,8 @@ class ChatServer:
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                response = owner._respond(Request(body, {k.lower(): v for k, v in self.headers.items()}))
+                headers = {k.lower(): v for k, v in self.headers.items()}
+                response = owner._respond(Request(body, headers, self.path))
                 if response is HANG_UP:
                     return
                 status, headers, payload = response
