@@ -125,7 +125,7 @@ def _effort_option(model: Any, bound: Options, effort: str | None) -> Options:
 def _can_be_held_to_a_schema(model: Any, can: Capabilities) -> bool:
     """If not, it is asked for JSON as text: every prompt states the reply's form.
 
-    Claude's own JSON mode is of no use here. It takes 24 optional fields, and a reply with moves has more.
+    Claude's own JSON mode takes at most 24 optional fields. An answer has 23, and more with more tools.
     """
     if not hasattr(model, "with_structured_output"):
         return False
