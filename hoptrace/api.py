@@ -1,5 +1,6 @@
 """The Workspace: what Python programs, and every other surface, use."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
@@ -55,7 +56,7 @@ from hoptrace.stores.ledger.documents import Listing
 from hoptrace.stores.private_copy import is_read_only
 from hoptrace.tools.facts.lookup import entities_called, facts_about
 from hoptrace.tools.search.filters import matching
-from hoptrace.tools.search.search import Bounds
+from hoptrace.tools.search.search import BY_WORDS_ONLY, Bounds
 from hoptrace.wiring import Parts, Supplied
 
 if TYPE_CHECKING:
@@ -414,6 +415,8 @@ class Workspace:
         if k < 1:
             raise UsageError(f"k must be at least 1, not {k}.")
         self._check_documents()
+        if self._parts.ledger.passages.await_vectors():
+            logging.getLogger(__name__).warning(BY_WORDS_ONLY)
         return self._parts.search.chains(
             query, k, Bounds(day, make_filter(**filter_options(documents, where)))
         ).passages

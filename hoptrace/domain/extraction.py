@@ -1,10 +1,13 @@
 """What one passage states, before entities are resolved across passages."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from hoptrace.domain.documents import Passage
 from hoptrace.domain.schema import Proposal
+
+_ITEM = re.compile(r"([ \t]*)(?:[-*+•]|\w{1,3}[.)]) ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +20,21 @@ class Excerpt:
     def sentence(self, index: int) -> str:
         start, end = self.sentences[index]
         return self.passage.text[start - self.passage.start : end - self.passage.start]
+
+    def indent(self, index: int) -> int | None:
+        """Of the list item that the sentence is in. None if it is in none."""
+        before = self.passage.text[: self.sentences[index][0] - self.passage.start].rpartition("\n")[2]
+        item = _ITEM.match(before + self.sentence(index))
+        return len(item[1].expandtabs(4)) if item else None
+
+    def above(self, index: int) -> Iterator[int]:
+        """The items that a list's item stands under, the nearest first, and then the sentences before the list."""
+        depth = self.indent(index)
+        for earlier in reversed(range(index if depth is not None else 0)):
+            own = self.indent(earlier)
+            if own is None or (depth is not None and own < depth):
+                depth = own
+                yield earlier
 
 
 @dataclass(frozen=True, slots=True)

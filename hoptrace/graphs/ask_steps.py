@@ -29,6 +29,7 @@ from hoptrace.text.words import UNSPACED_RUN
 from hoptrace.tools.evidence.citations import REMOVED, AnswerRenderer
 from hoptrace.tools.evidence.corrected import notes_on
 from hoptrace.tools.evidence.tables import coverage_of, tables_of
+from hoptrace.tools.search.search import BY_WORDS_ONLY
 
 LEFT_OUT = "A statement that the sources did not bear out was left out."
 NO_COMMUNITIES = "Communities draw on all documents, so they were not read for a question on chosen ones."
@@ -196,6 +197,7 @@ class AskSteps:
         if draft.is_greeting:
             return Answer(GREETING, abstained=True)
         evidence, limits = self.desk.evidence(state), self._limits(state)
+        limits += [BY_WORDS_ONLY] * self.desk.ledger.passages.await_vectors()
         notes = [*([LEFT_OUT] if draft.fallen else []), *limits, *self._as_of(state)]
         corrected = partial(
             notes_on, self.desk.ledger.corrections.all(), question, bool(state["filter"]), evidence

@@ -37,6 +37,7 @@ def build_index_graph(
     graph.add_node("read", steps.read)
     graph.add_node("split", steps.split)
     graph.add_node("link", steps.link)
+    graph.add_node("embed", steps.embed)
     graph.add_node("choose_schema", construction.choose_schema)
     graph.add_node("plan_wave", construction.plan_wave)
     graph.add_node(
@@ -61,7 +62,8 @@ def build_index_graph(
     graph.add_edge(START, "read")
     graph.add_edge("read", "split")
     graph.add_edge("split", "link")
-    graph.add_edge("link", "choose_schema")
+    graph.add_edge("link", "embed")
+    graph.add_edge("embed", "choose_schema")
     graph.add_edge("choose_schema", "plan_wave")
     graph.add_conditional_edges("plan_wave", after_plan, ["extractor", "schema_expander"])
     graph.add_edge("extractor", "plan_wave")

@@ -69,6 +69,12 @@ class IndexSteps:
         with self.lock.held():
             link_passages(self.ledger, get_stream_writer())
 
+    def embed(self, state: IndexState) -> IndexUpdate:
+        """Every document can be asked by now."""
+        with self.lock.held():
+            embedded = self.pipeline.embed_waiting(get_stream_writer())
+        return {"report": replace(state["report"], embedded=embedded)}
+
     def remove(self, state: IndexState) -> IndexOutput:
         """After extraction, so that a moved file reuses the vectors and replies stored for its old path."""
         report = state["report"]

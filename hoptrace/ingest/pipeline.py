@@ -1,15 +1,16 @@
 """The ingestion pipeline, from files to ledger passages. Each step commits, so a killed run resumes."""
 
 import logging
+import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hoptrace.domain.documents import Document, Failure, Metadata
 from hoptrace.domain.names import SplitPassage, content_of, embedded_text
 from hoptrace.domain.reports import IndexReport, OnProgress, Progress
-from hoptrace.ingest.background import BackgroundQueue
 from hoptrace.ingest.discovery import find_files
 from hoptrace.ingest.file_states import state_of
 from hoptrace.ingest.files import read_file
@@ -17,6 +18,7 @@ from hoptrace.ingest.id_claims import IdClaims
 from hoptrace.ingest.missing_files import dropped_from_files, from_deleted_files, is_partial_read
 from hoptrace.ingest.moves import present_sources, remember_place
 from hoptrace.ingest.originals import read_with_original
+from hoptrace.ingest.processes import Processes
 from hoptrace.ingest.text_file import forced_encoding, is_utf8
 from hoptrace.ingest.workers import LocalWorkers, Workers
 from hoptrace.models.embedder import Vectors
@@ -25,10 +27,11 @@ from hoptrace.stores.ledger.files import FileState
 from hoptrace.text.passages import split_document
 
 CHARACTERS_PER_BATCH = 100_000
+CHARACTERS_FOR_ALL_CORES, BYTES_FOR_ALL_CORES = 3_000_000, 3_000_000
+MOST_PROCESSES = 8
 PASSAGES_PER_EMBEDDING = 100  # one request to a hosted embedder
 
 log = logging.getLogger(__name__)
-_Batch = list[tuple[Document, list[SplitPassage]]]
 
 
 @dataclass(frozen=True)
@@ -60,27 +63,28 @@ class Pipeline:
         }
         claims, damaged, counts = IdClaims(known), set(), Counter[str]()
         before = self.ledger.files.get(map(str, files))
-        contents = self.workers.map(
-            _read_with_state, ((file, encoding, before.get(str(file))) for file in files)
-        )
-        for done, file in enumerate(files):
-            on_progress(Progress("read", done, len(files), file.name))
-            state, items = next(contents)
-            if any(isinstance(item, Failure) and is_partial_read(item) for item in items):
-                damaged.add(file)
-            accepted = list(claims.accepted(items))
-            for id in former.keys() & {document.id for document in accepted}:
-                documents.inherit_metadata(id, former[id])
-                self.ledger.cells.inherit(id, former[id])
-            with self.ledger.write():
-                kept, is_whole = self._still_replaced(file, before.get(str(file)), state)
-                claims.seen |= dict.fromkeys(kept, str(file))
-                counts += documents.receive(
-                    (d for d in accepted if not is_whole and d.id not in kept), metadata
-                )
-                counts["unchanged"] += len(kept)
-                if state and (accepted or kept):
-                    self.ledger.files.put(replace(state, is_replaced=is_whole))
+        with self._workers_for(len(files), _size_of(files), BYTES_FOR_ALL_CORES) as workers:
+            contents = workers.map(
+                _read_with_state, ((file, encoding, before.get(str(file))) for file in files)
+            )
+            for done, file in enumerate(files):
+                on_progress(Progress("read", done, len(files), file.name))
+                state, items = next(contents)
+                if any(isinstance(item, Failure) and is_partial_read(item) for item in items):
+                    damaged.add(file)
+                accepted = list(claims.accepted(items))
+                for id in former.keys() & {document.id for document in accepted}:
+                    documents.inherit_metadata(id, former[id])
+                    self.ledger.cells.inherit(id, former[id])
+                with self.ledger.write():
+                    kept, is_whole = self._still_replaced(file, before.get(str(file)), state)
+                    claims.seen |= dict.fromkeys(kept, str(file))
+                    counts += documents.receive(
+                        (d for d in accepted if not is_whole and d.id not in kept), metadata
+                    )
+                    counts["unchanged"] += len(kept)
+                    if state and (accepted or kept):
+                        self.ledger.files.put(replace(state, is_replaced=is_whole))
         on_progress(Progress("read", len(files), len(files)))
         dropped, kept_records = dropped_from_files(known, claims.seen, files, damaged)
         vanished, kept_folders = from_deleted_files(known, claims.seen, paths if sync else (), files)
@@ -99,56 +103,60 @@ class Pipeline:
         return ids, bool(ids and before and before.is_replaced)
 
     def split(self, report: IndexReport, on_progress: OnProgress) -> tuple[IndexReport, bool]:
-        """Splits and embeds the inbox, with what other runs left there. Also says if a document was replaced.
-
-        Each batch is committed atomically with its passages and vectors.
-        """
-        waiting = self.ledger.documents.waiting()
-        counts: Counter[str] = Counter()
-        done, total = 0, sum(size for _, size in waiting)
-        # Several embedding batches per extra worker, so that workers rarely idle at the end of a batch.
-        batches = list(_batches(waiting, CHARACTERS_PER_BATCH * (4 * self.workers.width() - 3)))
-        # The embedder never waits: another thread splits the next batch, and writes the last one.
-        with BackgroundQueue() as background:
-            upcoming = [background.submit(self._split, ids) for ids, _ in batches[:1]]
-            unwritten: Set[str] = set()
-            for at, (_, size) in enumerate(batches, start=1):
-                batch = upcoming.pop().result()
-                upcoming += [background.submit(self._split, ids) for ids, _ in batches[at : at + 1]]
-                texts = {content_of(p.passage): embedded_text(p.passage) for _, own in batch for p in own}
-                wanted = self.ledger.passages.without_vectors(texts.keys() - unwritten)
-                for vectors, share in self._embed({content: texts[content] for content in sorted(wanted)}):
-                    background.submit(self._store, vectors)
-                    on_progress(Progress("split and embed", done + round(size * share), total))
-                background.submit(self._admit, batch, counts)
-                report = replace(report, embedded=report.embedded + len(wanted))
-                unwritten, done = wanted, done + size
-                on_progress(Progress("split and embed", done, total))
+        """Splits the inbox, with what other runs left there. Also says if a document was replaced."""
+        documents, counts = self.ledger.documents, Counter[str]()
+        batches = list(_batches(documents.waiting(), CHARACTERS_PER_BATCH))
+        done, total = 0, sum(size for _, size in batches)
+        with self._workers_for(len(batches), total, CHARACTERS_FOR_ALL_CORES) as workers:
+            split = workers.map(_split, (documents.from_inbox(ids) for ids, _ in batches))
+            for (ids, size), pieces in zip(batches, split, strict=True):
+                with self.ledger.write():
+                    for document, own in zip(documents.from_inbox(ids), pieces, strict=True):
+                        counts["replaced"] += documents.admit(document)
+                        added = self.ledger.passages.replace(document.id, own)
+                        self.ledger.names.add_subjects(added)
+                        counts["passages"] += len(added)
+                on_progress(Progress("split", done := done + size, total))
         return replace(report, passages=counts["passages"]), bool(counts["replaced"])
 
-    def _split(self, ids: Sequence[str]) -> _Batch:
-        return [(document, split_document(document)) for document in self.ledger.documents.from_inbox(ids)]
+    def embed_waiting(self, on_progress: OnProgress) -> int:
+        """Returns how many texts it embedded. Each batch is stored, so a run that was cut short resumes."""
+        passages, size = self.ledger.passages, PASSAGES_PER_EMBEDDING
+        numbers = passages.to_embed()
+        batches = [numbers[at : at + size] for at in range(0, len(numbers), size)]
+        texts = (
+            [embedded_text(own) for _, own in sorted(passages.by_number(batch).items())] for batch in batches
+        )
+        if numbers:
+            on_progress(Progress("embed", 0, len(numbers)))
+        for at, (batch, vectors) in enumerate(zip(batches, self.workers.map(self.embed, texts), strict=True)):
+            contents = (content_of(own) for _, own in sorted(passages.by_number(batch).items()))
+            with self.ledger.write():
+                self.ledger.remember("embedder", self.embedder_name)
+                passages.store_vectors(dict(zip(contents, vectors, strict=True)))
+            on_progress(Progress("embed", at * size + len(batch), len(numbers)))
+        passages.end_embedding()
+        return len(numbers)
 
-    def _embed(self, texts: Mapping[str, str]) -> Iterator[tuple[dict[str, Vectors], float]]:
-        """Yields each batch's vectors by content id, and the fraction done so far."""
-        contents, size = list(texts), PASSAGES_PER_EMBEDDING
-        batches = {at: contents[at : at + size] for at in range(0, len(contents), size)}
-        embedded = self.workers.map(self.embed, ([texts[c] for c in batch] for batch in batches.values()))
-        for (at, batch), vectors in zip(batches.items(), embedded, strict=True):
-            yield dict(zip(batch, vectors, strict=True)), (at + len(batch)) / len(contents)
+    def _workers_for(self, tasks: int, size: int, worth_it: int) -> AbstractContextManager[Workers]:
+        """A process takes about a second to start, so small jobs stay in this one."""
+        cores = min(tasks, os.cpu_count() or 1, MOST_PROCESSES)
+        is_own = isinstance(self.workers, LocalWorkers) and cores > 1 and size >= worth_it
+        return closing(Processes(cores)) if is_own else nullcontext(self.workers)
 
-    def _store(self, vectors: Mapping[str, Vectors]) -> None:
-        with self.ledger.write():
-            self.ledger.remember("embedder", self.embedder_name)
-            self.ledger.passages.store_vectors(vectors)
 
-    def _admit(self, batch: _Batch, counts: Counter[str]) -> None:
-        with self.ledger.write():
-            for document, pieces in batch:
-                counts["replaced"] += self.ledger.documents.admit(document)
-                added = self.ledger.passages.replace(document.id, pieces)
-                self.ledger.names.add_subjects(added)
-                counts["passages"] += len(added)
+def _size_of(files: Sequence[Path]) -> int:
+    return sum(state.st_size for state in map(_status, files) if state)
+
+
+def _status(file: Path) -> os.stat_result | None:
+    with suppress(OSError, ValueError):
+        return file.stat()
+    return None
+
+
+def _split(documents: Sequence[Document]) -> list[list[SplitPassage]]:
+    return list(map(split_document, documents))
 
 
 def _read_with_state(

@@ -1,6 +1,5 @@
 """Passages in; entities, facts and proposed types out."""
 
-import re
 from collections.abc import Sequence
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -32,7 +31,7 @@ FINER_RULES = """
 the fact with valid_to "now".
 - Where two entities have one name, write each as Name (what tells it apart), in facts too.
 - In a nested list, an item belongs under the nearest one above it that is indented less.
-- Stretch no type: a new one is better. Name a new relation from the side that has only one, as in born_in."""
+- Stretch no type or relation: a new one is better. Name a new relation from the side that has only one, as in born_in."""
 ONLY_LISTED = """\
 Extract from each numbered passage only the facts of the relations below, with their entities. Make no new \
 type."""
@@ -42,8 +41,6 @@ HEADINGS: dict[Kind, str] = {
     "relation": "Relations (subject>object)",
     "attribute": "Attributes",
 }
-
-_NESTED_ITEM = re.compile(r"([ \t]+)(?:[-*+•]|\w{1,3}[.)]) ")
 
 
 class _Loose(BaseModel):
@@ -119,10 +116,7 @@ def shown(excerpt: Excerpt, number: int) -> str:
 
 
 def _indent(excerpt: Excerpt, sentence: int) -> str:
-    """Of a nested list's item."""
-    before = excerpt.passage.text[: excerpt.sentences[sentence][0] - excerpt.passage.start]
-    item = _NESTED_ITEM.match(before.rpartition("\n")[2] + excerpt.sentence(sentence))
-    return f" (indent {len(item[1].expandtabs(4))})" if item else ""
+    return f" (indent {depth})" if (depth := excerpt.indent(sentence)) else ""
 
 
 def prompt(fixed_part: str, excerpts: Sequence[Excerpt]) -> Prompt:

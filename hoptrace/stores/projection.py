@@ -102,5 +102,7 @@ class Projections:
     def _write_vectors(self, since: int | None) -> None:
         if since is None:
             self._vectors.replace(self._ledger.passages.vectors())
-        elif stale := self._ledger.changes.ids("Passage", since):
+        elif stale := sorted(
+            {id for label in ("Passage", "Vector") for id in self._ledger.changes.ids(label, since)}
+        ):
             self._vectors.update(stale, self._ledger.passages.vectors(stale))

@@ -15,6 +15,7 @@ from hoptrace.domain.questions import last_day_of
 from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.evidence.evidence import Evidence
 from hoptrace.tools.evidence.results import QUOTES_SHOWN, ROWS_SHOWN
+from hoptrace.tools.extraction.checks import NOT_ASSERTED
 from hoptrace.tools.facts.lookup import entities_called, outside_schema, quotes_of_facts
 from hoptrace.tools.facts.paths import End, Step, Walk, steps_of
 from hoptrace.tools.library import Library, WrongMove
@@ -59,20 +60,30 @@ class FollowTool(Tool):
 
     def run(self, arguments: Arguments, library: Library, room: int) -> Observation:
         steps, day = self._known(steps_of(arguments.path)), _day(arguments.on, library.as_of)
-        asked = {type.name for type in self.ledger.schemas.asked()}.intersection(
-            r for s in steps for r in s.relations
-        )
-        gaps = self.grow.read_on(sorted(asked), None) if self.grow and asked else []
+        gaps = self._gaps(sorted({relation for step in steps for relation in step.relations}))
         starts = entities_called(self.ledger, arguments.start)
         results = [
             self._result(own, steps, day, starts, library.as_of, gaps) for own in starts[:MOST_NAMESAKES]
         ]
-        left_out = [LeftOut(f"{len(starts)} entities have that name, and {len(results)} are shown.")] * bool(
-            starts[1:]
+        hidden = (
+            [f"{len(starts)} entities have that name, and {len(results)} are shown."]
+            if starts[len(results) :]
+            else []
         )
-        return Observation(
-            results=tuple(results), left_out=(*left_out[: len(starts) > len(results)], *map(LeftOut, gaps))
-        )
+        return Observation(results=tuple(results), left_out=tuple(map(LeftOut, [*hidden, *gaps])))
+
+    def _gaps(self, relations: Sequence[str]) -> list[str]:
+        """Why the graph may lack some of their facts. New documents are read for those that were asked for."""
+        extractions, known = self.ledger.extractions, {type.name for type in self.ledger.schemas.asked()}
+        asked = [relation for relation in relations if relation in known]
+        gaps = self.grow.read_on(asked, None) if self.grow and asked else []
+        if len(asked) < len(relations) and (unread := extractions.count_unextracted()):
+            gaps.append(f"{unread:,} passages were not yet read for facts.")
+        if dropped := extractions.count_dropped(relations, but_for=NOT_ASSERTED):
+            gaps.append(
+                f"{dropped:,} facts of {', '.join(relations)} did not pass the checks, and are not in the graph."
+            )
+        return gaps
 
     def rerun(self, parameters: Mapping[str, Json]) -> list[Row]:
         walk, steps = Walk(self.ledger, parameters.get("on"), self.most_rows), steps_of(parameters["path"])

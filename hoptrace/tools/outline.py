@@ -11,7 +11,6 @@ from hoptrace.domain.moves import LeftOut, Observation, Result
 from hoptrace.domain.outline import OutlineSection
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.text.words import padded
-from hoptrace.tools.cypher.source import GraphSource
 from hoptrace.tools.evidence.witness import documents_hop
 from hoptrace.tools.library import Library, WrongMove
 from hoptrace.tools.tool import Tool
@@ -24,8 +23,6 @@ MOST_DOCUMENTS = 4
 
 @dataclass(frozen=True)
 class OutlineTool(Tool):
-    graph: GraphSource
-
     name = "outline"
     description = "a document's sections and their pages; text opens one that is marked +."
 
@@ -37,7 +34,7 @@ class OutlineTool(Tool):
         chosen, results = library.named(arguments.documents), []
         for item in chosen[:MOST_DOCUMENTS]:
             said = f"the outline of {item.name}" + (f", under “{arguments.text}”" if arguments.text else "")
-            hop = documents_hop(self.graph, [item.id], said, self.name)
+            hop = documents_hop(library.ledger, [item.id], said, self.name)
             results.append(
                 Result((hop,), heading=f"{said}\n{describe_outline(item, library, arguments.text)}", table=())
             )

@@ -9,7 +9,6 @@ from hoptrace.domain.documents import Passage
 from hoptrace.domain.moves import LeftOut, Observation, Result
 from hoptrace.domain.pages import page_spans, written
 from hoptrace.stores.ledger.documents import Listing
-from hoptrace.tools.cypher.source import GraphSource
 from hoptrace.tools.evidence.evidence import Evidence
 from hoptrace.tools.evidence.view import tokens_to_show
 from hoptrace.tools.evidence.witness import documents_hop
@@ -22,8 +21,6 @@ AROUND = 1  # passages on each side
 
 @dataclass(frozen=True)
 class ReadTool(Tool):
-    graph: GraphSource
-
     name = "read"
     description = (
         'pages ("3-5,9"), the sections titled text, or else whole documents. Or around a passage'
@@ -58,7 +55,7 @@ class ReadTool(Tool):
             ids = tuple(passage.id for passage in part)
             needed = tokens_to_show(Evidence(library.ledger, as_of=library.as_of), ids, room)
             if needed <= left:
-                hop = documents_hop(self.graph, [item.id], f"read {said}", self.name)
+                hop = documents_hop(library.ledger, [item.id], f"read {said}", self.name)
                 caution = _unread(item, part, library, is_whole=not (arguments.pages or arguments.text))
                 results.append(Result((hop,), heading=hop.description, table=(), reads=ids, caution=caution))
                 passages, left = [*passages, *ids], left - needed

@@ -16,7 +16,6 @@ from hoptrace.models.chat import BadReply, Chat
 from hoptrace.models.replies import PromptTooLong
 from hoptrace.models.tokens import cautious_tokens
 from hoptrace.prompts import part_summary as prompts
-from hoptrace.tools.cypher.source import GraphSource
 from hoptrace.tools.evidence.evidence import Evidence, Source
 from hoptrace.tools.evidence.numbered import numbered
 from hoptrace.tools.evidence.witness import documents_hop
@@ -34,7 +33,6 @@ _Points = list[tuple[Row, tuple[Span, ...]]]
 @dataclass(frozen=True)
 class SummariseTool(Tool):
     chat: Chat | None
-    graph: GraphSource
     budget: Budget
     concurrency: int
 
@@ -80,7 +78,9 @@ class SummariseTool(Tool):
             pages = written(passage.page for passage in unread if passage.page)
             caution = f"{len(unread)} of the {len(sources)} passages of {chosen[0].name} were not summarised"
             caution += f": pages {pages}." if pages else "."
-        hop = documents_hop(self.graph, [chosen[0].id], f"summarise {said}, in {len(paid)} parts", self.name)
+        hop = documents_hop(
+            library.ledger, [chosen[0].id], f"summarise {said}, in {len(paid)} parts", self.name
+        )
         table, spans = tuple(row for row, _ in points), tuple(own for _, own in points)
         result = Result(
             (hop,), "list", None, hop.description, table, spans, caution=caution, shows_quotes=False

@@ -215,3 +215,27 @@ def test_a_relation_that_is_too_dear_is_not_read_and_the_reader_is_told():
 
     assert answer.abstained and "20 passages were not read for reports_to" in answer.text
     assert all(request.form != "ExtractionReply" for request in kb.requests)
+
+
+def test_an_item_of_a_nested_list_is_tied_only_to_what_it_stands_under():
+    chart = "- Ann Dale\n  - Bea Cole\n    - Cy Eden\n  - Di Fox\n    - Eve Gray"
+    said = [("Cy Eden", "Bea Cole", 3), ("Di Fox", "Ann Dale", 4), ("Eve Gray", "Bea Cole", 5)]
+    passage = {
+        "passage": 1,
+        "entities": [{"name": line.strip("- "), "type": "Person"} for line in chart.splitlines()],
+        "facts": [
+            {"subject": a, "relation": "works_for", "object": b, "sentence": n, "confidence": 1}
+            for a, b, n in said
+        ],
+    }
+    with indexed([]) as kb:
+        kb.script.replies["ExtractionReply"] = {"passages": [passage]}
+        kb.index(memo("chart", None, chart))
+        answer = asked(kb, follow("Cy Eden", "works_for"))
+
+        assert "<3> (indent 4) - Cy Eden" in kb.requests[0].user
+        assert [(a, b) for a, _, b in facts(kb)] == [own[:2] for own in said[:2]]
+        assert (
+            quotes(answer) == ["- Bea Cole\n    - Cy Eden"]
+            and "1 facts of works_for did not pass" in answer.text
+        )

@@ -18,11 +18,12 @@ from hoptrace.models.chat import BadReply, Chat
 from hoptrace.prompts import deduplicator as prompts
 from hoptrace.prompts.values import ValuesReply
 from hoptrace.prompts.values import prompt as values_prompt
-from hoptrace.state.index import IndexState, IndexUpdate
 from hoptrace.tools.resolution.resolver import Resolver
 
 if TYPE_CHECKING:
     from langgraph.types import StreamWriter
+
+    from hoptrace.state.index import IndexState, IndexUpdate
 
 PAIRS_PER_CALL = 50
 STEP = "deduplicate"
@@ -81,9 +82,9 @@ def deduplicate(
     deduplicator: Deduplicator,
     extractor: Extractor,
     context: IndexContext,
-    state: IndexState,
+    state: "IndexState",
     writer: "StreamWriter",
-) -> IndexUpdate:
+) -> "IndexUpdate":
     """The node. It completes the typed graph, so it also counts that for the report."""
     update = context.within_budget(state, lambda: deduplicator.deduplicate(writer))
     report = replace(update["report"], usage=state["usage"] + update["usage"], extracted=state["extracted"])

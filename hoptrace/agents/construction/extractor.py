@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from threading import Semaphore
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from hoptrace.agents.construction.context import IndexContext, usage_update
 from hoptrace.domain.columns import Column, Window
@@ -21,10 +21,12 @@ from hoptrace.prompts import cells
 from hoptrace.prompts import extractor as prompts
 from hoptrace.prompts.cells import Entries
 from hoptrace.prompts.extractor import ExtractionReply, Findings
-from hoptrace.state.index import IndexUpdate
 from hoptrace.tools.extraction.checks import check_findings
 from hoptrace.tools.extraction.consensus import agreed
 from hoptrace.tools.reviews.plan import CELL_TOKENS
+
+if TYPE_CHECKING:
+    from hoptrace.state.index import IndexUpdate
 
 # For estimates only: how much is written for each token of passage text. It varies with model and text.
 OUTPUT_PER_INPUT = 2.0
@@ -127,7 +129,9 @@ class ChatExtractor:
         ]
 
 
-def extract_batch(extractor: Extractor, context: IndexContext, slots: Semaphore, batch: Batch) -> IndexUpdate:
+def extract_batch(
+    extractor: Extractor, context: IndexContext, slots: Semaphore, batch: Batch
+) -> "IndexUpdate":
     """The node. `slots` limits how many batches run at once."""
     seed, extractions = context.seed(), context.ledger.extractions
     signature = extractor.signature(seed) or ""

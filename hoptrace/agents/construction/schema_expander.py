@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from hoptrace.agents.construction.context import IndexContext
 from hoptrace.domain.columns import Column
@@ -15,9 +15,11 @@ from hoptrace.models.budget import BudgetSpent
 from hoptrace.models.chat import BadReply, Chat
 from hoptrace.prompts import columns
 from hoptrace.prompts import schema_expander as prompts
-from hoptrace.state.index import IndexState, IndexUpdate
 from hoptrace.stores.ledger.schemas import Schemas
 from hoptrace.tools.resolution.keys import name_words
+
+if TYPE_CHECKING:
+    from hoptrace.state.index import IndexState, IndexUpdate
 
 COLUMNS_PER_CALL = 8
 MOST_WORDS = 40
@@ -127,7 +129,7 @@ def _column(wanted: Column, reply: columns.NewColumn | BadReply, stored: Sequenc
     )
 
 
-def expand_schema(expander: SchemaExpander, context: IndexContext, state: IndexState) -> IndexUpdate:
+def expand_schema(expander: SchemaExpander, context: IndexContext, state: "IndexState") -> "IndexUpdate":
     """The node."""
     return context.within_budget(state, lambda: expander.expand(context.ledger.schemas))
 

@@ -13,12 +13,13 @@ from hoptrace.domain.reports import Progress
 from hoptrace.models.budget import BudgetSpent, metered
 from hoptrace.models.chat import BadReply, Chat
 from hoptrace.prompts import summarizer as prompts
-from hoptrace.state.index import IndexOutput, IndexState
 from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.communities.summary_input import SummaryInputs
 
 if TYPE_CHECKING:
     from langgraph.types import StreamWriter
+
+    from hoptrace.state.index import IndexOutput, IndexState
 
 GROUPS_PER_CALL = 6
 
@@ -77,7 +78,7 @@ def summarise_tree(
     summarizer: Summarizer | None,
     inputs: SummaryInputs,
     context: IndexContext,
-    state: IndexState,
+    state: "IndexState",
     writer: "StreamWriter",
 ) -> IndexOutput:
     """The node. The deepest communities go first, so that each parent is written from its children."""

@@ -135,6 +135,10 @@ class Documents:
         with self.database.write():
             return self.database.column(f"DELETE FROM inbox WHERE id {IN_LIST} RETURNING id", as_list(ids))
 
+    def versions(self, ids: Iterable[str]) -> list[tuple[str, str]]:
+        sql = f"SELECT id, content_id(text) FROM documents WHERE id {IN_LIST} ORDER BY id"
+        return self.database.rows(sql, as_list(ids))
+
     def waiting(self) -> list[tuple[str, int]]:
         """The id and the length of each document in the inbox."""
         return self.database.rows("SELECT id, size FROM inbox ORDER BY id")

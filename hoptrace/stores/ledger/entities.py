@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from hoptrace.domain.facts import Entity, Merge
+from hoptrace.domain.resolution import WHICH
 from hoptrace.stores.ledger.changes import EdgeTable, NodeTable, log_changes
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 
@@ -86,6 +87,16 @@ class Entities:
 
     def names(self) -> list[str]:
         return self.database.column("SELECT DISTINCT name FROM entities")
+
+    def told_apart(self, ids: Iterable[str]) -> dict[str, str]:
+        """For each that a passage tells from a namesake: how."""
+        return dict(
+            self.database.rows(
+                "SELECT entity, min(json_extract(mark.value, '$[1]')) FROM senses, json_each(details, '$[2]') mark"
+                f" WHERE entity {IN_LIST} AND json_extract(mark.value, '$[0]') LIKE '{WHICH}%' GROUP BY entity",
+                as_list(ids),
+            )
+        )
 
     def by_key(self, keys: Iterable[str]) -> dict[str, str]:
         """For each key that only one extracted entity has: its id."""

@@ -206,6 +206,17 @@ class Extractions:
         sql = "SELECT key, sum(value) FROM extractions, json_each(dropped) GROUP BY key ORDER BY key"
         return dict(self.database.rows(sql))
 
+    def count_dropped(self, relations: Sequence[str], but_for: str) -> int:
+        """The facts of these relations that did not pass the checks, for any reason but that one."""
+        sql = "SELECT count(*) FROM dropped_items, json_each(?)"
+        sql += " WHERE instr(item, ' ' || value || ' ') AND reason != ?"
+        return int(self.database.value(sql, as_list(relations), but_for))
+
+    def count_unextracted(self) -> int:
+        extracted = "SELECT passage FROM extractions WHERE signature != ''"
+        sql = f"SELECT count(*) FROM passages WHERE number NOT IN ({extracted})"
+        return int(self.database.value(sql))
+
     def dropped_items(self) -> list[DroppedItem]:
         """What did not pass the checks, and then each statement that is no fact."""
         rows = self.database.rows(

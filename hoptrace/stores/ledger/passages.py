@@ -32,6 +32,8 @@ CREATE TABLE vectors (content TEXT PRIMARY KEY, vector BLOB NOT NULL);
 {log_changes("passages", "Passage", updates=False)}
 {log_changes("sentences", "Sentence", updates=False)}
 """
+# The passages that wait for a vector. They can be found and read meanwhile.
+FORMAT_3 = "CREATE TABLE unembedded (passage INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE);"
 
 TABLES: list[NodeTable | EdgeTable] = [
     NodeTable(
@@ -96,6 +98,11 @@ class Passages:
                 )
                 if cursor.rowcount and (number := cursor.lastrowid):
                     added[number] = piece
+                    connection.execute(
+                        "INSERT INTO unembedded SELECT ?"
+                        " WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE content = ?)",
+                        (number, content_of(passage)),
+                    )
                     connection.executemany(
                         "INSERT INTO sentences VALUES (?, ?, ?, ?)",
                         [
@@ -189,10 +196,24 @@ class Passages:
             return int(line) + passage.text.count("\n", 0, offset - passage.start)
         return None
 
-    def without_vectors(self, contents: Iterable[str]) -> set[str]:
-        wanted = set(contents)
-        sql = f"SELECT content FROM vectors WHERE content {IN_LIST}"
-        return wanted - set(self.database.column(sql, as_list(wanted)))
+    def await_vectors(self) -> bool:
+        return bool(self.database.value("SELECT 1 FROM unembedded LIMIT 1"))
+
+    def to_embed(self) -> list[int]:
+        """One passage for each text that has no vector yet."""
+        return self.database.column(
+            "SELECT min(number) FROM unembedded JOIN passages ON number = passage"
+            " WHERE content NOT IN (SELECT content FROM vectors) GROUP BY content ORDER BY 1"
+        )
+
+    def end_embedding(self) -> None:
+        """Only now is the vector index told, so that no cache is emptied while embedding goes on."""
+        with self.database.write():
+            self.database.run(
+                "INSERT INTO changes (label, id) SELECT 'Vector', id"
+                " FROM unembedded JOIN passages ON number = passage"
+            )
+            self.database.run("DELETE FROM unembedded")
 
     def store_vectors(self, vectors: Mapping[str, Vectors]) -> None:
         """Vectors are kept by content, so a moved or shifted passage is not embedded again."""

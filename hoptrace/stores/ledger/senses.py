@@ -297,5 +297,5 @@ class Senses:
             sense,
         )[0]
         which = which_of(_marks(json.loads(details)[2]))
-        said = text[start:end] if which is None else text[start:]
+        said = text[start:] if which == "" else text[start:end]
         return Sighting(name, type, document, f"{heading}: {said}" if heading else said, which)

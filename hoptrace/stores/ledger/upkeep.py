@@ -11,7 +11,7 @@ from hoptrace.models.recipe import Recipe
 from hoptrace.stores.ledger.database import Database, as_list
 from hoptrace.stores.ledger.passages import Passages
 
-_WORK_LISTS = ("inbox", "unlinked", "changed_subjects", "stale_names")
+_WORK_LISTS = ("inbox", "unembedded", "unlinked", "changed_subjects", "stale_names")
 _WORK_LISTS_OF_FACTS = ("stale_keys", "stale_senses", "stale_clusters", "stale_subjects")
 
 
@@ -39,7 +39,8 @@ class Maintenance:
         found = [line for line in self.database.column("PRAGMA quick_check(3)") if line != "ok"]
         if broken := len(self.database.rows("PRAGMA foreign_key_check")):
             found.append(f"{broken} rows refer to one that is gone")
-        if bare := value("SELECT count(*) FROM passages WHERE content NOT IN (SELECT content FROM vectors)"):
+        unvectored = "content NOT IN (SELECT content FROM vectors) AND number NOT IN unembedded"
+        if bare := value(f"SELECT count(*) FROM passages WHERE {unvectored}"):
             found.append(f"{bare} passages have no vector")
         return found
 
@@ -87,6 +88,7 @@ class Maintenance:
         run("DELETE FROM vectors WHERE content NOT IN (SELECT ? || content FROM passages)", prefix)
         run("UPDATE vectors SET content = substr(content, length(?) + 1)", prefix)
         run("DELETE FROM meta WHERE key = 'recipe'")
+        run("DELETE FROM unembedded")
         run("INSERT OR IGNORE INTO stale_senses SELECT id FROM senses WHERE sketch NOT NULL")
         run("UPDATE senses SET sketch = NULL WHERE sketch NOT NULL")
 

@@ -25,6 +25,7 @@ CREATE TRIGGER drop_words AFTER DELETE ON passages BEGIN
     INSERT INTO words (words, rowid, terms) VALUES ('delete', old.number, old.terms);
 END;
 """
+_WITH_VECTORS = "passages LEFT JOIN vectors USING (content)"
 
 
 def numbers_in(joined: str | None) -> Numbers:
@@ -93,20 +94,22 @@ class Words:
         sql = "SELECT term FROM vocabulary WHERE term >= ?1 AND term < ?1 || char(1114111)"
         return self.database.column(sql, prefix)
 
-    def vectors(self, numbers: Sequence[int]) -> Vectors:
+    def vectors(self, numbers: Sequence[int], width: int) -> Vectors:
         """In the order of their numbers."""
-        sql = (
-            f"SELECT vector FROM passages JOIN vectors USING (content) WHERE number {IN_LIST} ORDER BY number"
-        )
-        return decode_vectors(self.database.column(sql, as_list(numbers)))
+        sql = f"SELECT vector FROM {_WITH_VECTORS} WHERE number {IN_LIST} ORDER BY number"
+        return _decoded(self.database.column(sql, as_list(numbers)), width)
 
-    def indexed(self, numbers: Iterable[int]) -> IndexedPassages:
-        rows = self.database.rows(
-            "SELECT number, id, terms, vector FROM passages JOIN vectors USING (content)"
-            f" WHERE number {IN_LIST}",
-            as_list(numbers),
-        )
-        if not rows:
+    def indexed(self, numbers: Iterable[int], width: int | None = None) -> IndexedPassages:
+        """A passage that waits for its vector has zeros. With a `width` of 0, no vector is wanted."""
+        sql = f"SELECT number, id, terms, vector FROM {_WITH_VECTORS} WHERE number {IN_LIST}"
+        if not (rows := self.database.rows(sql, as_list(numbers))):
             return IndexedPassages((), (), (), np.zeros((0, 0), np.float32))
         found, ids, terms, blobs = zip(*rows, strict=True)
-        return IndexedPassages(found, ids, terms, decode_vectors(blobs))
+        return IndexedPassages(found, ids, terms, _decoded(blobs, width))
+
+
+def _decoded(blobs: Sequence[bytes | None], width: int | None) -> Vectors:
+    size = max(len(blob or b"") for blob in blobs) if width is None else 2 * width
+    if not size:
+        return np.zeros((len(blobs), 0), np.float32)
+    return decode_vectors([blob or bytes(size) for blob in blobs])

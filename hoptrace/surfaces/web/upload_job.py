@@ -94,7 +94,7 @@ class UploadJob:
                 return replace(self.state, stage="namesakes", clashes=tuple(clashes))
             if not self._may_spend and (estimate := self._estimate(placed)) and estimate.calls:
                 return replace(self.state, stage="estimate", estimate=estimate)
-            self._step(Progress("split and embed"))
+            self._step(Progress("split"))
             report = self._index(placed, self._step)
         moves = zip(self._read, placed, strict=True)
         renamed = tuple((old.path, new.path) for old, new in moves if new.path not in (old.path, ""))

@@ -35,6 +35,11 @@ class CommunityUpdater:
 
     def update(self, anew: bool = False) -> None:
         ledger = self.ledger
+        if ledger.passages.await_vectors():  # the run that embeds them finds the tree anew
+            with ledger.write():
+                ledger.communities.replace_tree("", [])
+                ledger.communities.drop_past_trees()
+            return
         basis, root = ledger.memberships.basis(), ledger.communities.root()
         built_as = f"{basis} {self._method()} {self.embedder.name}"
         arrived, left = ledger.memberships.added_and_removed()
@@ -62,7 +67,7 @@ class CommunityUpdater:
 
     def ensure(self, as_of: str) -> None:
         """Builds the tree for that date, unless it is cached. Any change to the workspace drops it."""
-        if as_of and self.ledger.communities.root(as_of) is None:
+        if as_of and self.ledger.communities.root(as_of) is None and not self.ledger.passages.await_vectors():
             self._build(as_of, {})
 
     def _method(self) -> str:

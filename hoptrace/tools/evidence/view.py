@@ -26,7 +26,10 @@ class View:
         self._rows: dict[str, set[int]] = {}  # by result
         self._topics: list[str] = []
         self._last: Source | None = None
-        for line in (f"A user overrules the documents: {own.summary}." for own in evidence.corrections):
+        for line in (
+            f"A user overrules the documents: {own.summary}. (The reader is told.)"
+            for own in evidence.corrections
+        ):
             if self.left > room * 3 // 4 and self._take([line], 1):
                 self._topics.append(line)
 

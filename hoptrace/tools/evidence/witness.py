@@ -1,17 +1,20 @@
-"""The hops that found an answer's evidence, each as a query that can be run again."""
+"""The hops that found an answer's evidence, each as a query that can be run again.
+
+The ledger gives the rows of those on text, so that such an answer does not start the graph engine.
+"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from hoptrace.domain.answers import Hop
 from hoptrace.domain.chains import Step
 from hoptrace.domain.documents import Span
 from hoptrace.domain.drafts import Draft
+from hoptrace.domain.graph import Row
 from hoptrace.domain.moves import Finding, Move
-from hoptrace.domain.plans import Query
 from hoptrace.stores.ledger import Ledger
+from hoptrace.stores.ledger.name_places import NamePlaces
 from hoptrace.tools.calculate import calculation_hop
-from hoptrace.tools.cypher.routes import run_query
 from hoptrace.tools.cypher.source import GraphSource
 from hoptrace.tools.evidence.evidence import Evidence
 
@@ -25,8 +28,9 @@ MATCH (d:Document) WHERE d.id IN $documents
 RETURN d.id AS document, d.version AS version ORDER BY document"""
 
 
-def documents_hop(graph: GraphSource, ids: Sequence[str], description: str, move: str) -> Hop:
-    return replace(run_query(graph, Query(_DOCUMENTS, {"documents": sorted(ids)}, description)), move=move)
+def documents_hop(ledger: Ledger, ids: Sequence[str], description: str, move: str) -> Hop:
+    rows: list[Row] = [{"document": id, "version": version} for id, version in ledger.documents.versions(ids)]
+    return Hop(description, _DOCUMENTS, {"documents": sorted(ids)}, rows, move=move)
 
 
 @dataclass(frozen=True)
@@ -75,8 +79,20 @@ class Witness:
             )
 
     def _plain(self, id: str, offsets: Sequence[int], description: str, move: str) -> Hop:
-        query = Query(_SENTENCES.replace("{}", ""), {"passage": id, "offsets": sorted(offsets)}, description)
-        return replace(run_query(self.graph, query), move=move)
+        parameters: Row = {"passage": id, "offsets": sorted(offsets)}
+        return Hop(description, _SENTENCES.replace("{}", ""), parameters, self._rows(id, offsets), move=move)
+
+    def _rows(self, id: str, offsets: Sequence[int]) -> list[Row]:
+        return [
+            {
+                "document": own.document_id,
+                "start": start,
+                "sentence": own.text[start - own.start : end - own.start],
+            }
+            for own in self.ledger.passages.get([id])
+            for start, end in self.ledger.passages.sentences(id)
+            if start in offsets
+        ]
 
     def _through_name(self, step: Step, offsets: Sequence[int], move: Move) -> Hop | None:
         """None unless the search came to the passage by a name that the graph has at both ends."""
@@ -89,15 +105,15 @@ class Witness:
         if step.source:
             lines.insert(0, f"MATCH (:Passage {{id: $previous}}){_TO_NAME[before]}(name:Name {{id: $name}})")
             parameters["previous"] = step.source
-        hop = run_query(
-            self.graph,
-            Query("\n".join([*lines, _SENTENCES.replace("{}", "name.name AS name, ")]), parameters),
-        )
-        if not hop.rows:
+        name = NamePlaces(self.ledger.database).spellings([step.name]).get(step.name)
+        if name is None or not (
+            rows := [{"name": name, **row} for row in self._rows(step.passage_id, offsets)]
+        ):
             return None
         reached = "a passage about it" if is_subject else "a passage that mentions it"
         led = f"{move} found a passage that names" if step.source else f"{move} names"
-        return replace(hop, description=f"{led} {hop.rows[0]['name']}: {reached}", move=move.tool)
+        cypher = "\n".join([*lines, _SENTENCES.replace("{}", "name.name AS name, ")])
+        return Hop(f"{led} {name}: {reached}", cypher, parameters, rows, move=move.tool)
 
     def _holds(self, passage_id: str, key: str | None) -> bool | None:
         """True if the passage is about the name, False if it mentions it, and None if neither."""

@@ -73,6 +73,10 @@ class Source:
         # Coreference: in "Her father was Lord Byron", an earlier sentence or the heading names the child.
         if not self._names(sentence, subject):
             return None
+        if (
+            parent := next((n for n in self.excerpt.above(sentence) if self._names(n, object)), None)
+        ) is not None:
+            return parent
         is_topic = any(form in self._heading for form in _forms(object))
         if not is_topic and not _ANAPHOR.search(self.excerpt.sentence(sentence)):
             return None

@@ -57,6 +57,8 @@ class Walk:
                     found, self.is_cut = dict(list(found.items())[: self.most]), True
                     break
             reached = found
+        for id, which in self.ledger.entities.told_apart(reached).items():
+            reached[id].name += f" ({which})"
         return sorted(reached.values(), key=lambda end: (end.level, end.name))
 
     def _next(self, frontier: dict[str, End], step: Step, level: int) -> dict[str, End]:

@@ -43,7 +43,9 @@ class Candidates:
         self.pairs = np.zeros((0, len(self._pairs)))
 
     def admit(self, numbers: Iterable[int]) -> None:
-        found = self._words.indexed({n for n in numbers if self._allowed[n]} - self.row.keys())
+        found = self._words.indexed(
+            {n for n in numbers if self._allowed[n]} - self.row.keys(), self.vectors.shape[1]
+        )
         if not found.numbers:
             return
         texts, column = [f" {text} " for text in found.terms], self._column

@@ -1,9 +1,9 @@
 """Search: find the document, then the place in it, and follow chains where a hop helps."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -36,8 +36,13 @@ SEEDS = 30
 DOCUMENTS_ENTERED = 2  # the likeliest long ones, whose nearest passages are candidates too
 SEEDS_PER_DOCUMENT = 20
 MOST_EXACT = 20_000  # passages within a filter that are compared one by one, and not through the index
+MOST_UNINDEXED = 5000
 RERANKED = 12
 NO_RERANKING = 0.75  # the share of the chains in the order, from which the reranker could not change it
+BY_WORDS_ONLY = (
+    "Indexing has not ended, so search by meaning is not ready. All documents were searched by words."
+)
+_NO_VECTOR: Vectors = np.zeros(0, np.float32)
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,9 @@ class Search:
         self.lexicon, self.reranker = Lexicon(ledger), reranker
         self._embedded_by = lru_cache(maxsize=16)(lambda embedder, text: self._embed(text))
         self._matching_at = lru_cache(maxsize=16)(self._matching)
-        self._vectors_at = lru_cache(maxsize=8)(lambda revision, numbers: ledger.words.vectors(numbers))
+        self._vectors_at = lru_cache(maxsize=8)(
+            lambda revision, numbers, width: ledger.words.vectors(numbers, width)
+        )
         self._weights = fitted_weights()
 
     def chains(
@@ -88,18 +95,18 @@ class Search:
         self, text: str, count: int, bounds: Bounds, earlier: Sequence[str]
     ) -> tuple[Signals, list[Chain], str]:
         """For every candidate, all but the reranker's. Also the chains, and the question's `rest`."""
-        ledger, vector, is_bounded = self._ledger, self._query_vector(text), bounds != Bounds()
-        wanted = max(SEEDS, count)
-        near = self._projections.nearest(vector, wanted * (5 if is_bounded else 1)) if vector.any() else []
+        ledger, embed, is_bounded = self._ledger, self._embedding(), bounds != Bounds()
+        vector, wanted = embed(text), max(SEEDS, count)
+        near = self._nearest(vector, wanted * (5 if is_bounded else 1))
         with ledger.read():
             bm25 = self.lexicon.bm25()
             allowed, question = self._allowed(bounds, bm25), read_question(text, vector, ledger, bm25)
             match = match_documents(text, question.terms, ledger, bm25, allowed)
-            place, document_of = self._query_vector(match.topic), bm25.document_of
+            place, document_of = embed(match.topic), bm25.document_of
             by_words = bm25.totals(question.terms) * allowed
             by_topic = scaled(bm25.totals(self._terms(match.topic)) * allowed)
             by_document = (3 * match.scores - match.superseded + 1)[document_of]
-            seeds = [*top_positive(by_words, wanted), *ledger.passages.numbers(near)]
+            seeds = [*top_positive(by_words, wanted), *near]
             seeds += top_positive((by_topic + match.local + by_document) * (by_words > 0), SEEDS)
             if is_bounded and allowed.sum() <= MOST_EXACT:
                 seeds += self._nearest_among(allowed, place, wanted)
@@ -132,7 +139,7 @@ class Search:
             "meaning": (found.vectors @ place).astype(np.float64),
             "history": nothing
             if by_context is None
-            else by_context[numbers] / 4 + found.vectors @ self._query_vector(context),
+            else by_context[numbers] / 4 + found.vectors @ embed(context),
             "reranker": nothing,
             "chain": np.log(chained + 1e-5) / 5,
         }
@@ -173,17 +180,17 @@ class Search:
 
     def by_one_signal(self, text: str, count: int, bounds: Bounds, by_words: bool) -> list[Passage]:
         """By BM25 alone, or by meaning alone."""
-        vector = self._query_vector(text)
-        near = [] if by_words else self._projections.nearest(vector, 5 * count)
+        vector = _NO_VECTOR if by_words else self._embedding()(text)
+        near = self._nearest(vector, 5 * count)
         with self._ledger.read():
             bm25, passages = self.lexicon.bm25(), self._ledger.passages
             allowed = self._allowed(bounds, bm25)
-            if by_words:
+            if not len(vector):
                 numbers = top_positive(bm25.totals(self._terms(text)) * allowed, count)
             elif bounds != Bounds() and allowed.sum() <= MOST_EXACT:
                 numbers = self._nearest_among(allowed, vector, count)
             else:
-                numbers = [number for id in near for number in passages.numbers([id]) if allowed[number]]
+                numbers = [number for number in near if number < len(allowed) and allowed[number]]
             found = passages.by_number(numbers[:count])
         return [found[number] for number in numbers[:count]]
 
@@ -215,28 +222,39 @@ class Search:
 
     def nearness(self, text: str, numbers: Sequence[int]) -> list[float]:
         """Each passage's cosine to the text, in the order of their numbers."""
-        return (
-            list(map(float, self._ledger.words.vectors(numbers) @ self._query_vector(text)))
-            if numbers
-            else []
-        )
+        vector = self._embedding()(text)
+        return list(map(float, self._ledger.words.vectors(numbers, len(vector)) @ vector)) if numbers else []
 
     def best_among(self, text: str, numbers: Sequence[int], count: int) -> list[str]:
         """Ids of the best of some passages, by words and by meaning."""
+        vector = self._embedding()(text)
         with self._ledger.read():
-            found, wanted = self._ledger.words.indexed(numbers), self._terms(text)
+            found, wanted = self._ledger.words.indexed(numbers, len(vector)), self._terms(text)
             by_words = self.lexicon.bm25().by_term(wanted, found.numbers).sum(axis=1)
         if not found.ids:
             return []
-        scores = scaled(by_words) + 2 * (found.vectors @ self._query_vector(text))
+        scores = scaled(by_words) + 2 * (found.vectors @ vector)
         return [id for _, id in sorted(zip(-scores.round(5), found.ids, strict=True))[:count]]
 
     def _terms(self, text: str) -> list[str]:
         return list(dict.fromkeys(query_terms(text, self._ledger)))
 
-    def _query_vector(self, text: str) -> Vectors:
-        """Another process may have switched the embedder since this text was embedded."""
-        return self._embedded_by(self._ledger.recall("embedder"), text)
+    def _embedding(self) -> Callable[[str], Vectors]:
+        """While some passages wait for their vectors, all are searched by words, so that none loses out."""
+        if self._ledger.passages.await_vectors():
+            return lambda _: _NO_VECTOR
+        # Another process may have switched the embedder since a text was embedded.
+        return partial(self._embedded_by, self._ledger.recall("embedder"))
+
+    def _nearest(self, vector: Vectors, count: int) -> list[int]:
+        """A small workspace is compared one by one, which is exact, and quicker than opening the index."""
+        if not vector.any():
+            return []
+        with self._ledger.read():
+            if (present := self.lexicon.bm25().document_of > 0).sum() <= MOST_UNINDEXED:
+                return self._nearest_among(present, vector, count)
+        ids = self._projections.nearest(vector, count)
+        return [number for id in ids for number in self._ledger.passages.numbers([id])]
 
     def _embed(self, text: str) -> Vectors:
         """Shortened as far as the embedder cannot read the text, so that its cosines then count for less."""
@@ -255,9 +273,9 @@ class Search:
         return allowed
 
     def _nearest_among(self, chosen: Mask, vector: Vectors, count: int) -> list[int]:
-        if not (numbers := tuple(np.flatnonzero(chosen).tolist())):
+        if not len(vector) or not (numbers := tuple(np.flatnonzero(chosen).tolist())):
             return []
-        cosines = self._vectors_at(self._ledger.changes.revision(), numbers) @ vector
+        cosines = self._vectors_at(self._ledger.changes.revision(), numbers, len(vector)) @ vector
         return [numbers[at] for at in top(cosines.astype(np.float64), count)]
 
 

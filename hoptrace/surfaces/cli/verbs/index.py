@@ -4,7 +4,7 @@ from contextlib import ExitStack, redirect_stdout
 from tempfile import TemporaryDirectory
 
 from hoptrace.api import Workspace
-from hoptrace.domain.reports import Estimate, IndexReport
+from hoptrace.domain.reports import Estimate, IndexReport, Progress
 from hoptrace.domain.schema import Proposal
 from hoptrace.ingest.discovery import find_files
 from hoptrace.ingest.text_file import check_encoding
@@ -29,6 +29,8 @@ from hoptrace.surfaces.cli.workspace import (
 )
 from hoptrace.tools.schemas.loader import load_schema
 
+WORTH_TELLING = 200  # passages; fewer are embedded before anyone could ask
+
 
 def run(arguments: Namespace) -> int:
     arguments.index_model = arguments.index_model or arguments.model  # either outranks HOPTRACE_INDEX_MODEL
@@ -45,7 +47,15 @@ def run(arguments: Namespace) -> int:
         if not is_accepted(estimate, _described(estimate), "Extract facts? y, or n to index without them"):
             arguments.index_model = NO_MODEL
     with open_workspace(arguments, create=True) as workspace, ExitStack() as bars:
-        show = bars.enter_context(progress_bars())
+        show_bar = bars.enter_context(progress_bars())
+
+        def show(event: Progress) -> None:
+            if (event.step, event.done) == ("embed", 0) and event.total >= WORTH_TELLING:
+                say(
+                    "All documents can now be asked, from another terminal. Search by meaning follows.",
+                    stderr=True,
+                )
+            show_bar(event)
 
         def approve(proposal: Proposal) -> bool | None:
             bars.close()  # they would draw over the question

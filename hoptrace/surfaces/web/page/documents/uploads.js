@@ -4,7 +4,7 @@
 const UPLOAD_POLL_MS = 400;
 const LINES_IN_VIEW = 5;
 const INDEXING_STEPS = {
-  read: "Reading", estimate: "Estimating the cost", "split and embed": "Indexing", link: "Linking names",
+  read: "Reading", estimate: "Estimating the cost", split: "Indexing", embed: "Ready to ask. Preparing search by meaning", link: "Linking names",
   extract: "Extracting facts", communities: "Grouping", summarise: "Summarising", "update the stores": "Finishing",
 };
 const uploadCards = new Map(); // by id: {card, upload}
