@@ -28,7 +28,7 @@ class Excerpt:
         return len(item[1].expandtabs(4)) if item else None
 
     def above(self, index: int) -> Iterator[int]:
-        """The items that a list's item stands under, the nearest first, and then the sentences before the list."""
+        """The items that a list's item stands under, the nearest first, and then the text before it."""
         depth = self.indent(index)
         for earlier in reversed(range(index if depth is not None else 0)):
             own = self.indent(earlier)

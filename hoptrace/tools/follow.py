@@ -73,7 +73,7 @@ class FollowTool(Tool):
         return Observation(results=tuple(results), left_out=tuple(map(LeftOut, [*hidden, *gaps])))
 
     def _gaps(self, relations: Sequence[str]) -> list[str]:
-        """Why the graph may lack some of their facts. New documents are read for those that were asked for."""
+        """Why the graph may lack some of their facts. Asked relations are read on first."""
         extractions, known = self.ledger.extractions, {type.name for type in self.ledger.schemas.asked()}
         asked = [relation for relation in relations if relation in known]
         gaps = self.grow.read_on(asked, None) if self.grow and asked else []
@@ -81,7 +81,7 @@ class FollowTool(Tool):
             gaps.append(f"{unread:,} passages were not yet read for facts.")
         if dropped := extractions.count_dropped(relations, but_for=NOT_ASSERTED):
             gaps.append(
-                f"{dropped:,} facts of {', '.join(relations)} did not pass the checks, and are not in the graph."
+                f"{dropped:,} facts of {', '.join(relations)} did not pass the checks, so are missing."
             )
         return gaps
 

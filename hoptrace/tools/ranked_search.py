@@ -30,9 +30,7 @@ class SearchTool(Tool):
     routes: Routes
 
     name = "search"
-    description = (
-        'the best passages for a question or key words, with names in place of "it" or "the director".'
-    )
+    description = 'the best passages for a question or key words. Use names, not "it".'
 
     class Arguments(BaseModel):
         text: str = ""

@@ -23,8 +23,8 @@ AROUND = 1  # passages on each side
 class ReadTool(Tool):
     name = "read"
     description = (
-        'pages ("3-5,9"), the sections titled text, or else whole documents. Or around a passage'
-        " such as P3 (all of its table), or on from it."
+        'pages ("3-5,9"), sections titled text, or whole documents.'
+        " Or around P3 (all its table), or on from it."
     )
 
     class Arguments(BaseModel):

@@ -43,7 +43,7 @@ class ReviewTool(Tool):
     description = (
         'for "which" or "how many" of many documents: puts each of text, a simple question on one document,'
         " to them all, as a column for sql. Dear. It reads likely passages, unless whole."
-        ' For facts that link or change across documents, give relations ("who owns what") to follow.'
+        ' For facts that chain or change over many documents, give relations ("who owns what").'
     )
     most_uses = 4
 

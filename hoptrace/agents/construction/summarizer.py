@@ -80,7 +80,7 @@ def summarise_tree(
     context: IndexContext,
     state: "IndexState",
     writer: "StreamWriter",
-) -> IndexOutput:
+) -> "IndexOutput":
     """The node. The deepest communities go first, so that each parent is written from its children."""
     report, done = state["report"], 0
     if summarizer is None:

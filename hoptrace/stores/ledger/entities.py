@@ -92,8 +92,9 @@ class Entities:
         """For each that a passage tells from a namesake: how."""
         return dict(
             self.database.rows(
-                "SELECT entity, min(json_extract(mark.value, '$[1]')) FROM senses, json_each(details, '$[2]') mark"
-                f" WHERE entity {IN_LIST} AND json_extract(mark.value, '$[0]') LIKE '{WHICH}%' GROUP BY entity",
+                "SELECT entity, min(json_extract(mark.value, '$[1]'))"
+                f" FROM senses, json_each(details, '$[2]') mark WHERE entity {IN_LIST}"
+                f" AND json_extract(mark.value, '$[0]') LIKE '{WHICH}%' GROUP BY entity",
                 as_list(ids),
             )
         )

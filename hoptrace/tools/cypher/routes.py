@@ -77,7 +77,9 @@ class Routes:
 
         # All that shares a year or a genre with the anchor is no evidence about it.
         likest = sorted((f for f in around if f.count <= ROWS_SHOWN), key=by_triple)[:FANS_SHOWN]
-        return self._properties(anchors) + self._facts(likest, "triples like the question")
+        return self._properties(anchors) + self._facts(
+            likest, f"triples like the question{f', on {self.as_of}' if self.as_of else ''}"
+        )
 
     def stated_in(self, passage_ids: Sequence[str]) -> list[Node]:
         """Where the graph has provenance: the entities of these passages."""
