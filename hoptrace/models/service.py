@@ -254,7 +254,8 @@ class Service:
         return ModelError(
             f"The model {self._name}{place} {what}",
             way_out.format(**(_OPENAI_SETTINGS if is_openai else _OTHER_SETTINGS)),
-            public=f"The model {self._name} {what}",
+            # A library's own words mean nothing to a reader of the page.
+            public=f"The model {self._name} {cause.replace(' ({})', '').format('')}",
         )
 
     def _check_limits_can_hold(self, dialect: Dialect) -> None:

@@ -47,8 +47,11 @@ def _described(source: Source, ledger: Ledger) -> list[Claim]:
     for path, count in paths.items():
         headings[path.rpartition(" > ")[2][:80]] += count
     topics = [heading for heading, _ in headings.most_common(TOPICS) if heading]
+    item = next(iter(ledger.documents.listings([document])), None)
+    # Where it says what it is, its first words are a form's or a cover's.
+    said = "; ".join(filter(None, (item.kind, item.owner, item.period))) if item and item.owner else ""
     return [
-        _opening(source),
+        Claim(f"{source.name}: {said}") if said else _opening(source),
         *([Claim(f"Its topics: {'; '.join(topics)}")] if topics[1:] else []),
     ]
 

@@ -18,6 +18,8 @@ from hoptrace.operations.settle import settle
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.vacuum import vacuum_database
 
+UPLOADS = "uploads"  # the key under which the page remembers those that went wrong, with their files' names
+
 
 @dataclass(frozen=True)
 class Removal:
@@ -114,6 +116,8 @@ def _purge(parts: WorkspaceParts) -> None:
     with ledger.write():
         ledger.replies.forget_answers()
         ledger.replies.forget_edited()
+        ledger.saved_reviews.forget_removed()
+        ledger.remember(UPLOADS, "[]")
         if ledger.corrections.rulings():
             drop_dormant(ledger)
             settle(parts)

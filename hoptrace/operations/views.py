@@ -10,6 +10,7 @@ from hoptrace.domain.conversations import Exchange
 from hoptrace.domain.documents import Document, Span
 from hoptrace.domain.filters import value_text
 from hoptrace.domain.graph import Json
+from hoptrace.domain.saved_reviews import SavedReview
 from hoptrace.ingest.pages.drawing import picture_of
 from hoptrace.ingest.uploads import Upload, read_upload, upload_path
 from hoptrace.operations.browse.choices import Options, options_for
@@ -24,15 +25,17 @@ from hoptrace.operations.browse.originals import (
     original_file,
     view_original,
 )
+from hoptrace.operations.browse.review_grids import OpenReview
 from hoptrace.operations.browse.sources import AROUND, Excerpt, excerpt, file_name
 from hoptrace.operations.communities import open_community
 from hoptrace.operations.export.files import ExportReport, export_graph
 from hoptrace.operations.namesakes import Namesakes
 from hoptrace.operations.parts import WorkspaceParts
-from hoptrace.operations.remove import take_back
+from hoptrace.operations.remove import UPLOADS, take_back
 from hoptrace.operations.status import status
 from hoptrace.operations.withheld import without_removed
 from hoptrace.stores.ledger.documents import Listing
+from hoptrace.stores.ledger.saved_reviews import SavedReviews
 from hoptrace.text.words import matcher
 from hoptrace.tools.cypher.interface import describe_shape
 from hoptrace.tools.evidence.citations import KIND_MARKS, MARKS
@@ -51,6 +54,7 @@ __all__ = [
     "Listing",
     "Neighbourhood",
     "NoOriginal",
+    "OpenReview",
     "Options",
     "OriginalView",
     "Upload",
@@ -81,6 +85,25 @@ class Views:
     @property
     def history(self) -> "History":
         return self._parts.stores.history
+
+    @property
+    def saved_reviews(self) -> SavedReviews:
+        return self._parts.ledger.saved_reviews
+
+    def open_review(self, saved: SavedReview) -> OpenReview:
+        return OpenReview(self._parts.ledger, saved)
+
+    def indexing(self) -> tuple[int, int]:
+        """How many documents wait to be split, and how many texts wait for a vector."""
+        ledger = self._parts.ledger
+        return len(ledger.documents.waiting()), len(ledger.passages.to_embed())
+
+    def remembered_uploads(self) -> str:
+        return self._parts.ledger.recall(UPLOADS) or "[]"
+
+    def remember_uploads(self, states: str) -> None:
+        if states != self.remembered_uploads():
+            self._parts.ledger.remember(UPLOADS, states)
 
     def status(self, check: bool, for_page: bool) -> dict[str, Json]:
         return status(self._parts, self.tenant, check, for_page)
@@ -168,4 +191,4 @@ class Views:
 
 def _searched(item: Listing) -> list[str]:
     metadata = (f"{key}: {value_text(value)}" for key, value in item.metadata.items())
-    return [item.id, item.title, item.source, item.date or "", *metadata]
+    return [item.id, item.title, item.source, item.date or "", item.kind, item.owner, item.period, *metadata]

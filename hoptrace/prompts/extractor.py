@@ -35,7 +35,7 @@ the fact with valid_to "now".
 one, as in born_in."""
 ONLY_LISTED = """\
 Extract from each numbered passage only the facts of the relations below, with their entities. Make no new \
-type."""
+type, whatever is said below."""
 
 HEADINGS: dict[Kind, str] = {
     "entity": "Entity types",

@@ -47,6 +47,9 @@ class Tie:
     sources: list[Quote] = field(default_factory=list)
     directed: bool = True
     source_count: int = 0  # `sources` are the first few
+    fact: str | None = None  # its id, where it can be retracted
+    known_from: str | None = None
+    outside_schema: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,6 +163,9 @@ class Neighbourhoods:
             self._quotes(stated),
             True,
             len(stated),
+            fact["id"],
+            fact.get("known_from"),
+            bool(fact.get("outside_schema")),
         )
 
     def _quotes(self, stated: list[tuple[Span, str]]) -> list[Quote]:

@@ -28,6 +28,7 @@ from hoptrace.stores.ledger import (
     profiles,
     replies,
     runs,
+    saved_reviews,
     schemas,
     senses,
     summaries,
@@ -48,7 +49,7 @@ _SCHEMAS += [triples.SCHEMA, imports.SCHEMA, replies.SCHEMA, summaries.SCHEMA, c
 _SCHEMAS += [runs.SCHEMA, documents.METADATA_SCHEMA, tables.SCHEMA, labels.SCHEMA, originals.SCHEMA]
 _SCHEMAS += [outlines.SCHEMA, profiles.SCHEMA, documents.STAMP_SCHEMA, cells.SCHEMA, files.SCHEMA]
 _SCHEMAS += [replies.EDITS_SCHEMA, extractions.FORMAT_3, schemas.FORMAT_3, facts.FORMAT_3, triples.FORMAT_3]
-_SCHEMAS += [corrections.SCHEMA, passages.FORMAT_3]
+_SCHEMAS += [corrections.SCHEMA, passages.FORMAT_3, saved_reviews.SCHEMA]
 _TABLES = [*documents.TABLES, *passages.TABLES, *names.TABLES, *entities.TABLES, *facts.TABLES]
 _TABLES += communities.TABLES
 _COUNTED = ["documents", "passages", "sentences", "names", "mentions", "entities", "facts", "communities"]
@@ -69,6 +70,7 @@ class Ledger:
         self.tables = tables.Tables(self.database)
         self.columns = columns.Columns(self.database)
         self.cells = cells.Cells(self.database)
+        self.saved_reviews = saved_reviews.SavedReviews(self.database)
         self.labels = labels.Labels(self.database)
         self.fact_links = fact_links.FactLinks(self.database)
         self.words = words.Words(self.database)

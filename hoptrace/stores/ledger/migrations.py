@@ -19,6 +19,7 @@ from hoptrace.stores.ledger import (
     passages,
     profiles,
     replies,
+    saved_reviews,
     schemas,
     senses,
     tables,
@@ -65,7 +66,7 @@ def _to_format_3(database: Database) -> None:
     database.run("DELETE FROM meta WHERE key = 'plain embedder'")
     database.run_script(outlines.SCHEMA + profiles.SCHEMA + documents.STAMP_SCHEMA + cells.SCHEMA)
     database.run_script(extractions.FORMAT_3 + schemas.FORMAT_3 + facts.FORMAT_3 + triples.FORMAT_3)
-    database.run_script(corrections.SCHEMA + senses.TO_FORMAT_3 + passages.FORMAT_3)
+    database.run_script(corrections.SCHEMA + senses.TO_FORMAT_3 + passages.FORMAT_3 + saved_reviews.SCHEMA)
     schemas.Schemas(database).reconsider_new_types()
     database.run_script(
         f"""{files.SCHEMA}{replies.EDITS_SCHEMA}

@@ -29,12 +29,14 @@ SCRIPTS = (
     "source.js",
     "markdown.js",
     "proof.js",
+    "cells.js",
     "answer.js",
     "saved.js",
 )
 # The file may be passed on, so it holds only the text near each quote.
 AROUND = 600
 _ROOT = re.compile(r"[/\\]|[A-Za-z]:[/\\]")
+_MODULE_SYNTAX = re.compile(r"^(?:import .*\n|export )", re.MULTILINE)
 
 # With that id on an element, Cytoscape adds no style of its own, which the policy would refuse.
 _TEMPLATE = """\
@@ -71,7 +73,8 @@ def answer_html(workspace: Workspace, answer: Answer, seconds: float) -> str:
         "text": with_sources(answer),
     }
     data = _without_paths(json.loads(to_json(saved, inf_nan_mode="strings")), workspace)
-    style, script = (_joined(names) for names in (STYLES, SCRIPTS))
+    # A file has no addresses to import from, so its modules are joined into one script.
+    style, script = _joined(STYLES), _MODULE_SYNTAX.sub("", _joined(SCRIPTS))
     return _TEMPLATE.format(
         question=escape(data["answer"]["question"]),
         text=escape(data.pop("text")),
@@ -96,6 +99,10 @@ def _without_paths(data: dict[str, Any], workspace: Workspace) -> dict[str, Any]
     cited = [*answer["citations"], *answer["related"]]
     for citation in cited:
         citation["metadata"] = {}
+    for table in answer["tables"]:
+        table["citations"] = []
+        for cell in (cell for row in table["rows"] if "title" not in table for cell in row["cells"].values()):
+            cell["citations"] = []
     known = [(item.id, item.source, item.name) for item in workspace.documents()]
     known += [(own["document_id"], own["source"], own["name"]) for own in cited]  # it may have been removed
     names = {path: file_name(path) for id, source, _ in known for path in (id, source) if _ROOT.match(path)}

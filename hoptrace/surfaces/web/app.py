@@ -26,6 +26,7 @@ from hoptrace.surfaces.web.routes import (
     originals,
     questions,
     reviews,
+    saved_reviews,
     status,
     uploads,
 )
@@ -71,6 +72,7 @@ def build_app(access: Access, capacity: Capacity) -> FastAPI:
     for routes in (
         questions,
         reviews,
+        saved_reviews,
         conversations,
         corrections,
         graph,

@@ -4,13 +4,14 @@ from pathlib import Path
 from string import Template
 
 PAGE = Path(__file__).with_name("page")
-VIEWS = ("ask", "explore", "documents", "status")
-_TAGS = {".css": '<link rel="stylesheet" href="page/{}">', ".js": '<script defer src="page/{}"></script>'}
+VIEWS = ("ask", "review", "explore", "documents", "status")
 
 
 def index_html() -> str:
-    files = [file for view in VIEWS for file in sorted((PAGE / view).iterdir()) if file.suffix in _TAGS]
+    styles = (
+        file.relative_to(PAGE).as_posix() for view in VIEWS for file in sorted((PAGE / view).glob("*.css"))
+    )
     return Template((PAGE / "index.html").read_text(encoding="utf-8")).substitute(
-        files="\n".join(_TAGS[file.suffix].format(file.relative_to(PAGE).as_posix()) for file in files),
+        styles="\n".join(f'<link rel="stylesheet" href="page/{style}">' for style in styles),
         views="".join((PAGE / view / "view.html").read_text(encoding="utf-8") for view in VIEWS),
     )

@@ -47,11 +47,11 @@ class Walk:
             frontier = reached
             while frontier and (step.repeats or not level):
                 level += 1
-                frontier = {
-                    id: end
-                    for id, end in self._next(frontier, step, level).items()
-                    if id not in found and id != start
-                }
+                arrived = self._next(frontier, step, level)
+                for id in arrived.keys() & found.keys():  # by a longer way too
+                    found[id].last += arrived[id].last
+                    found[id].behind |= arrived[id].behind
+                frontier = {id: end for id, end in arrived.items() if id not in found and id != start}
                 found |= frontier
                 if len(found) > self.most:
                     found, self.is_cut = dict(list(found.items())[: self.most]), True

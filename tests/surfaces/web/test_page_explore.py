@@ -7,7 +7,8 @@ from tests.support import typed_graph
 from tests.support.chat_server import ChatServer
 from tests.support.page import go, overflow
 from tests.support.scripted_builder import scripted_builder
-from tests.support.serving import serving
+from tests.support.serving import MARKUP, serving
+from tests.support.staff import memo, staff_script
 from tests.support.typed_graph import WordEmbeddings, notes
 
 NAMESAKES = """\
@@ -42,13 +43,17 @@ def expand(page, name):
     expect(page.locator("#facts h2")).to_have_text(name)
 
 
+def on_map(page, expression):
+    return page.evaluate(f"import('./page/explore/map.js').then(({{exploreMap}}) => exploreMap.{expression})")
+
+
 def drawn(page):
-    return set(page.evaluate("exploreMap.nodes().map((node) => node.data('name'))"))
+    return set(on_map(page, "nodes().map((node) => node.data('name'))"))
 
 
 def arrows(page):
     ends = "(edge) => [edge.source(), edge.target()].map((node) => node.data('name'))"
-    return {tuple(pair) for pair in page.evaluate(f"exploreMap.edges().not('.undirected').map({ends})")}
+    return {tuple(pair) for pair in on_map(page, f"edges().not('.undirected').map({ends})")}
 
 
 def test_a_hub_is_loaded_a_page_at_a_time(page, tmp_path):
@@ -211,3 +216,66 @@ def test_a_real_filing_is_explored_at_phone_width(page, shared_data):
         expect(page.locator("#facts .about")).to_contain_text("aliases: Apple")
         expect(page.locator(".stated span").first).to_contain_text("2023 Q3 AAPL.pdf, page ")
         assert overflow(page) <= 0
+
+
+EDGES_UNDER_NODES = """edges().filter((edge) => !edge.isLoop()).toArray().flatMap((edge) => {
+  const [a, c, b] = [edge.sourceEndpoint(), edge.controlPoints()?.[0] ?? edge.midpoint(), edge.targetEndpoint()];
+  const at = (t, axis) => (1 - t) ** 2 * a[axis] + 2 * t * (1 - t) * c[axis] + t ** 2 * b[axis];
+  const covers = ({x1, x2, y1, y2}, t) => x1 < at(t, 'x') && at(t, 'x') < x2 && y1 < at(t, 'y') && at(t, 'y') < y2;
+  return exploreMap.nodes().difference(edge.connectedNodes()).filter((node) =>
+    [...Array(50).keys()].some((step) => covers(node.boundingBox({includeLabels: false}), step / 49))
+  ).map((node) => node.data('name'));
+})"""
+
+
+def test_no_edge_runs_under_a_node_after_three_steps(page, tmp_path):
+    roles = (f"Actor {(film * 3 + n) % 17}\tacted in\tFilm {film}" for film in range(8) for n in range(7))
+    (tmp_path / "films.tsv").write_text("\n".join(["subject\trelation\tobject", *roles]))
+    with Workspace("kb", embedder=WordEmbeddings()) as kb, serving(kb) as client:
+        kb.import_graph(tmp_path / "films.tsv")
+        page.goto(f"{client.base_url}#explore")
+        find(page, "Film 0")
+        for name in ("Actor 3", "Film 1", "Actor 8"):
+            expand(page, name)
+
+        assert len(drawn(page)) > 12 and on_map(page, EDGES_UNDER_NODES) == []
+
+
+def test_a_fact_is_retracted_and_an_entity_split_and_merged_and_each_is_undone(page):
+    memos = [
+        memo("a", "2020-01-06", "Sam Roy reports to Bea Cole."),
+        memo("b", "2021-03-01", "Sam Roy now reports to Ann Dale."),
+    ]
+    with (
+        ChatServer(staff_script()) as server,
+        typed_graph.workspace("kb", server) as kb,
+        serving(kb) as client,
+    ):
+        kb.index(memos)
+        page.goto(f"{client.base_url}#explore")
+        find(page, "Sam Roy")
+        dialog, ties = page.get_by_role("dialog"), page.locator("#facts li.tie")
+
+        page.get_by_label("Retract: Sam Roy reports to Ann Dale").click()
+        dialog.get_by_label("Why").fill(MARKUP)
+        dialog.get_by_role("button", name="Retract").click()
+        expect(ties).to_have_count(1)
+        expect(page.locator("#corrections")).to_contain_text(MARKUP)
+        page.locator("#corrections").get_by_role("button", name="Undo").click()
+        dialog.get_by_role("button", name="Undo").click()
+        expect(ties).to_have_count(2)
+
+        page.get_by_role("button", name="Split", exact=True).click()
+        dialog.get_by_role("button", name="Split off").click()
+        expect(dialog).to_contain_text("Tick the mentions")
+        dialog.get_by_label("now reports to Ann Dale").check()
+        dialog.get_by_role("button", name="Split off").click()
+        expect(ties).to_have_count(1)
+
+        page.get_by_role("button", name="Merge with another").click()
+        dialog.get_by_label("Find the other entity").fill("Ann")
+        expect(dialog.get_by_role("radio")).to_have_count(1)
+        dialog.get_by_label("Ann Dale").check()
+        dialog.get_by_role("button", name="Merge").click()
+        expect(page.locator("#corrections li")).to_have_count(2)
+        assert [own.kind for own in kb.corrections()] == ["split", "merge"]

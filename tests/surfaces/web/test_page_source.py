@@ -23,6 +23,7 @@ BOXES = """(spots) => spots.map((spot) => {
   const [x, y] = [(at) => (at - page.left) / page.width, (at) => (at - page.top) / page.height];
   return [x(box.left), y(box.top), x(box.right), y(box.bottom)];
 })"""
+OPEN = "(span) => import('./page/documents/viewer.js').then(({openSpan}) => void openSpan(span))"
 
 
 def cite(page, kb, id, opening, closing=None):
@@ -34,7 +35,7 @@ def cite(page, kb, id, opening, closing=None):
     page.keyboard.press("Escape")
     expect(page.locator("dialog.source")).to_have_count(0)
     span = {"document_id": id, "start": start - 1, "end": end - 1, "quote": whole[start:end]}
-    page.evaluate("(span) => void openSpan(span)", span)
+    page.evaluate(OPEN, span)
     return span
 
 
@@ -99,7 +100,7 @@ def test_a_quote_across_pages_one_that_is_not_found_and_a_file_that_has_changed(
 
         kb.index(pdf)
         page.keyboard.press("Escape")
-        page.evaluate("(span) => void openSpan(span)", span)
+        page.evaluate(OPEN, span)
         expect(panel).to_contain_text("has changed since it was quoted")
 
 

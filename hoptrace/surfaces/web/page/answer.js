@@ -1,8 +1,14 @@
 // An answer: what it says, what each part rests on, and its sources.
-"use strict";
 
-/** `open(list, at)` opens one of the answer's "citations" or "related". `actions` stand at its foot. */
-function answerView(answer, open, { steps = [], actions } = {}) {
+import { cellView } from "./cells.js";
+import { asText, count, el, present, table } from "./dom.js";
+import { markdownView, STANDINGS, standingsIn } from "./markdown.js";
+import { proofView } from "./proof.js";
+import { placeOf } from "./source.js";
+
+/** `open(list, at)` opens one of the answer's "citations" or "related". `actions` stand at its foot.
+ * `onReview(table)` opens a table as a review. */
+export function answerView(answer, open, { steps = [], actions, onReview } = {}) {
   const onCitation = (at) => open("citations", at);
   // An overview has lines of its own between its quotes. In answers saved in format 2, its route is one of the last two.
   const isQuotes = answer.quoted && answer.citations.length > 0 && !/survey|global|community/.test(answer.route);
@@ -21,6 +27,7 @@ function answerView(answer, open, { steps = [], actions } = {}) {
     answer.cautions.map((text) => el("p.notice", text)),
     calculations.length > 0 && el("section.calculations", el("h3", "Calculations"), calculations.map(calculationView)),
     answer.coverage && coverageView(answer.coverage),
+    answer.tables.map((own) => (own.title === undefined ? verdictsView(own, onReview) : resultView(own))),
     !isQuotes && sources.length > 0 && sourcesView(sources),
     answer.related.length > 0 && relatedView(answer, (at) => open("related", at)),
     (answer.witness.length > 0 || steps.length > 0) && proofView(answer, steps, onCitation),
@@ -55,6 +62,27 @@ function coverageView({ chosen, read, matching, unsure, in_part, unread, not_see
   );
 }
 
+/** Its rows are drawn when it is first opened, since there may be thousands. */
+function foldedTable(label, draw, more) {
+  const details = el("details.verdicts", el("summary", label));
+  details.addEventListener("toggle", () => details.append(...present([draw(), more])), { once: true });
+  return details;
+}
+
+function verdictsView(review, onReview) {
+  const { columns, rows } = review;
+  const rowView = ({ name, cells }) => [name, ...columns.map((column) => {
+    const { value, status, reading } = cells[column.name];
+    return el("span", cellView(value, status, reading, column));
+  })];
+  const open = onReview && el("button.small", { onclick: () => onReview(review) }, "Open as a review");
+  return foldedTable(`The verdict on each of ${count(rows.length, "document")}`, () => table(["Document", ...columns.map((column) => column.question)], rows.map(rowView)), open);
+}
+
+function resultView({ title, columns, rows }) {
+  return foldedTable(`The result of a query, with ${count(rows.length, "row")}`, () => [el("pre", title), table(columns, rows.map((row) => columns.map((name) => asText(row[name]))))]);
+}
+
 const SOURCES_UNFOLDED = 6;
 
 function sourcesView(sources) {
@@ -73,7 +101,7 @@ function markedView({ quote, marked }) {
   return [letters.slice(0, marked[0]).join(""), el("mark", letters.slice(...marked).join("")), letters.slice(marked[1]).join("")];
 }
 
-function citationView(citation, number, onclick) {
+export function citationView(citation, number, onclick) {
   const heading = citation.heading.split(" > ").pop().trim();
   const place = present([placeOf(citation), heading !== citation.title && heading, citation.date]).join(" · ");
   const quote = el(/```|~~~|^\|/.test(citation.quote) ? "span.quoted.lines" : "span.quoted", markedView(citation));

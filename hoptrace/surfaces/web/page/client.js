@@ -1,5 +1,7 @@
 // Calls to the HTTP API.
-"use strict";
+
+import { el, empty } from "./dom.js";
+import { noteAdmission, signIn } from "./session.js";
 
 const UNREACHABLE = "The server cannot be reached. If this lasts, tell whoever runs it.";
 
@@ -11,7 +13,7 @@ function unreachable(error) {
 }
 
 /** One request. Nothing is cached, since Back would show the cached reply to whoever is signed in by then. */
-function sendRequest(path, token, { query = {}, json, ...options } = {}) {
+export function sendRequest(path, token, { query = {}, json, ...options } = {}) {
   const body = json ? { method: "POST", body: JSON.stringify(json) } : {};
   const headers = {
     "X-Hoptrace-Page": "1", // so that the server words its errors for the page
@@ -22,13 +24,13 @@ function sendRequest(path, token, { query = {}, json, ...options } = {}) {
   return fetch(`api/${path}?${new URLSearchParams(query)}`, { cache: "no-store", ...body, ...options, headers }).catch(unreachable);
 }
 
-async function errorOfReply(response) {
+export async function errorOfReply(response) {
   if (response.status === 413) return callError("That is more than the server takes at once.", 413);
   const reply = await response.json().catch(() => null);
   return callError(reply?.error?.message ?? `The server answered with status ${response.status}.`, response.status);
 }
 
-async function call(path, options) {
+export async function call(path, options) {
   for (;;) {
     const token = sessionStorage.getItem("token");
     const response = await sendRequest(path, token, options);
@@ -41,14 +43,14 @@ async function call(path, options) {
   }
 }
 
-const get = async (path, query) => (await call(path, { query })).json();
+export const get = async (path, query) => (await call(path, { query })).json();
 
 // A stream has sent its status before it fails, so its last event names the real one.
 const STATUS_OF_TYPE = { bad_request: 400, conflict: 409, bad_gateway: 502, service_unavailable: 503 };
 const streamedError = ({ message, type }) => callError(message, STATUS_OF_TYPE[type] ?? 500);
 
 /** Passes each `step` event to `onStep`, and returns the event that ends the stream. */
-async function stream(path, options, onStep) {
+export async function stream(path, options, onStep) {
   const reader = (await call(path, options)).body.pipeThrough(new TextDecoderStream()).getReader();
   let unread = "";
   for (;;) {
@@ -65,13 +67,13 @@ async function stream(path, options, onStep) {
   }
 }
 
-function nothingYet() {
+export function nothingYet() {
   const way = el("a", { href: "#documents" }, "Add documents");
   return empty("Nothing here yet", "This workspace has no documents and no graph.", way);
 }
 
 /** Returns a function that calls off the `act` which is about to happen. */
-function whileTyping(input, act) {
+export function whileTyping(input, act) {
   let timer;
   input.oninput = () => {
     clearTimeout(timer);

@@ -1,8 +1,9 @@
 // Graphs on a canvas, in the page's colours.
-"use strict";
+
+import { spoken } from "./dom.js";
 
 const LONGEST_LABEL = 44;
-const clipped = (text) => ([...text].length > LONGEST_LABEL ? `${[...text].slice(0, LONGEST_LABEL).join("")}…` : text);
+export const clipped = (text) => ([...text].length > LONGEST_LABEL ? `${[...text].slice(0, LONGEST_LABEL).join("")}…` : text);
 const labelLines = (node) => node.data("name").split("\n");
 const labelWidth = (node) => Math.min(128, 12 + 7.4 * Math.max(...labelLines(node).map((line) => line.length)));
 
@@ -30,13 +31,14 @@ function drawingStyle() {
     },
     "edge.backward": { "target-arrow-shape": "none", "source-arrow-shape": "triangle" },
     "edge.opposed": { "control-point-step-size": 120 }, // room for both labels
+    "edge.bent": { "curve-style": "unbundled-bezier", "control-point-distances": "data(bend)", "edge-distances": "node-position" },
     "edge.undirected": { "target-arrow-shape": "none" },
     "edge.loose": { "line-style": "dashed" },
   };
   return Object.entries(rules).map(([selector, style]) => ({ selector, style }));
 }
 
-function newDrawing(container, options = {}) {
+export function newDrawing(container, options = {}) {
   const drawing = cytoscape({ container, style: drawingStyle(), autounselectify: true, ...options });
   const restyle = () => drawing.destroyed() || drawing.style(drawingStyle());
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", restyle);
@@ -46,13 +48,13 @@ function newDrawing(container, options = {}) {
   return drawing;
 }
 
-function drawnNode(name, classes, data, detail = "") {
+export function drawnNode(name, classes, data, detail = "") {
   const isUnspaced = /\S{20}|[\u3000-\u9fff]{3}/.test(name);
   return { group: "nodes", data: { ...data, name: clipped(name) + (detail && `\n(${clipped(detail)})`) }, classes: [...classes, isUnspaced ? "unspaced" : ""] };
 }
 
 /** Steps from the question run left to right, or downward where the window is too narrow for that. */
-function drawPath(container, path, { onCitation, onHop }) {
+export function drawPath(container, path, { onCitation, onHop }) {
   const levels = [];
   for (const node of path.nodes) (levels[node.depth] ??= []).push(node.id);
   const widest = Math.max(...levels.map((level) => level.length));

@@ -1,8 +1,9 @@
 // Builds the tree that the server made of an answer's Markdown.
-"use strict";
+
+import { el } from "./dom.js";
 
 const MARKDOWN_TAGS = new Set("p br hr em strong code pre h3 blockquote ul ol thead tbody tr th td".split(" "));
-const STANDINGS = {
+export const STANDINGS = {
   calculated: ["Calculated", "marks a figure that code worked out from quoted numbers."],
   inferred: ["Inferred", "marks a conclusion that no source states in so many words."],
   disputed: ["Sources disagree", "marks a claim that another source contradicts."],
@@ -10,7 +11,7 @@ const STANDINGS = {
   unsourced: ["Not from the sources", "marks the chat model's own knowledge."],
 };
 
-function markdownView(nodes, onCitation) {
+export function markdownView(nodes, onCitation) {
   return nodes.map((node) => {
     if (typeof node === "string") return node;
     const { tag, value } = node;
@@ -26,4 +27,4 @@ function markdownView(nodes, onCitation) {
   });
 }
 
-const standingsIn = (nodes) => nodes.flatMap((node) => (node.tag === "standing" ? node.value : standingsIn(node.children ?? [])));
+export const standingsIn = (nodes) => nodes.flatMap((node) => (node.tag === "standing" ? node.value : standingsIn(node.children ?? [])));

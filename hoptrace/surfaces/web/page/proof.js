@@ -1,10 +1,12 @@
 // How an answer was found: the path, the hops with their Cypher, and the agents' steps.
-"use strict";
+
+import { asText, count, el, fileName, fill, present, spoken, table } from "./dom.js";
+import { drawPath } from "./drawing.js";
 
 const ROWS_SHOWN = 100;
 
 /** It is drawn when it is first opened, since a long conversation has many. */
-function proofView(answer, steps, onCitation) {
+export function proofView(answer, steps, onCitation) {
   const inside = el("div.stack");
   const hops = answer.witness.length;
   const summary = el("summary", hops ? `Path and Cypher: ${count(hops, "hop")}` : "What was tried");
@@ -31,7 +33,7 @@ function showProof(place, answer, steps, onCitation) {
   drawPath(drawing, answer.path, { onCitation, onHop });
 }
 
-const stepView = ({ step, detail }) => el("li", el("strong", spoken(step)), " ", detail);
+export const stepView = ({ step, detail }) => el("li", el("strong", spoken(step)), " ", detail);
 
 function usageView({ usage, seconds, route }) {
   const tags = [

@@ -1,5 +1,8 @@
 // Starts an answer that was saved as a file.
-"use strict";
+
+import { answerView } from "./answer.js";
+import { byId, el, fill } from "./dom.js";
+import { openSource } from "./source.js";
 
 const saved = JSON.parse(byId("saved").textContent);
 

@@ -1,5 +1,7 @@
 // Who is signed in. The token lasts as long as the tab, and a change of user loads the page afresh.
-"use strict";
+
+import { errorOfReply, get, sendRequest } from "./client.js";
+import { byId, el, fill } from "./dom.js";
 
 // Each sign-out starts a new visit. A page or an address from an earlier one is somebody else's.
 const currentVisit = () => sessionStorage.getItem("visit") ?? "";
@@ -7,7 +9,7 @@ const VISIT_AT_LOAD = currentVisit();
 let wasAdmitted = false;
 let signingIn = null;
 
-function noteAdmission() {
+export function noteAdmission() {
   wasAdmitted = true;
 }
 
@@ -27,7 +29,7 @@ function signOut(hint = "") {
 }
 
 /** Marks the address as this visit's. False where Back or Forward has led to an earlier visit's. */
-function claimHistoryEntry() {
+export function claimHistoryEntry() {
   const visit = currentVisit();
   if (visit !== VISIT_AT_LOAD || (visit && (history.state?.visit ?? visit) !== visit)) {
     startAfresh();
@@ -38,7 +40,7 @@ function claimHistoryEntry() {
 }
 
 /** Called on a 401. One prompt serves all the calls that wait for it. */
-function signIn() {
+export function signIn() {
   if (wasAdmitted || sessionStorage.getItem("token")) {
     signOut("You were signed out. Whoever runs the server can give you a new token.");
     return new Promise(() => {}); // the page is about to go, and the call must not be repeated as someone else
@@ -78,7 +80,7 @@ function signIn() {
   return signingIn;
 }
 
-function showAccount() {
+export function showAccount() {
   const show = (tenant) => fill(byId("account"),
     tenant && el("span.tag", { title: `Tenant: ${tenant}` }, el("span.unseen", "Tenant: "), tenant),
     sessionStorage.getItem("token") && el("button.small", { onclick: () => signOut() }, "Sign out"),

@@ -1,23 +1,24 @@
 // A source, opened beside the page with its span marked.
-"use strict";
 
-function placeOf(citation) {
+import { el, fileName, fill, load, present } from "./dom.js";
+
+export function placeOf(citation) {
   const isFile = citation.source === citation.document_id;
   const file = (isFile && citation.name) || fileName(citation.source || citation.document_id);
   const within = citation.page ? `page ${citation.page}` : citation.line && `line ${citation.line}`;
   return present([file, within || null]).join(", ");
 }
 
-const hasChanged = (citation, excerpt) => Boolean(citation.quote) && excerpt.quote !== citation.quote;
+export const hasChanged = (citation, excerpt) => Boolean(citation.quote) && excerpt.quote !== citation.quote;
 
 /** Opens an empty panel. Its `tools` and `notes` stay in view above its `body`. */
-function sourcePanel(citation) {
+export function sourcePanel(citation) {
   const [tools, notes, body] = [el("div.source-tools"), el("div.source-notes", { role: "status" }), el("div.source-body")];
   const name = citation.title || citation.name || fileName(citation.document_id);
   const place = placeOf(citation);
   const close = el("button.small", { onclick: () => dialog.close() }, "Close");
   const header = el("header", el("div", el("h2", name), place !== name && el("p.muted", place)), close);
-  const dialog = el("dialog.source", { ariaLabel: "Source" }, el("div", header, tools, notes, body));
+  const dialog = el("dialog.source", { ariaLabel: "Source" }, el("div", header, tools, notes, el("div.source-panes", body)));
   dialog.addEventListener("close", () => dialog.remove());
   dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
   document.body.append(dialog);
@@ -26,11 +27,11 @@ function sourcePanel(citation) {
 }
 
 /** `fetchExcerpt(around)` gives the text. Where it `canWiden`, the reader may ask for more of it. */
-function openSource(citation, fetchExcerpt, canWiden = false) {
+export function openSource(citation, fetchExcerpt, canWiden = false) {
   showSourceText(sourcePanel(citation).body, citation, fetchExcerpt, canWiden);
 }
 
-function showSourceText(body, citation, fetchExcerpt, canWiden) {
+export function showSourceText(body, citation, fetchExcerpt, canWiden) {
   const text = el("div.source-text", { tabIndex: 0, role: "region", ariaLabel: "Text of the source" });
   fill(body, text);
 

@@ -27,6 +27,12 @@ class Pages:
     text: str
 
 
+@dataclass(frozen=True, slots=True)
+class Indexing:
+    documents: int  # that cannot be asked yet
+    passages: int  # that wait for their vectors
+
+
 @router.get("/documents")
 def list_documents(
     workspace: CallersWorkspace,
@@ -40,16 +46,21 @@ def list_documents(
 
 
 @router.delete("/documents", status_code=204)
-async def remove(id: str, request: Request, workspace: CallersWorkspace) -> None:
-    """Removes a document, and all that rests on it alone."""
+async def remove(id: Annotated[list[str], Query()], request: Request, workspace: CallersWorkspace) -> None:
+    """Removes a document, and all that rests on it alone. `id` may be given several times."""
 
     def work(_: object) -> None:
         # Only an exact id: `Workspace.remove` would also take it for a path on the server.
-        if not views(workspace).listing(id):
+        if not all(map(views(workspace).listing, id)):
             raise HTTPException(404, NO_DOCUMENT)
         workspace.remove(id)
 
     await Job(request, request.app.state.writers, work).result()
+
+
+@router.get("/indexing", tags=["page"])
+def indexing(workspace: CallersWorkspace) -> Indexing:
+    return Indexing(*views(workspace).indexing())
 
 
 @router.get("/source")

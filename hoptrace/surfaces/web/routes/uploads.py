@@ -31,7 +31,9 @@ class GoAhead(BaseModel):
 
 async def _queue(request: Request, workspace: CallersWorkspace) -> UploadQueue:
     state = request.app.state
-    queue: UploadQueue = state.uploads.setdefault(workspace, UploadQueue(state.writers, state.upload_bytes))
+    queue: UploadQueue = state.uploads.setdefault(
+        workspace, UploadQueue(state.writers, state.upload_bytes, views(workspace))
+    )
     return queue
 
 

@@ -1,18 +1,22 @@
-// The Ask view: one conversation, and the box for its next question. Its address is #ask?c=ID&turn=NUMBER.
-"use strict";
+// The Ask view: one conversation, and the box for its next question. Its address is #ask?c=ID&turn=NUMBER&mark=MARK.
 
-const newId = () => Array.from(crypto.getRandomValues(new Uint8Array(9)), (byte) => byte.toString(16).padStart(2, "0")).join("");
-const addressOf = (id, turn) => `#ask?${new URLSearchParams({ c: id, ...(turn && { turn }) })}`;
-const pathOf = (id) => `conversations/${encodeURIComponent(id)}`;
+import { get, nothingYet } from "../client.js";
+import { byId, empty, fill, load, newId } from "../dom.js";
+import { setChoice } from "./choice.js";
+import { listConversations, showHead } from "./conversations.js";
+import { ask, nextTurns, recallUnanswered, showNextTurn } from "./next-turn.js";
+import { turnView } from "./turn.js";
 
-let openId = newId(); // of the conversation on screen
+export const addressOf = (id, place = {}) => `#ask?${new URLSearchParams({ c: id, ...place })}`;
+export const pathOf = (id) => `conversations/${encodeURIComponent(id)}`;
+
+export let openId = newId(); // of the conversation on screen
 let isBegun = false; // whether it has a question
 
-async function enterAsk(params) {
+export async function enterAsk(params) {
   const wanted = params.get("c");
   if (!wanted && !params.has("new") && isBegun) return location.replace(addressOf(openId));
   const isAnother = wanted ? wanted !== openId : isBegun;
-  if (isAnother) setChoice();
   [openId, isBegun] = [wanted ?? (isBegun ? newId() : openId), Boolean(wanted)];
   byId("earlier-toggle").ariaExpanded = "false";
   listConversations();
@@ -22,8 +26,35 @@ async function enterAsk(params) {
   if (isAnother) [byId("turns"), byId("conversation-head")].forEach((place) => fill(place));
   await showConversation(isAnother);
   const linked = params.get("turn") && byId(`turn-${params.get("turn")}`);
+  // A name may have been given to another conversation since the link was made.
+  if (linked && params.has("mark") && params.get("mark") !== linked.dataset.mark) return showGone();
   if (linked) linked.focus({ preventScroll: true });
   (linked || byId("turns").lastElementChild)?.scrollIntoView();
+}
+
+function goneView() {
+  [openId, isBegun] = [newId(), false];
+  fill(byId("conversation-head"));
+  return empty("No such conversation", "It may have been deleted, or be someone else's. Ask a question to begin another.");
+}
+
+const showGone = () => load(byId("turns"), () => null, goneView);
+
+/** Gives the conversation on screen its address, with its first question. */
+export function beginConversation() {
+  if (isBegun) return;
+  isBegun = true;
+  history.replaceState(history.state, "", addressOf(openId));
+  load(byId("turns"), () => null, () => null);
+}
+
+/** Asks in a new conversation, from another view. */
+export function askOf(chosen, names, question) {
+  setChoice(chosen, names);
+  [openId, isBegun] = [newId(), true];
+  [byId("turns"), byId("conversation-head")].forEach((place) => fill(place));
+  location.hash = addressOf(openId);
+  ask(question);
 }
 
 function showWelcome() {
@@ -33,7 +64,7 @@ function showWelcome() {
   load(byId("turns"), isEmpty, (nothing) => (nothing ? nothingYet() : empty("Every answer shows its proof", welcome)));
 }
 
-function showConversation(takesChoice) {
+export function showConversation(takesChoice) {
   const id = openId;
   // Until its first answer, the server does not know it.
   const fetchIt = () => get(pathOf(id)).catch((error) => {
@@ -41,9 +72,7 @@ function showConversation(takesChoice) {
   });
   return load(byId("turns"), fetchIt, (conversation) => {
     if (!conversation) {
-      if (nextTurns.has(id)) return null;
-      [openId, isBegun] = [newId(), false];
-      return empty("No such conversation", "It may have been deleted, or be someone else's. Ask a question to begin another.");
+      return nextTurns.has(id) || recallUnanswered(id) ? null : goneView();
     }
     const last = conversation.turns.at(-1);
     if (takesChoice) setChoice(last.choice, last.names);
@@ -74,11 +103,13 @@ byId("ask-form").onsubmit = (event) => {
 byId("ask-button").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
 byId("question").oninput = (event) => setQuestion(event.target.value);
 byId("question").onkeydown = (event) => {
-  if (event.key === "Escape") nextTurns.get(openId)?.stop();
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();
   byId("ask-form").requestSubmit();
 };
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && !byId("view-ask").hidden && !document.querySelector("dialog[open]")) nextTurns.get(openId)?.stop();
+});
 // In a narrow window these fold away.
 for (const toggle of [byId("earlier-toggle"), byId("options-toggle")]) {
   toggle.addEventListener("click", () => (toggle.ariaExpanded = String(toggle.ariaExpanded !== "true")));

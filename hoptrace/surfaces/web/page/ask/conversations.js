@@ -1,10 +1,14 @@
 // The list of conversations, and renaming and deleting the open one.
-"use strict";
+
+import { call, get, whileTyping } from "../client.js";
+import { byId, cancelButton, el, failure, fill, load, promptWith } from "../dom.js";
+import { addressOf, openId, pathOf } from "./ask.js";
+import { forgetNextTurn, nextTurns } from "./next-turn.js";
 
 const CONVERSATIONS_AT_ONCE = 30;
 let conversationsShown = CONVERSATIONS_AT_ONCE;
 
-async function listConversations() {
+export async function listConversations() {
   const [place, search] = [byId("conversations"), byId("conversation-search")];
   const focused = [...place.querySelectorAll("a, button")].indexOf(document.activeElement);
   await load(place, () => get("conversations", { q: search.value, limit: conversationsShown }), ({ conversations, total }) => {
@@ -21,7 +25,7 @@ function conversationLink({ name: id, title, updated }) {
   return el("li", el("a", { href: addressOf(id), title, ariaCurrent: id === openId ? "true" : null }, el("span", title), el("span.muted", when)));
 }
 
-function showHead({ name: id, title }) {
+export function showHead({ name: id, title }) {
   const path = pathOf(id);
   const problem = el("div");
   const guarded = (work) => () => (fill(problem), work().catch((error) => fill(problem, failure(error))));
@@ -40,7 +44,7 @@ function showHead({ name: id, title }) {
     if (!(await promptWith("Delete this conversation?", el("p", `“${title}” and its answers go for good. No document does.`), buttons))) return;
     nextTurns.get(id)?.stop();
     await call(path, { method: "DELETE" });
-    nextTurns.delete(id);
+    forgetNextTurn(id);
     location.replace("#ask?new");
   }
 

@@ -1,10 +1,17 @@
 // A question that has no answer yet: its progress, or why it failed.
-"use strict";
+
+import { get, nothingYet, stream } from "../client.js";
+import { byId, el, failure, fill, loading } from "../dom.js";
+import { stepView } from "../proof.js";
+import { beginConversation, openId, pathOf, showConversation } from "./ask.js";
+import { choice, choiceNames, setChoice } from "./choice.js";
+import { listConversations } from "./conversations.js";
+import { turnView } from "./turn.js";
 
 const WAITS = ["retry", "rate_limit"];
-const nextTurns = new Map(); // by conversation, so that a question goes on while another is read
+export const nextTurns = new Map(); // by conversation, so that a question goes on while another is read
 
-function showNextTurn() {
+export function showNextTurn() {
   const next = nextTurns.get(openId);
   fill(byId("next-turn"), next?.view);
   byId("ask-button").ariaDisabled = String(Boolean(next?.isRunning));
@@ -12,14 +19,11 @@ function showNextTurn() {
 }
 
 /** Unless it `follows`, the question is taken as it stands. */
-async function ask(question, follows = true) {
+export async function ask(question, follows = true) {
   const id = openId;
   if (nextTurns.get(id)?.isRunning) return;
-  if (!isBegun) {
-    isBegun = true;
-    history.replaceState(history.state, "", addressOf(id));
-    load(byId("turns"), () => null, () => null);
-  }
+  beginConversation();
+  sessionStorage.setItem(`unanswered ${id}`, JSON.stringify({ question, choice, choiceNames }));
   const controller = new AbortController();
   const progress = progressView(() => controller.abort());
   const card = el("div.card.stack", progress.view);
@@ -35,7 +39,7 @@ async function ask(question, follows = true) {
   };
   try {
     const turn = await stream(`${pathOf(id)}/turns`, { json, signal: controller.signal }, progress.onStep);
-    nextTurns.delete(id);
+    forgetNextTurn(id);
     if (id === openId) showAnswered(id, turn);
   } catch (error) {
     Object.assign(next, { isRunning: false, reconsider: failedView(card, error, () => ask(question, follows)) });
@@ -44,6 +48,23 @@ async function ask(question, follows = true) {
   if (id === openId) showNextTurn();
   if (document.activeElement === document.body) byId("question").focus({ preventScroll: true });
   listConversations();
+}
+
+export function forgetNextTurn(id) {
+  nextTurns.delete(id);
+  sessionStorage.removeItem(`unanswered ${id}`);
+}
+
+/** Offers again a first question that a reload found without an answer. Returns whether there is one. */
+export function recallUnanswered(id) {
+  const kept = JSON.parse(sessionStorage.getItem(`unanswered ${id}`));
+  if (!kept) return false;
+  const card = el("div.card.stack");
+  const reconsider = failedView(card, { name: "AbortError" }, () => ask(kept.question));
+  nextTurns.set(id, { view: el("article.turn", el("h2.question", kept.question), card), isRunning: false, stop() {}, reconsider });
+  setChoice(kept.choice, kept.choiceNames);
+  showNextTurn();
+  return true;
 }
 
 async function showAnswered(id, turn) {

@@ -1,21 +1,37 @@
 // A question with its answer, and the ways to pass it on.
-"use strict";
 
-function turnView(id, turn) {
+import { answerView } from "../answer.js";
+import { choiceInWords } from "../choosing.js";
+import { call } from "../client.js";
+import { openSpan } from "../documents/viewer.js";
+import { asFileName, download, el, present, promptWith } from "../dom.js";
+import { openAsReview } from "../review/review.js";
+import { placeOf } from "../source.js";
+import { addressOf, pathOf } from "./ask.js";
+import { ask } from "./next-turn.js";
+
+export function turnView(id, turn) {
   const { answer, question, number } = turn;
   const open = (list, at) => openSpan(answer[list][at]);
   const limits = present([choiceInWords(turn.choice, turn.names), turn.as_of && `as of ${turn.as_of}`]);
   const asTyped = el("button.link", { onclick: () => ask(question, false) }, "Ask it as typed");
   const isRewritten = answer.question !== question;
-  return el("article.turn", { id: `turn-${number}`, tabIndex: -1 },
+  const onReview = (review) => openAsReview(review, question, turn.choice);
+  const view = el("article.turn", { id: `turn-${number}`, tabIndex: -1 },
     el("h2.question", question),
     limits.length > 0 && el("p.muted.limits", `Only ${limits.join(", ")}`),
     isRewritten && el("p.muted.understood", `Understood as: ${answer.question} `, number > 1 && asTyped),
-    answerView(answer, open, { steps: turn.steps, actions: actionsView(id, turn) }),
+    answerView(answer, open, { steps: turn.steps, actions: actionsView(id, turn), onReview }),
   );
+  view.dataset.mark = markOf(turn);
+  return view;
 }
 
-function actionsView(id, { number, answer }) {
+/** Tells a turn from another in the same place, and gives none of its words away. */
+const markOf = ({ question, seconds }) => [...`${question} ${seconds}`].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) >>> 0, 0).toString(36);
+
+function actionsView(id, turn) {
+  const { number, answer } = turn;
   const said = el("span.muted", { role: "status" });
   function action(label, work) {
     async function onclick() {
@@ -26,7 +42,7 @@ function actionsView(id, { number, answer }) {
   }
   return el("div.row.wraps",
     action("Copy", () => copy(withSources(answer), "Copied, with its sources.")),
-    action("Copy link", () => copy(new URL(addressOf(id, number), location).href, "Link copied.")),
+    action("Copy link", () => copy(new URL(addressOf(id, { turn: number, mark: markOf(turn) }), location).href, "Link copied.")),
     action("Save as HTML", () => saveAnswer(id, number, answer.question)),
     said,
   );
@@ -59,8 +75,6 @@ async function copy(text, done) {
 }
 
 async function saveAnswer(id, number, question) {
-  const href = URL.createObjectURL(await (await call(`${pathOf(id)}/turns/${number}/file`)).blob());
-  el("a", { href, download: `${question.replace(/[^\p{L}\p{N}]+/gu, " ").trim().slice(0, 60) || "answer"}.html` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60000);
+  download(await (await call(`${pathOf(id)}/turns/${number}/file`)).blob(), `${asFileName(question, "answer")}.html`);
   return "Saved.";
 }

@@ -1,5 +1,8 @@
 // Takes files that are chosen or dropped, and sends them to the server in lots, one after another.
-"use strict";
+
+import { call, get } from "../client.js";
+import { byId, count, el, failure, loading } from "../dom.js";
+import { clearUploadNews, showUploadNote, watchUploads } from "./uploads.js";
 
 const FILES_PER_LOT = 500;
 const BYTES_AROUND_A_FILE = 4096; // its name and headers, in the request
@@ -78,7 +81,7 @@ function takeChosen(input) {
   return files.filter(({ path }) => !path.split("/").slice(1).some((name) => NO_DOCUMENT_NAME.test(name)));
 }
 
-function chooseReplacement(id) {
+export function chooseReplacement(id) {
   const input = byId("replacement");
   input.onchange = () => {
     if (!input.files.length) return;

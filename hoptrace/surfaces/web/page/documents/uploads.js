@@ -1,5 +1,8 @@
 // The uploads that the server holds: their progress, their questions, and how they ended.
-"use strict";
+
+import { call, get } from "../client.js";
+import { byId, count, el, failure, fill } from "../dom.js";
+import { shortPath, showDocuments, watchIndexing } from "./documents.js";
 
 const UPLOAD_POLL_MS = 400;
 const LINES_IN_VIEW = 5;
@@ -15,7 +18,7 @@ const uploadPoll = { turn: 0 };
 const isMoving = ({ stage }) => stage === "queued" || stage === "working";
 const lotName = ({ name, files }) => (files > 1 ? `${name} and ${count(files - 1, "other file")}` : name);
 
-async function watchUploads() {
+export async function watchUploads() {
   clearTimeout(uploadPoll.timer);
   const turn = ++uploadPoll.turn;
   const again = (wait) => (uploadPoll.timer = setTimeout(() => byId("drop").checkVisibility() && watchUploads(), wait));
@@ -34,6 +37,7 @@ async function watchUploads() {
     if (!dismissedUploads.delete(id) && upload.stage !== "done") showUploadNote(el("p.notice", `The server no longer has ${lotName(upload)}. If it is not listed, add it again.`));
   }
   if (uploads.map(showUpload).some(Boolean)) showDocuments();
+  watchIndexing();
   if (uploads.some(isMoving)) again(UPLOAD_POLL_MS);
 }
 
@@ -60,7 +64,7 @@ function removeLot(card) {
 }
 
 /** A card that the server knows nothing of. */
-function showUploadNote(content) {
+export function showUploadNote(content) {
   const card = el("div.card.lot", el("div.row", content, el("button.small", { onclick: () => removeLot(card) }, "Dismiss")));
   card.classList.toggle("news", content.matches(".good"));
   byId("upload").append(card);
@@ -69,7 +73,7 @@ function showUploadNote(content) {
 }
 
 /** What went well is old news once something else is begun. Failures stay until they are dismissed. */
-function clearUploadNews(but) {
+export function clearUploadNews(but) {
   for (const card of byId("upload").querySelectorAll(".news")) if (card !== but) removeLot(card);
   for (const { upload } of uploadCards.values()) {
     if (upload.report && !upload.report.failures.length && !upload.report.pending && !(upload.stopped && upload.report.changed)) dismissUpload(upload);

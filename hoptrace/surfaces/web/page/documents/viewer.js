@@ -1,19 +1,28 @@
 // A source with a server behind it: the real page of a PDF, the text, and the original to download.
-"use strict";
+
+import { call, get } from "../client.js";
+import { download, el, fill, load, loading } from "../dom.js";
+import { hasChanged, showSourceText, sourcePanel } from "../source.js";
 
 const MARK_NOTES = {
   none: "The quote could not be located on this page, so nothing is marked. Text shows it.",
   part: "Only part of the quote could be located on the page. Text shows all of it.",
 };
 
-async function openSpan(span) {
+/** `bar` stands above the source. */
+export async function openSpan(span, bar) {
   const { document_id, start = 0, end = 0 } = span;
   const panel = sourcePanel(span);
+  if (bar) panel.tools.before(bar);
   // The server refuses a span that lies past the end of a document that has shrunk.
   const fetchExcerpt = (around) => get("source", { document_id, start, end, around }).catch((error) => {
     if (error.status !== 400) throw error;
   });
   const showText = () => showSourceText(panel.body, span, fetchExcerpt, true);
+  const showSection = ({ start, title }) => {
+    const fetchSection = (around) => get("source", { document_id, start, end: Math.min(start + title.length, excerpt.length), around });
+    showSourceText(panel.body, { document_id }, fetchSection, true);
+  };
   const note = (text) => fill(panel.notes, text && el("p.notice", text));
 
   fill(panel.body, loading("Loading"));
@@ -25,11 +34,12 @@ async function openSpan(span) {
     return showText(); // which says what is wrong, and offers another try
   }
   if (!excerpt || hasChanged(span, excerpt)) return showText();
-  const save = () => downloadOriginal(document_id, original.name).catch((error) => note(error.message));
-  const download = original.name && el("button.small.download", { ariaLabel: "Download the original", onclick: save }, "Download");
+  const save = () => call("original", { query: { document_id } }).then(async (reply) => download(await reply.blob(), original.name), (error) => note(error.message));
+  const saveButton = original.name && el("button.small.download", { ariaLabel: "Download the original", onclick: save }, "Download");
   if (!original.pages) {
-    fill(panel.tools, download);
+    fill(panel.tools, saveButton);
     note(original.note && `${original.note} This is the text as it was indexed.`);
+    offerOutline(span, panel, showSection);
     return showText();
   }
 
@@ -41,8 +51,24 @@ async function openSpan(span) {
     note("");
     showText();
   }
-  fill(panel.tools, el("div.row", { role: "group", ariaLabel: "Show as" }, asPage, asText), pages.controls, download);
+  fill(panel.tools, el("div.row", { role: "group", ariaLabel: "Show as" }, asPage, asText), pages.controls, saveButton);
   choose(true);
+  offerOutline(span, panel, (section) => (pages.controls.hidden || !section.page ? showSection(section) : pages.turnTo(section.page)));
+}
+
+/** Beside the source. It starts open where a whole document was asked for, and there is room. */
+async function offerOutline({ document_id, end }, panel, goTo) {
+  const sections = await get("outline", { document_id }).catch(() => []);
+  if (sections.length < 2) return;
+  const isWide = () => matchMedia("(min-width: 641px)").matches;
+  const entry = (section) => el(`li.level-${Math.min(section.level, 4)}`,
+    el("button.link", { onclick: () => (show(isWide()), goTo(section)) }, section.title), el("span.muted", section.page));
+  const outline = el("nav.outline", { ariaLabel: "Outline" }, el("ul", sections.map(entry)));
+  const toggle = el("button.small", { onclick: () => show(outline.hidden) }, "Outline");
+  const show = (isShown) => ([outline.hidden, toggle.ariaPressed] = [!isShown, isShown]);
+  show(!end && isWide());
+  panel.body.before(outline);
+  panel.tools.prepend(toggle);
 }
 
 function pageViewer(document_id, original, isQuote, panel) {
@@ -84,7 +110,7 @@ function pageViewer(document_id, original, isQuote, panel) {
     sheets.scrollTop = 0;
     reveal();
   }
-  return { show, controls: el("div.row.pager", previous, number, el("span.muted", `of ${original.pages.toLocaleString("en")}`), next, zoom) };
+  return { show, turnTo, controls: el("div.row.pager", previous, number, el("span.muted", `of ${original.pages.toLocaleString("en")}`), next, zoom) };
 }
 
 /** Fetched, since an image's own request could not carry the token. */
@@ -100,10 +126,4 @@ function spotView({ box: [left, top, right, bottom] }) {
   const shares = { left, top, width: right - left, height: bottom - top };
   for (const [name, share] of Object.entries(shares)) spot.style[name] = `${share * 100}%`;
   return spot;
-}
-
-async function downloadOriginal(document_id, name) {
-  const href = URL.createObjectURL(await (await call("original", { query: { document_id } })).blob());
-  el("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

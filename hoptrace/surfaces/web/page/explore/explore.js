@@ -1,11 +1,18 @@
 // The Explore view. Each step reads all that it shows again, so nothing outlasts its document.
-"use strict";
+
+import { get, nothingYet, whileTyping } from "../client.js";
+import { byId, el, empty, failure, fill, load, loading } from "../dom.js";
+import { showCorrections } from "./correcting.js";
+import { factsView } from "./facts.js";
+import { drawTrail } from "./map.js";
+import { amendPlace, explorePlace, isExploring, openNode, TIES_PER_PAGE } from "./place.js";
+import { showTree } from "./tree.js";
 
 const shownIn = new Map(); // by element: the request and the reply that it shows, as JSON
 let exploreTurn = 0;
 
 /** Like `load`, but it leaves `place` alone, and so the focus in it, where `request` has the same reply again. */
-async function refresh(place, request, draw) {
+export async function refresh(place, request, draw) {
   const fetch = () => get(...request);
   const shown = shownIn.get(place);
   if (shown?.request === JSON.stringify(request)) {
@@ -19,10 +26,10 @@ async function refresh(place, request, draw) {
   });
 }
 
-const nodeLabel = (node) => [node.name, node.detail && el("span.detail", ` (${node.detail})`)];
-const nodeChip = (node) => el("button", { title: node.label, onclick: () => openNode(node, true) }, nodeLabel(node));
+export const nodeLabel = (node) => [node.name, node.detail && el("span.detail", ` (${node.detail})`)];
+export const nodeChip = (node) => el("button", { title: node.label, onclick: () => openNode(node, true) }, nodeLabel(node));
 
-function enterExplore() {
+export function enterExplore() {
   const { q, trail } = explorePlace();
   stopTyping();
   amendPlace({});
@@ -30,15 +37,16 @@ function enterExplore() {
   if (!trail.length && !byId("view-explore").contains(document.activeElement)) byId("node-search").focus();
   findNodes();
   showTree();
+  showCorrections();
   showTrail();
 }
 
 /** Documents may be removed before the view is next seen. */
-function leaveExplore() {
+export function leaveExplore() {
   exploreTurn++;
   stopTyping();
   shownIn.clear();
-  for (const id of ["matches", "tree", "facts", "explore-notice"]) fill(byId(id));
+  for (const id of ["matches", "tree", "corrections", "facts", "explore-notice"]) fill(byId(id));
   drawTrail([]);
 }
 
@@ -97,7 +105,7 @@ async function showTrail(focusedTie) {
   else if (hadFocus) (facts.querySelector("h2, button") ?? byId("node-search")).focus({ preventScroll: true });
 }
 
-function showMoreTies(listed) {
+export function showMoreTies(listed) {
   const { trail } = explorePlace();
   trail.at(-1).shown = listed + TIES_PER_PAGE;
   amendPlace({ trail });

@@ -1,7 +1,10 @@
 // The drawing of the nodes that were opened, with their neighbours.
-"use strict";
 
-let exploreMap = null;
+import { byId, spoken } from "../dom.js";
+import { clipped, drawnNode, newDrawing } from "../drawing.js";
+import { nodeId, openNode } from "./place.js";
+
+export let exploreMap = null;
 
 const isMapNarrow = () => byId("map").clientWidth < 500;
 
@@ -38,7 +41,7 @@ function trailElements(steps) {
   return [...[...nodes].map(([id, node]) => drawnNode(node.name, [], { id, node }, node.detail)), ...edges];
 }
 
-function drawTrail(steps) {
+export function drawTrail(steps) {
   byId("map-card").hidden = !steps.length;
   if (!steps.length) return void exploreMap?.elements().remove();
   if (!exploreMap) {
@@ -58,6 +61,7 @@ function drawTrail(steps) {
     spreadOut();
   }
   separate();
+  clearEdges();
   exploreMap.resize();
   fitMap();
 }
@@ -98,6 +102,46 @@ function separate() {
     }
   }
   for (const { node, x, y } of boxes) node.position({ x, y });
+}
+
+/** An edge that runs under a node seems to end there, so the node steps aside or the edge bends round it. */
+function clearEdges() {
+  const edges = exploreMap.edges().filter((edge) => !edge.isLoop());
+  for (let pass = 0; pass < 12; pass++) {
+    const crossed = [];
+    for (const edge of edges) for (const node of nodesUnder(edge, 0)) crossed.push([edge, node]);
+    if (!crossed.length) return;
+    for (const [edge, node] of crossed) {
+      const [{ x, y }, from, across] = [node.position(), edge.source().position(), normalOf(edge)];
+      const side = Math.sign((x - from.x) * across.x + (y - from.y) * across.y) || 1;
+      node.shift({ x: side * 14 * across.x, y: side * 14 * across.y });
+    }
+    separate();
+  }
+  for (const edge of edges.filter((own) => nodesUnder(own, 0).length)) {
+    const bends = [1, 2, 3, 4, 5, 6, 8, 10].flatMap((step) => [40 * step, -40 * step]);
+    const bend = bends.reduce((best, own) => (nodesUnder(edge, own).length < nodesUnder(edge, best).length ? own : best), 0);
+    edge.data("bend", bend).addClass("bent");
+  }
+}
+
+function normalOf(edge) {
+  const [from, to] = [edge.source().position(), edge.target().position()];
+  const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
+  return { x: (from.y - to.y) / length, y: (to.x - from.x) / length };
+}
+
+/** The other nodes that it would touch, with its middle pulled `bend` to one side. */
+function nodesUnder(edge, bend) {
+  const [from, to, across] = [edge.source().position(), edge.target().position(), normalOf(edge)];
+  const points = Array.from({ length: 41 }, (_, step) => {
+    const [share, aside] = [step / 40, 2 * bend * (step / 40) * (1 - step / 40)];
+    return { x: from.x + share * (to.x - from.x) + aside * across.x, y: from.y + share * (to.y - from.y) + aside * across.y };
+  });
+  return exploreMap.nodes().difference(edge.connectedNodes()).filter((node) => {
+    const [{ x, y }, wide, high] = [node.position(), node.outerWidth() / 2 + 4, node.outerHeight() / 2 + 4];
+    return points.some((point) => Math.abs(point.x - x) < wide && Math.abs(point.y - y) < high);
+  });
 }
 
 function fitMap() {

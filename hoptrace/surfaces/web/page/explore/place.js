@@ -1,14 +1,15 @@
 // The place in Explore, which the address holds: the search text, the nodes that were opened (the last is
 // the one listed), how many of its connections are listed, and the communities that are open.
-"use strict";
 
-const TIES_PER_PAGE = 16;
+import { byId } from "../dom.js";
+
+export const TIES_PER_PAGE = 16;
 const LONGEST_TRAIL = 5; // of opened nodes; more would make the drawing unreadable
 
-const nodeId = (node) => JSON.stringify([node.label, node.key]);
-const isExploring = () => !byId("view-explore").hidden;
+export const nodeId = (node) => JSON.stringify([node.label, node.key]);
+export const isExploring = () => !byId("view-explore").hidden;
 
-function explorePlace() {
+export function explorePlace() {
   const params = new URLSearchParams(location.hash.replace(/^[^?]*/, ""));
   const [labels, shown] = [params.getAll("label"), params.getAll("shown")];
   const trail = params.getAll("key").map((key, at) => ({
@@ -29,14 +30,14 @@ function exploreAddress(change) {
 }
 
 /** Changes the address without a new step for Back. The top bar's link then leads to the same place. */
-function amendPlace(change) {
+export function amendPlace(change) {
   if (!isExploring()) return;
   history.replaceState(history.state, "", exploreAddress(change));
   document.querySelector(".bar nav a[href^='#explore']").href = location.hash;
 }
 
 /** A new step for Back. The node joins the drawing, or starts one `afresh`. */
-function openNode(node, afresh = false) {
+export function openNode(node, afresh = false) {
   const { trail } = explorePlace();
   const isSame = (step) => nodeId(step) === nodeId(node);
   const step = trail.find(isSame) ?? { label: node.label, key: node.key, shown: TIES_PER_PAGE };

@@ -1,10 +1,16 @@
 // The community tree. A community is fetched when it is opened.
-"use strict";
+
+import { get } from "../client.js";
+import { byId, count, el, fill, load } from "../dom.js";
+import { clipped } from "../drawing.js";
+import { nodeChip, refresh } from "./explore.js";
+import { withoutMarkdown } from "./facts.js";
+import { amendPlace, explorePlace } from "./place.js";
 
 const MEMBERS_SHOWN = 60;
 const SUMMARY_SHOWN = 180; // characters, until the reader asks for more
 
-async function showTree() {
+export async function showTree() {
   await refresh(byId("tree"), ["communities"], ([root, ...children]) => {
     if (!root) return el("p.muted", "This graph has no communities.");
     return (children.length ? children : [root]).map(communityView);
@@ -49,12 +55,15 @@ function communitySummary(text) {
 
 function openCommunityView({ community, summary, children, members, nodes, may_be_written }) {
   const left = members.length - MEMBERS_SHOWN;
+  // A short form and its full name are two members, and one node.
+  const merged = children.length ? 0 : Math.min(members.length, MEMBERS_SHOWN) - nodes.length;
   const write = () => load(view.parentNode, () => fetchCommunity(community.id, true), openCommunityView);
   const view = el("div.stack",
     communitySummary(withoutMarkdown(summary.text)),
     may_be_written && el("div", el("button.small", { onclick: write }, "Write a summary (one call to the chat model)")),
     el("div", children.map(communityView)),
-    el("div.chips", nodes.map(nodeChip), left > 0 && el("span.muted", `and ${left.toLocaleString("en")} more`)),
+    el("div.chips", nodes.map(nodeChip), left > 0 && el("span.muted", `and ${left.toLocaleString("en")} more`),
+      merged > 0 && el("span.muted", `and ${count(merged, "other form")} of these names`)),
   );
   return view;
 }

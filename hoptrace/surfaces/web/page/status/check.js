@@ -1,5 +1,8 @@
 // The check of a workspace's stores.
-"use strict";
+
+import { call } from "../client.js";
+import { byId, count, el, failure, fill, loading } from "../dom.js";
+import { capitalised, showStatusFigures } from "./status.js";
 
 const CHECKED_PARTS = {
   ledger: "The documents and all that was read from them. Everything else is made from it.",
@@ -10,7 +13,7 @@ const CHECKED_PARTS = {
   "conversation file": "Holds the conversations of this page.",
   "anchor index": "Finds nodes by their names.",
 };
-let isChecking = false;
+export let isChecking = false;
 
 function checkView({ subject, problem }) {
   const wayOut = subject === "ledger" ? "restore it from a copy" : "rebuild it, which loses no document";

@@ -1,5 +1,8 @@
 // The Status view: each figure, with what it means.
-"use strict";
+
+import { get } from "../client.js";
+import { byId, count, el, fileName, fill, load, table } from "../dom.js";
+import { isChecking } from "./check.js";
 
 const STATUS_FIGURES = {
   Contents: {
@@ -30,7 +33,7 @@ const STATUS_FIGURES = {
   },
 };
 
-const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 function figureView(label, amount, meaning, isWords = false) {
   return el("div", el("dt", label), el(isWords ? "dd.amount.words" : "dd.amount", amount), el("dd.muted", meaning));
@@ -71,7 +74,7 @@ function latencyView(latency) {
   ];
 }
 
-function showStatusFigures() {
+export function showStatusFigures() {
   load(byId("status-figures"), () => get("status"), (status) => {
     const card = (title, ...content) => el("section.card", el("h2", title), content);
     // The other kind of workspace's zeros would only mislead.
@@ -90,7 +93,7 @@ function showStatusFigures() {
   });
 }
 
-function enterStatus() {
+export function enterStatus() {
   if (!isChecking) fill(byId("check-results")); // the workspace may have changed since
   showStatusFigures();
 }
