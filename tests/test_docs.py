@@ -5,6 +5,7 @@ import shlex
 from contextlib import ExitStack
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from hoptrace import Workspace
@@ -105,6 +106,31 @@ def test_a_pages_commands_run_in_order(name, tmp_path, capsys, monkeypatch):
         for command in ["hoptrace index docs/", *runnable]:
             outcome = in_process(capsys, *(an_id(command) if a == "ID" else a for a in arguments_of(command)))
             assert outcome.status == 0, f"{command}\n{outcome.err}"
+
+
+def test_the_tutorial_runs_and_prints_what_it_shows(capsys, monkeypatch):
+    Path("examples").symlink_to(ROOT / "examples")
+    page, printed = ROOT / "docs" / "tutorial.md", ""
+    reviewer = Script(
+        ColumnsReply=columns_like(
+            law={"type": "entity"}, audit={"type": "boolean"}, notice={"type": "number"}
+        ),
+        CellsReply=cells_by(
+            law="(Germany|New York|England)", audit="may (?:audit|inspect)", notice=r"on (\d+) days"
+        ),
+    )
+    with ChatServer(reviewer) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        for command in commands(page):
+            if " review " in command:
+                monkeypatch.setenv("HOPTRACE_MODEL", "scripted")
+            outcome = in_process(capsys, *arguments_of(command))
+            assert outcome.status == 0, f"{command}\n{outcome.err}"
+            printed += outcome.out
+
+    assert all(shown.strip() in printed for shown in blocks(page, "text")) and outcome.out.split()[-1] == "2"
+    rows = list(openpyxl.load_workbook("deals.xlsx").active.values)
+    assert [row[10] for row in rows[1:]] == ["found", "found", "found", "absent", "found"]
 
 
 def an_id(command):

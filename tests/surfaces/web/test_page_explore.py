@@ -219,9 +219,11 @@ def test_a_real_filing_is_explored_at_phone_width(page, shared_data):
 
 
 EDGES_UNDER_NODES = """edges().filter((edge) => !edge.isLoop()).toArray().flatMap((edge) => {
-  const [a, c, b] = [edge.sourceEndpoint(), edge.controlPoints()?.[0] ?? edge.midpoint(), edge.targetEndpoint()];
+  const [a, b] = [edge.sourceEndpoint(), edge.targetEndpoint()];
+  const c = edge.controlPoints()?.[0] ?? edge.midpoint();
   const at = (t, axis) => (1 - t) ** 2 * a[axis] + 2 * t * (1 - t) * c[axis] + t ** 2 * b[axis];
-  const covers = ({x1, x2, y1, y2}, t) => x1 < at(t, 'x') && at(t, 'x') < x2 && y1 < at(t, 'y') && at(t, 'y') < y2;
+  const covers = (box, t) =>
+    box.x1 < at(t, 'x') && at(t, 'x') < box.x2 && box.y1 < at(t, 'y') && at(t, 'y') < box.y2;
   return exploreMap.nodes().difference(edge.connectedNodes()).filter((node) =>
     [...Array(50).keys()].some((step) => covers(node.boundingBox({includeLabels: false}), step / 49))
   ).map((node) => node.data('name'));
