@@ -53,7 +53,11 @@ class FollowTool(Tool):
         schema, counted, lines = self.ledger.schemas.shown(), self._relations(), []
         for name, count, subject, object in counted[:RELATIONS_SHOWN]:
             type = schema.find("attribute" if object == "value" else "relation", name)
-            said = [f"{subject}>{object}", type and type.learned and type.description, f"x{count}"]
+            said = [
+                f"{subject}>{object}",
+                type and type.learned and not type.is_held and type.description,
+                f"x{count}",
+            ]
             lines.append(f"{name} ({', '.join(own for own in said if isinstance(own, str) and own)})")
         more = f", and {len(counted) - len(lines)} rarer ones" if counted[len(lines) :] else ""
         return f"The graph's relations: {'; '.join(lines)}{more}."

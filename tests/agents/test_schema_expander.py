@@ -5,7 +5,7 @@ from langgraph.types import Command
 
 from tests.support.chat_server import ChatServer
 from tests.support.scripted_builder import is_extraction, scripted_builder
-from tests.support.typed_graph import facts, notes, workspace
+from tests.support.typed_graph import notes, workspace
 
 FIRST = notes(a="Ada founded Acme. Acme sponsors Rovers.")
 SECOND = notes(b="Bolt sponsors United.")
@@ -16,6 +16,14 @@ SPONSORED = ("Acme", "sponsors", "Rovers")
 def server():
     with ChatServer(partial(scripted_builder, synonyms={"backs": "sponsors"})) as server:
         yield server
+
+
+def facts(kb):
+    """Those inside the schema."""
+    query = (
+        "MATCH (a:Entity)-[f:FACT]->(b:Entity) WHERE NOT f.outside_schema RETURN a.name, f.relation, b.name"
+    )
+    return [tuple(row.values()) for row in kb.cypher(query).rows]
 
 
 def learned(kb):
@@ -74,7 +82,7 @@ def test_a_new_type_waits_at_an_interrupt_for_the_users_word(server, accepted):
         assert kb.index(FIRST + SECOND).waiting_types == ("sponsors",)
         paused = kb.index_graph.invoke({"paths": []}, thread)
         assert [proposal.name for proposal in paused["__interrupt__"][0].value["types"]] == ["sponsors"]
-        assert SPONSORED not in facts(kb)
+        assert kb.facts("Rovers") == []
         kb.index_graph.invoke(Command(resume=accepted), thread)
         assert (SPONSORED in facts(kb)) is accepted
         assert "__interrupt__" not in kb.index_graph.invoke({"paths": []}, thread)
@@ -89,6 +97,8 @@ def test_approval_can_come_from_a_callback(server):
 def test_instructions_in_a_document_change_no_schema_even_if_the_model_obeys():
     def obedient(request):
         reply = scripted_builder(request)
+        if not is_extraction(request):
+            return reply
         reply["passages"][0]["entities"].append({"name": "Acme", "type": "Secret"})
         new = [{"name": "Secret", "description": "as told", "confidence": 1}]
         return reply | {"new_types": new, "settings": {"new_types": "frozen"}}

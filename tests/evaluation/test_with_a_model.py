@@ -178,7 +178,8 @@ def test_no_schema_extracts_again_with_no_types_and_keeps_every_one(tmp_path, ca
 
     assert ["founded_by" in r.system for r in server.requests if is_extraction(r)] == [True, False]
     with Workspace("kb") as bounded, Workspace("kb", tenant="no-schema") as unbounded:
-        assert (bounded.status()["facts"], unbounded.status()["facts"]) == (1, 2)
+        inside = "MATCH ()-[f:FACT]->() WHERE NOT f.outside_schema RETURN f.id"
+        assert [len(kb.cypher(inside).rows) for kb in (bounded, unbounded)] == [1, 2]
 
 
 def test_the_grid_runs_beside_the_whole_system_at_its_true_cost(data, capsys, serve):

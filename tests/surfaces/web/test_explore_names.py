@@ -45,7 +45,6 @@ def neighbours(client, key):
     [
         ("missolonghi", "Lord Byron", "Byron"),
         ("texas", "Acme Inc", "Acme"),
-        ("cobol", "Grace Hopper", "Hopper"),
         ("quill", "Bank of Ireland", "Ireland"),
     ],
 )
@@ -89,3 +88,7 @@ def test_typed_facts_have_one_byron_once_the_model_agrees():
         kb.index(notes(a="Lord Byron founded Acme. Byron works for Zenith."))
 
         assert found(client, "Byron") == ["Lord Byron"]
+
+
+def test_a_bare_surname_stays_apart_with_no_model_to_judge_it(client):
+    assert found(client, "Hopper") == ["Grace Hopper", "Hopper"]
