@@ -71,6 +71,8 @@ class Namesakes:
             )
             for row in self.source.query(cypher, {"keys": [k for of, k in group if of == label]}).rows:
                 traits[label, row["key"]] = self._traits_of(label, row["key"], row["n"])
+        for key, which in self.ledger.entities.told_apart(k for of, k in group if of == "Entity").items():
+            traits["Entity", key] = {"which": which} | traits.get(("Entity", key), {"type": ""})
         return traits
 
     def _traits_of(self, label: str, key: str, stored: dict[str, Json]) -> dict[str, str]:

@@ -62,8 +62,9 @@ class DocumentNames:
         """The one name of this document that `key` is short for. With none or several, `key` itself."""
         longer = self._longer.get(key, [])
         # "Court" is not short for "General Court" in a text that speaks of a court.
-        return longer[0] if len(longer) == 1 and f" {key} " not in self._lower_case else key
+        is_short = len(longer) == 1 and (longer[0].startswith(f"{key} ") or f" {key} " not in self._as_words)
+        return longer[0] if is_short else key
 
     @cached_property
-    def _lower_case(self) -> str:
+    def _as_words(self) -> str:
         return f" {' '.join(re.findall(_WORD, self._read_text()))} "

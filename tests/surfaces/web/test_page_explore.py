@@ -66,7 +66,7 @@ def test_a_hub_is_loaded_a_page_at_a_time(page, tmp_path):
         page.get_by_text("Show more (484 left)").click()
 
         expect(page.locator("li.tie")).to_have_count(32)
-        expect(page.locator("li.tie").nth(16).get_by_role("button")).to_be_focused()
+        expect(page.locator("li.tie").nth(16).get_by_role("button").first).to_be_focused()
         page.reload()
         expect(page.locator("li.tie")).to_have_count(32)
 

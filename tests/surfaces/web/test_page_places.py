@@ -25,7 +25,7 @@ def test_exact_text_is_counted_and_a_document_says_what_it_is_and_shows_its_outl
     cover = text(50, 760, "Annual Report") + text(50, 740, "Fernhill Ltd")
     pages = [
         cover + text(50, 700, "Money", 18) + text(50, 660, PROSE),
-        text(50, 700, "Tours", 18) + text(50, 660, PROSE),
+        text(50, 600, "Tours", 18) + text(50, 560, PROSE.replace("met", "sang")),
     ]
     with plain() as kb, serving(kb) as client:
         kb.index([write_pdf(Path("report.pdf"), pages), *notes(other="Nothing on singing.")])
@@ -105,6 +105,7 @@ def test_a_choice_outlasts_a_new_conversation_back_closes_a_source_and_a_link_op
         page.get_by_role("button", name="Use these").click()
         go(page, "Ask")
         page.get_by_role("link", name="New conversation").click()
+        expect(page.locator("#turns .turn")).to_have_count(0)
         expect(page.locator("#choose")).to_have_text("Only choir")
         answered(page, "When did the choir meet?").locator(".citation").first.click()
         expect(page.locator("dialog.source")).to_be_visible()

@@ -101,7 +101,7 @@ function markedView({ quote, marked }) {
   return [letters.slice(0, marked[0]).join(""), el("mark", letters.slice(...marked).join("")), letters.slice(marked[1]).join("")];
 }
 
-export function citationView(citation, number, onclick) {
+function citationView(citation, number, onclick) {
   const heading = citation.heading.split(" > ").pop().trim();
   const place = present([placeOf(citation), heading !== citation.title && heading, citation.date]).join(" · ");
   const quote = el(/```|~~~|^\|/.test(citation.quote) ? "span.quoted.lines" : "span.quoted", markedView(citation));

@@ -15,7 +15,7 @@ export const hasChanged = (citation, excerpt) => Boolean(citation.quote) && exce
 export function sourcePanel(citation) {
   const [tools, notes, body] = [el("div.source-tools"), el("div.source-notes", { role: "status" }), el("div.source-body")];
   const name = citation.title || citation.name || fileName(citation.document_id);
-  const place = placeOf(citation);
+  const place = placeOf(citation).replace(`${name}, `, "");
   const close = el("button.small", { onclick: () => dialog.close() }, "Close");
   const header = el("header", el("div", el("h2", name), place !== name && el("p.muted", place)), close);
   const dialog = el("dialog.source", { ariaLabel: "Source" }, el("div", header, tools, notes, el("div.source-panes", body)));

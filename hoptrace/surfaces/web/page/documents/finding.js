@@ -1,8 +1,7 @@
 // Exact text in every document, with its counts.
 
-import { citationView } from "../answer.js";
 import { call } from "../client.js";
-import { byId, count, el, load } from "../dom.js";
+import { byId, count, el, load, present } from "../dom.js";
 import { shortPath } from "./documents.js";
 import { openSpan } from "./viewer.js";
 
@@ -14,13 +13,18 @@ export function showFound() {
   return load(byId("found"), () => text && fetchIt({ limit: 0 }), (found) => found && foundView(found, fetchIt));
 }
 
+function lineView(match) {
+  const place = present([match.page ? `page ${match.page}` : match.line && `line ${match.line}`, match.heading.split(" > ").pop()]).join(" · ");
+  return el("button.citation", { onclick: () => openSpan(match) }, el("span", el("span.quoted", match.quote), el("span.muted", place)));
+}
+
 function foundView({ total, searched, counts, unread_pages }, fetchIt) {
   const holders = Object.entries(counts);
   const holderView = ([id, times]) => {
     const lines = el("div");
-    const details = el("details", { open: holders.length <= DOCUMENTS_UNFOLDED }, el("summary", shortPath(id), " ", el("span.tag", times.toLocaleString("en"))), lines);
+    const details = el("details", { open: holders.length <= DOCUMENTS_UNFOLDED }, el("summary", shortPath(id, 1), " ", el("span.tag", times.toLocaleString("en"))), lines);
     details.addEventListener("toggle", () => load(lines, () => fetchIt({ documents: [id] }), ({ matches, capped }) => [
-      matches.filter((match, at) => match.start !== matches[at - 1]?.start).map((match) => citationView(match, null, () => openSpan(match))),
+      matches.filter((match, at) => match.start !== matches[at - 1]?.start).map(lineView),
       capped && el("p.muted", `Only the first ${matches.length} are shown.`),
     ]), { once: true });
     return details;

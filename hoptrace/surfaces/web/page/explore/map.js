@@ -59,6 +59,7 @@ export function drawTrail(steps) {
     const origin = positions.get(centre.id()) ?? { x: 0, y: 0 };
     exploreMap.nodes().positions((node, at) => positions.get(node.id()) ?? { x: origin.x + 150 * Math.cos(at * 2.4), y: origin.y + 150 * Math.sin(at * 2.4) });
     spreadOut();
+    lengthenEdges();
   }
   separate();
   clearEdges();
@@ -84,6 +85,16 @@ function spreadOut() {
   const boundingBox = { x1: 0, y1: 0, w: Math.max(380, byId("map").clientWidth - 130) * scale, h: 370 * scale };
   const forces = { idealEdgeLength: () => 160, nodeRepulsion: () => 900000, nodeOverlap: 40, gravity: 0.2 };
   exploreMap.layout({ name: "cose", animate: false, fit: false, boundingBox, ...forces }).run();
+}
+
+/** A short edge would hide its label under its ends. */
+function lengthenEdges() {
+  for (const leaf of exploreMap.nodes().filter((node) => node.openNeighborhood("node").length === 1 && !node.hasClass("opened"))) {
+    const [own, other] = [leaf.position(), leaf.openNeighborhood("node")[0].position()];
+    const [x, y] = [own.x - other.x, own.y - other.y];
+    const stretch = Math.max(1, 1 / (Math.hypot(x / 210, y / 90) || 1));
+    leaf.position({ x: other.x + x * stretch, y: other.y + y * stretch });
+  }
 }
 
 /** The layouts treat nodes as points, so wide ones can end up on top of each other. */

@@ -2,7 +2,7 @@
 
 import { cellView, valueInWords } from "../cells.js";
 import { openSpan } from "../documents/viewer.js";
-import { byId, count, el, field, fill, promptTo } from "../dom.js";
+import { byId, count, el, field, fill, promptTo, spoken } from "../dom.js";
 import { openCell } from "./cell.js";
 import { changeReview, shownReview } from "./review.js";
 
@@ -41,7 +41,7 @@ function rowsShown() {
 export function drawGrid() {
   const { rows, typed } = shownReview;
   const [grid, filter] = [byId("grid"), byId("filter-column")];
-  const headings = ["Any column", ...typed.map((column) => column.name)];
+  const headings = ["Any column", ...typed.map((column) => spoken(column.name))];
   if (JSON.stringify([...filter.options].map((option) => option.text)) !== JSON.stringify(headings)) {
     fill(filter, headings.map((name, at) => el("option", { value: at || "" }, name)));
   }
@@ -59,11 +59,11 @@ export function drawGrid() {
     return el("th", { scope: "col", tabIndex: -1, ariaSort, title, onclick: () => sortGrid(at) }, el("span", name), el("span.muted", about));
   };
   const rowView = (row) => el("tr",
-    el("th", { scope: "row", tabIndex: -1, onclick: () => openSpan({ document_id: row.document_id, name: row.name }) }, row.name),
+    el("th", { scope: "row", tabIndex: -1, title: row.name, onclick: () => openSpan({ document_id: row.document_id, name: row.name }) }, el("span.value", row.name)),
     row.cells.map((cell, at) => el("td", { tabIndex: -1, onclick: () => openCell(row, typed[at]) }, cellView(...cell, typed[at]))),
   );
   fill(grid, el("table", { role: "grid", ariaLabel: "The review. Arrow keys move, and Enter opens a cell or sorts by a column." },
-    el("thead", el("tr", heading("Document", 0, count(rows.length, "document")), typed.map((column, at) => heading(column.name, at + 1, `${tallies[at].toLocaleString("en")} ${tallies[at] === 1 ? "has" : "have"} it`, column.question)))),
+    el("thead", el("tr", heading("Document", 0, count(rows.length, "document")), typed.map((column, at) => heading(spoken(column.name), at + 1, `${tallies[at].toLocaleString("en")} ${tallies[at] === 1 ? "has" : "have"} it`, column.question)))),
     el("tbody", page.map(rowView)),
   ));
   moveInGrid(0, 0, hadFocus);

@@ -23,7 +23,7 @@ export function showReading() {
   return load(byId("reading"), () => Promise.all([fetchEstimate({}), fetchEstimate({ whole: false })]), ([whole, inPart]) => {
     if (!whole.to_read) return el("div.notice", el("p", "It takes a chat model to fill the cells. Until there is one, a cell opens its closest quote."));
     const isCheaper = inPart.to_read > 0 && inPart.input_tokens < whole.input_tokens / 2;
-    return el("div.notice", el("p", estimateInWords(whole)),
+    return el("div.notice", el("p", !inPart.to_read && "Some documents were read only in part. ", estimateInWords(whole)),
       el("button.primary", { onclick: () => readCells({}) }, "Read"),
       isCheaper && el("button", { title: estimateInWords(inPart), onclick: () => readCells({ whole: false }) }, "Read only the likely passages"),
     );
