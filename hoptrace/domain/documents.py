@@ -61,6 +61,7 @@ class Document:
     tables: tuple[Table, ...] = ()
     metadata: Metadata = field(default_factory=dict, hash=False)
     original: Original | None = field(default=None, compare=False)
+    left_out: tuple[str, ...] = field(default=(), compare=False)  # what the source holds and `text` lacks
     headings: tuple[Heading, ...] = ()  # where there are none, the outline is made from `sections`
     unread_pages: tuple[int, ...] = ()  # scans that could not be read, from 1
 

@@ -45,6 +45,7 @@ class IndexReport:
     entities: int = 0
     facts: int = 0
     dropped: dict[str, int] = field(default_factory=dict)  # items of the model's replies, by reason
+    remarks: tuple[Failure, ...] = ()  # what was left out of documents that were read, such as hidden sheets
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +81,7 @@ class Estimate:
     cache_hits: int
     cost: float | None  # US dollars; None where no price is known
     failures: tuple[Failure, ...] = ()
+    remarks: tuple[Failure, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

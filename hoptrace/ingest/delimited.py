@@ -37,11 +37,12 @@ def read_rows(path: Path, text: str) -> Iterator[Row]:
     # Files split by tabs or bars are often written with no quoting, and then a quote is just text.
     is_quoted = dialect.quotechar == '"' or dialect.delimiter not in ("\t", "|")
     csv.field_size_limit(MAX_FILE_BYTES)  # the default is less than an article
-    lines = _Lines(text)
+    has_escapes = dialect.escapechar == "\\"
+    lines = _Lines(_with_plain_backslashes_kept(text, dialect.delimiter or "") if has_escapes else text)
     reader = csv.reader(
         lines,
         delimiter=dialect.delimiter or "\0",  # one column: clean text has no NUL
-        escapechar="\\" if dialect.escapechar == "\\" else None,
+        escapechar="\\" if has_escapes else None,
         skipinitialspace=True,
         quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
     )
@@ -52,6 +53,22 @@ def read_rows(path: Path, text: str) -> Iterator[Row]:
         if any(stripped := [cell.strip() for cell in cells]):
             yield Row(line, stripped)
         line = reader.line_num + 1
+
+
+def _with_plain_backslashes_kept(text: str, separator: str) -> str:
+    """A writer that escapes with backslashes doubles its own. Where one has not, only quotes are escaped."""
+    ends = re.escape(separator) + r"\n"
+    if "\\" not in re.sub(rf'\\[\\"{ends}]', "", text):
+        return text
+    # A backslash before a cell's closing quote ends a path, unless it closes a pair of escaped quotes.
+    escape = rf'\\"(?=[^{ends}])'
+    pattern = re.compile(rf'({escape})(?:([^"\n]*)(\\"))?|\\')
+    return pattern.sub(
+        lambda found: (
+            found[1] + (found[2] or "").replace("\\", "\\\\") + (found[3] or "") if found[1] else "\\\\"
+        ),
+        text,
+    )
 
 
 class _Lines:

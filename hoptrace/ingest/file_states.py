@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from hoptrace.ingest.files import READER_VERSION
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.files import FileState
 
@@ -28,5 +29,10 @@ def state_of(path: Path, known: FileState | None = None) -> FileState | None:
 
 def changed_files(ledger: Ledger, paths: Iterable[str] | None = None) -> list[str]:
     """A file that is gone is not among them: a workspace may be used far from its files."""
-    known = ledger.files.get(paths).values()
+    known = (own for own in ledger.files.get(paths).values() if own.digest)
     return [own.path for own in known if (now := state_of(Path(own.path), own)) and now.digest != own.digest]
+
+
+def files_to_read_again(ledger: Ledger) -> list[str]:
+    """Those that older readers read. An upload, whose path is relative, has no file to read."""
+    return [path for path in ledger.files.read_before(READER_VERSION) if Path(path).is_absolute()]

@@ -6,10 +6,19 @@ from importlib import import_module
 from pathlib import Path
 
 from hoptrace.domain.documents import Document, Failure
+from hoptrace.ingest.left_out import but_for
 from hoptrace.ingest.limits import UnreadableFile, check_file
 from hoptrace.ingest.stated_dates import stated_date
 from hoptrace.ingest.text_file import clean
 
+# Raise it when a reader would give other text for the same file. Formats 1 and 2 count as 0.
+READER_VERSION = 1
+
+SOURCE_CODE = """
+    yaml yml toml ini cfg conf properties tex py pyi js mjs cjs jsx ts tsx vue svelte css scss java kt kts
+    scala groovy gradle c h cc cpp cxx hpp cs fs vb go rs swift m mm rb php pl pm lua r jl dart ex exs erl
+    hs ml clj zig f90 cob sh bash zsh ps1 bat sql cypher graphql proto tf cmake
+"""
 # Module names in `formats`, imported lazily so that a parser library loads only when needed.
 READERS = {
     "plain_text": (".txt", ".text", ".rst", ".log", ".adoc", ".org", ""),
@@ -19,8 +28,19 @@ READERS = {
     "html": (".html", ".htm", ".xhtml"),
     "pdf": (".pdf",),
     "mail": (".eml",),
+    "mail_archive": (".mbox",),
+    "outlook": (".msg",),
+    "transcript": (".vtt", ".srt"),
+    "epub": (".epub",),
+    "open_document": (".odt", ".ods"),
+    "rich_text": (".rtf",),
+    "older_word": (".doc",),
+    "older_workbook": (".xls",),
+    "xml": (".xml",),
+    "source_code": tuple(f".{suffix}" for suffix in SOURCE_CODE.split()),
+    "archive": (".zip",),
     "image": (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".gif"),
-    "word": (".docx",),
+    "word": (".docx", ".docm"),
     "slides": (".pptx",),
     "workbook": (".xlsx", ".xlsm"),
 }
@@ -33,7 +53,7 @@ def read_file(path: Path) -> Iterator[Document | Failure]:
     try:
         for item in _read(path):
             if isinstance(item, Document) and not item.text.strip():
-                yield Failure(str(path), "empty: it holds no text.")
+                yield Failure(str(path), f"empty: it holds no text{but_for(item)}.")
             elif isinstance(item, Document) and not item.date:
                 yield replace(item, date=stated_date(item))
             else:

@@ -14,6 +14,9 @@ MAX_TREE_BYTES = 200 * MEGABYTE
 MAX_CONVERTED_CHARACTERS = 500_000_000
 MAX_CELLS = 50_000_000
 MAX_NESTING = 100
+# Of the archives, mails and Word files inside one file.
+MAX_INNER_DEPTH = 5
+MAX_INNER_FILES = 10_000
 
 
 class UnreadableFile(InputError):

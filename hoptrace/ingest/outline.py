@@ -1,10 +1,12 @@
 """Builds the text of a converted file, keeping track of its headings and pages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from hoptrace.domain.documents import Document, Heading, Section
 from hoptrace.domain.tables import Cell, Table, TableRow
+from hoptrace.ingest.left_out import LeftOut
 from hoptrace.ingest.limits import MAX_CONVERTED_CHARACTERS, UnreadableFile
 from hoptrace.ingest.table_captions import caption_of
 from hoptrace.ingest.table_layout import lay_out
@@ -35,6 +37,8 @@ class HeadingPath:
 
 class Outline:
     def __init__(self, path: Path) -> None:
+        self.left_out = LeftOut()
+        self.prefix = ""  # of each line that is written, such as the "> " of a quoted mail
         self._path = path
         self._parts: list[str] = []
         self._length = 0
@@ -115,6 +119,20 @@ class Outline:
             self.section()
             self._lead_start = len(self._parts)
 
+    def include(self, part: Document) -> None:
+        """Writes a document that was read apart, under the headings in force."""
+        start, outer = self._length + 2 if self._parts else 0, self._headings.current
+        part = with_offsets(part, lambda offset: start + offset)
+        self._append("\n\n", part.text)
+        self._sections = [own for own in self._sections if own.start < start or not part.sections]
+        self._sections += [replace(own, headings=(*outer, *own.headings)) for own in part.sections]
+        self._entered += part.headings
+        self._tables += part.tables
+        if part.sections:
+            self.section()
+        for what in part.left_out:
+            self.left_out.add(what)
+
     def resume(self, text: str) -> None:
         """Go on with the last paragraph, which a page break cut."""
         self._append(" ", one_line(text))
@@ -129,12 +147,15 @@ class Outline:
             sections=tuple(section for section in self._sections if section.start < self._length),
             date=date,
             tables=tuple(self._tables),
+            left_out=self.left_out.phrases(),
             headings=tuple(heading for heading in self._entered if heading.start < self._length),
         )
 
     def _append(self, separator: str, text: str) -> None:
         if not text:
             return
+        if self.prefix:
+            text = self.prefix + text.replace("\n", f"\n{self.prefix}")
         if self._parts:
             self._parts.append(separator)
             self._length += len(separator)
@@ -145,3 +166,17 @@ class Outline:
         if self._length > MAX_CONVERTED_CHARACTERS:
             reason = f"its text is over the limit of {MAX_CONVERTED_CHARACTERS:,} characters. Split it."
             raise UnreadableFile(self._path, reason)
+
+
+def with_offsets(document: Document, moved: Callable[[int], int]) -> Document:
+    """Moves its sections, headings and rows, for a text that has had more put into it."""
+    tables = (
+        replace(own, rows=tuple(replace(row, start=moved(row.start), end=moved(row.end)) for row in own.rows))
+        for own in document.tables
+    )
+    return replace(
+        document,
+        sections=tuple(replace(own, start=moved(own.start)) for own in document.sections),
+        headings=tuple(replace(own, start=moved(own.start)) for own in document.headings),
+        tables=tuple(tables),
+    )

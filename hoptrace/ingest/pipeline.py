@@ -12,8 +12,9 @@ from hoptrace.domain.reports import IndexReport, OnProgress, Progress
 from hoptrace.ingest.background import BackgroundQueue
 from hoptrace.ingest.discovery import find_files
 from hoptrace.ingest.file_states import state_of
-from hoptrace.ingest.files import read_file
+from hoptrace.ingest.files import READER_VERSION, read_file
 from hoptrace.ingest.id_claims import IdClaims
+from hoptrace.ingest.left_out import remarks_on
 from hoptrace.ingest.missing_files import dropped_from_files, from_deleted_files, is_partial_read
 from hoptrace.ingest.moves import present_sources, remember_place
 from hoptrace.ingest.originals import read_with_original
@@ -38,6 +39,7 @@ class Pipeline:
     embed: Callable[[Sequence[str]], Vectors]
     folder: Path
     workers: Workers = field(default_factory=LocalWorkers)
+    schema_file: str | Path | None = None
 
     def read(
         self,
@@ -50,7 +52,8 @@ class Pipeline:
         """Queues new and changed documents under `paths` in the inbox. Also returns deleted ones' ids."""
         if not paths:
             return IndexReport(), []
-        files, documents = find_files(paths, self.folder), self.ledger.documents
+        remarks: list[Failure] = []
+        files, documents = find_files(paths, self.folder, self.schema_file, remarks), self.ledger.documents
         known = present_sources(self.ledger, self.folder)
         remember_place(self.ledger, self.folder)
         former = {
@@ -68,7 +71,9 @@ class Pipeline:
             state, items = next(contents)
             if any(isinstance(item, Failure) and is_partial_read(item) for item in items):
                 damaged.add(file)
+            told = len(claims.failures)
             accepted = list(claims.accepted(items))
+            remarks += (own_remarks := remarks_on(accepted))
             for id in former.keys() & {document.id for document in accepted}:
                 documents.inherit_metadata(id, former[id])
                 self.ledger.cells.inherit(id, former[id])
@@ -80,19 +85,20 @@ class Pipeline:
                 )
                 counts["unchanged"] += len(kept)
                 if state and (accepted or kept):
-                    self.ledger.files.put(replace(state, is_replaced=is_whole))
+                    state = replace(state, failures=tuple(claims.failures[told:]), remarks=own_remarks)
+                    self.ledger.files.put(replace(state, is_replaced=is_whole, reader=READER_VERSION))
         on_progress(Progress("read", len(files), len(files)))
         dropped, kept_records = dropped_from_files(known, claims.seen, files, damaged)
         vanished, kept_folders = from_deleted_files(known, claims.seen, paths if sync else (), files)
         report = _reported(counts, (*claims.failures, *kept_records, *kept_folders))
-        return report, sorted({*dropped, *vanished})
+        return replace(report, remarks=tuple(remarks)), sorted({*dropped, *vanished})
 
     def _still_replaced(
         self, file: Path, before: FileState | None, now: FileState | None
     ) -> tuple[set[str], bool]:
         """What an upload replaced stands until the file itself changes. Also says if that was all of it."""
         ids = self.ledger.files.replaced_in(str(file))
-        if ids and before and now and before.digest != now.digest:
+        if ids and before and now and before.digest not in ("", now.digest):
             log.warning(f"{file} has changed, so it takes the place of the upload that had replaced it.")
             self.ledger.files.unmark(ids)
             return set(), False
@@ -168,11 +174,11 @@ def read_whole(encoding: str | None, file: Path) -> list[Document | Failure]:
 
 
 def read_paths(
-    paths: Sequence[str], workspace: Path, encoding: str | None = None
+    paths: Sequence[str], workspace: Path, encoding: str | None = None, schema_file: str | Path | None = None
 ) -> Iterator[Document | Failure]:
     """A dry run of `Pipeline.read`: yields the documents and failures, and stores nothing."""
     claims = IdClaims({})
-    for file in find_files(paths, workspace) if paths else []:
+    for file in find_files(paths, workspace, schema_file) if paths else []:
         yield from claims.accepted(read_whole(encoding, file))
     yield from claims.failures
 
@@ -181,7 +187,7 @@ def receive_given(ledger: Ledger, documents: Sequence[Document], metadata: Metad
     """Queues documents that a caller has already read."""
     claims = IdClaims(ledger.documents.sources() if any(d.is_record for d in documents) else {})
     counts = ledger.documents.receive(list(claims.accepted(documents)), metadata)
-    return _reported(counts, tuple(claims.failures))
+    return replace(_reported(counts, tuple(claims.failures)), remarks=remarks_on(documents))
 
 
 def with_received(report: IndexReport, received: IndexReport) -> IndexReport:
@@ -191,6 +197,7 @@ def with_received(report: IndexReport, received: IndexReport) -> IndexReport:
         changed=report.changed + received.changed,
         unchanged=report.unchanged + received.unchanged,
         failures=(*received.failures, *report.failures),
+        remarks=(*received.remarks, *report.remarks),
     )
 
 

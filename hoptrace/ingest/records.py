@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
@@ -30,6 +30,7 @@ class Record:
     path: Path
     line: int
     fields: Mapping[str, Json]
+    beside: Mapping[str, Json] = field(default_factory=dict)  # the fields around the array that it is in
 
     @property
     def place(self) -> str:
@@ -75,7 +76,8 @@ def scan_records(path: Path, text: str) -> Iterator[Record | Failure]:
     """The records of `text`, with a `Failure` for each malformed one."""
     text = unfenced(text)
     try:
-        values = _whole_values(text)
+        values, beside = _whole_values(text)
+        beside = _cleaned(beside, MAX_NESTING)
     except (ValueError, RecursionError) as error:
         if _has_a_record_to_a_line(text):
             yield from _scan_lines(path, text)
@@ -86,24 +88,25 @@ def scan_records(path: Path, text: str) -> Iterator[Record | Failure]:
     for offset, value in values:
         line += text.count("\n", counted, offset)
         counted = offset
-        yield _record(path, line, value)
+        yield _record(path, line, value, beside)
 
 
-def _whole_values(text: str) -> list[tuple[int, Json]]:
+def _whole_values(text: str) -> tuple[list[tuple[int, Json]], Json]:
+    """Each with its offset; and the fields beside them, if they are an array under a key."""
     values = list(_values_from(text, 0))
     if len(values) != 1:
-        return values
+        return values, None
     offset, value = values[0]
     if _holds_records(value):
-        return list(_values_from(text, offset + 1, "]"))
+        return list(_values_from(text, offset + 1, "]")), None
     if isinstance(value, list):
-        return [(offset, {"items": value})] if value else []
+        return [(offset, {"items": value})] if value else [], None
     if isinstance(value, dict) and (key := _wrapper_key(value)):
         opening = re.search(re.escape(json.dumps(key)) + r"\s*:\s*\[", text)
         inner = list(_values_from(text, opening.end(), "]")) if opening else []
         if [item for _, item in inner] == value[key]:
-            return inner
-    return values
+            return inner, {name: own for name, own in value.items() if name != key}
+    return values, None
 
 
 def _holds_records(value: Json) -> bool:
@@ -150,14 +153,14 @@ def _fault(error: ValueError | RecursionError) -> str:
     return TOO_DEEP if isinstance(error, RecursionError) else "not valid JSON (a number is too long)."
 
 
-def _record(path: Path, line: int, value: Json) -> Record | Failure:
+def _record(path: Path, line: int, value: Json, beside: Json = None) -> Record | Failure:
     try:
         fields = _cleaned(value, MAX_NESTING)
     except RecursionError:
         return Failure(place(path, line), TOO_DEEP)
     if not isinstance(fields, dict):
         return Failure(place(path, line), 'not a JSON object. Write each record as {"name": value}.')
-    return Record(path, line, fields)
+    return Record(path, line, fields, beside if isinstance(beside, dict) else {})
 
 
 def _cleaned(value: Json, levels_left: int) -> Json:

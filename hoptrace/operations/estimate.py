@@ -7,6 +7,7 @@ from hoptrace.domain.documents import Document, Failure
 from hoptrace.domain.reports import Estimate
 from hoptrace.domain.schema import Schema
 from hoptrace.domain.usage import total_usage
+from hoptrace.ingest.left_out import remarks_on
 from hoptrace.stores.ledger import Ledger
 from hoptrace.tools.extraction.batches import in_batches, would_be_pending
 
@@ -32,4 +33,5 @@ def estimate_indexing(
         usage.cache_hits,
         usage.cost and usage.cost * more if usage.calls else 0.0,
         tuple(item for item in items if isinstance(item, Failure)),
+        remarks_on(documents),
     )

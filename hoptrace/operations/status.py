@@ -11,7 +11,7 @@ from hoptrace.domain.errors import REBUILD, HoptraceError, ModelError, Notice
 from hoptrace.domain.graph import Json
 from hoptrace.domain.reports import Check
 from hoptrace.domain.usage import Usage
-from hoptrace.ingest.file_states import changed_files
+from hoptrace.ingest.file_states import changed_files, files_to_read_again
 from hoptrace.operations.parts import WorkspaceParts
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.runs import QuestionRun
@@ -94,14 +94,23 @@ def _figures(ledger: Ledger, thresholds: Thresholds) -> tuple[dict[str, Json], l
             *_warnings(found, stale, asked, thresholds),
         ]
         if changed := changed_files(ledger):
-            names = ", ".join(Path(path).name for path in changed[:3]) + (" and more" if changed[3:] else "")
-            said = f"Files that have changed since they were indexed: {len(changed):,} ({names})."
+            said = f"Files that have changed since they were indexed: {_named(changed)}."
             warnings.append(Notice(said, "`hoptrace index` reads them again."))
+        if older := files_to_read_again(ledger):
+            said = (
+                f"Files that an older hoptrace read, of which a better reading is to be had: {_named(older)}."
+            )
+            warnings.append(Notice(said, "`hoptrace index` reads them again; `--dry-run` shows the cost."))
         if ledger.upkeep.is_unfinished():
             warnings.append(
                 Notice("Indexing is under way, or was cut short.", "`hoptrace index` finishes it.")
             )
     return found, warnings
+
+
+def _named(paths: Sequence[str]) -> str:
+    names = ", ".join(Path(path).name for path in paths[:3]) + (" and more" if paths[3:] else "")
+    return f"{len(paths):,} ({names})"
 
 
 def _spent(usage: Usage) -> dict[str, Json]:

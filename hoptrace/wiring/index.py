@@ -66,7 +66,7 @@ def index_builder(parts: Parts) -> "StateGraph[Any, Any, Any, Any]":
 
 
 def estimate(parts: Parts, paths: list[str], given: list[Document], encoding: str | None) -> Estimate:
-    items = [*given, *read_paths(paths, parts.workspace, encoding)]
+    items = [*given, *read_paths(paths, parts.workspace, encoding, parts.settings.seed)]
     extractor = _team(parts, parts.index_chat).extractor
     return estimate_indexing(items, parts.ledger, extractor, parts.seed, parts.settings.batch_tokens)
 
@@ -104,9 +104,11 @@ def _extractor(parts: Parts, chat: Chat | None) -> Extractor:
 def _pipeline(parts: Parts) -> Pipeline:
     guarded, cluster = parts.embedder, parts.cluster
     if cluster is None:
-        return Pipeline(parts.ledger, guarded.name, guarded.embed, parts.folder)
+        return Pipeline(
+            parts.ledger, guarded.name, guarded.embed, parts.folder, schema_file=parts.settings.seed
+        )
     embed = cluster.embed(guarded.embedder, parts.supplied.embedder)
-    return Pipeline(parts.ledger, guarded.name, embed, parts.folder, cluster.workers)
+    return Pipeline(parts.ledger, guarded.name, embed, parts.folder, cluster.workers, parts.settings.seed)
 
 
 def _remember_settings(parts: Parts) -> None:

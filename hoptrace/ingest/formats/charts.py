@@ -6,12 +6,12 @@ from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils.datetime import from_excel
 
 from hoptrace.domain.tables import Cell
+from hoptrace.ingest.formats.drawing_text import A
 from hoptrace.ingest.formats.number_formats import shown_cell
 from hoptrace.ingest.table_layout import BLANK
 
 Element = Any  # lxml has no types
 
-A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 C = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 
 

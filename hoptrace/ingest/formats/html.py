@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml import etree
 
@@ -11,7 +11,9 @@ from hoptrace.domain.documents import Document
 from hoptrace.domain.tables import Cell
 from hoptrace.ingest.dates import iso_date
 from hoptrace.ingest.formats.equations import mathml
+from hoptrace.ingest.formats.html_display import STRUCK, keep_what_shows
 from hoptrace.ingest.limits import MAX_CELLS, UnreadableFile
+from hoptrace.ingest.marks import joined, struck_if
 from hoptrace.ingest.notation import list_number, lowered, raised
 from hoptrace.ingest.outline import Outline
 from hoptrace.ingest.table_layout import BLANK
@@ -19,8 +21,6 @@ from hoptrace.ingest.text_file import one_line, read_text
 
 Element = Any  # lxml has no types
 
-UNSEEN = {"head", "title", "script", "style", "noscript", "template", "svg", "nav", "select", "iframe"}
-HIDDEN_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 BLOCK = re.compile(
     "p|div|li|[oud]l|d[td]|h[1-6r]|t[rdh]|table|caption|pre|section|article|aside|main|header|footer|"
     "blockquote|address|figure|figcaption|details|summary|form|fieldset|center|body"
@@ -47,28 +47,27 @@ MAX_SPAN = {"colspan": 1000, "rowspan": 65534}  # as in browsers
 MAX_DATA_CELL = 1000
 
 
+class _Quote(NamedTuple):
+    opens: bool
+
+
 def read(path: Path) -> Iterator[Document]:
-    root = _parse(path)
-    outline = Outline(path)
-    if root is None:
-        yield outline.document()
-        return
-    _write(root, outline, path)
-    title = one_line(root.findtext("head/title") or "")
-    yield outline.document("" if title.lower().startswith("untitled") else title, _date(root))
+    root, outline = parse_page(read_text(path, declared_encoding), path), Outline(path)
+    title, date = one_line(root.findtext("head/title") or ""), _date(root)
+    write_page(root, outline, path)
+    yield outline.document("" if title.lower().startswith("untitled") else title, date)
 
 
-def _parse(path: Path) -> Element:
-    text = read_text(path, _declared_encoding)
+def parse_page(text: str, path: Path) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # The parser drops what follows these end tags, where a browser shows it.
     root = etree.fromstring(re.sub(r"(?i)</(?:body|html)\s*>", "", text).encode() or b" ", parser)
     if any("depth" in entry.message for entry in parser.error_log):
         raise UnreadableFile(path, "its tags are nested deeper than the limit of 2,048 levels.")
-    return root
+    return etree.Element("html") if root is None else root
 
 
-def _declared_encoding(data: bytes) -> str | None:
+def declared_encoding(data: bytes) -> str | None:
     """None where the bytes tell more: a byte order mark, or a claim of Unicode, which is often wrong."""
     if data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
         return None
@@ -81,12 +80,6 @@ def _date(root: Element) -> str | None:
         if (meta.get("property") or meta.get("name") or meta.get("itemprop") or "").lower() in DATE_NAMES:
             return iso_date(meta.get("content", ""))
     return None
-
-
-def _is_unseen(element: Element) -> bool:
-    hidden = element.get("hidden") is not None or HIDDEN_STYLE.search(element.get("style", ""))
-    hidden = hidden or element.get("class") == "katex-html"  # a drawing of the MathML beside it
-    return element.tag in UNSEEN or element.get("role") == "navigation" or bool(hidden)
 
 
 def _is_read_whole(element: Element) -> bool:
@@ -104,22 +97,27 @@ def _pieces(root: Element, *, keep_blocks: bool) -> Iterator[str | int | Element
     for event, element in walk:
         if BLOCK.fullmatch(element.tag):
             yield lists
+        if keep_blocks and element.tag == "blockquote":
+            yield _Quote(event == "start")
         if element.tag in ("ul", "ol"):
             lists += 1 if event == "start" else -1
         if event == "end":
-            yield (element.tail or "") if element is not root else ""
-        elif _is_unseen(element):
-            walk.skip_subtree()
+            yield _marked(element.getparent(), element.tail or "") if element is not root else ""
         elif keep_blocks and _is_read_whole(element):
             walk.skip_subtree()
             yield element
         elif (text := _notation(element)) is not None:
             walk.skip_subtree()
-            yield text
+            yield _marked(element, text)
         else:
             if element.tag == "ol":
                 numbers.update(_item_numbers(element))
-            yield numbers.pop(element, "") + ("\u2028" if element.tag == "br" else element.text or "")
+            yield numbers.pop(element, "")
+            yield "\u2028" if element.tag == "br" else _marked(element, element.text or "")
+
+
+def _marked(element: Element, text: str) -> str:
+    return struck_if(element.get(STRUCK) is not None, text)
 
 
 def _notation(element: Element) -> str | None:
@@ -129,6 +127,11 @@ def _notation(element: Element) -> str | None:
     kind = (styled[1] or "sup").lower() if styled else element.tag
     if kind not in ("sup", "sub") or len(text := "".join(element.itertext())) > LONGEST_SHIFTED:
         return None
+    if element.get(STRUCK) is None and element.find(f".//*[@{STRUCK}]") is not None:
+        text = joined(
+            _marked(own.getparent().getparent() if own.is_tail else own.getparent(), own)
+            for own in element.xpath(".//text()")
+        )
     is_note = element.tag == "a" or element.find(".//a[@href]") is not None
     if is_note and text.strip().isalnum():
         return f"[{text.strip()}]"
@@ -141,7 +144,7 @@ def _item_numbers(ordered: Element) -> Iterator[tuple[Element, str]]:
     if styled and styled[1] == "none":
         return
     style = LIST_STYLES.get(styled[1], "1") if styled else ordered.get("type", "1")
-    items = [item for item in ordered.iterchildren("li") if not _is_unseen(item)]
+    items = list(ordered.iterchildren("li"))
     step = 1 if ordered.get("reversed") is None else -1
     number = _integer(ordered, "start", 1 if step == 1 else len(items))
     for item in items:
@@ -160,23 +163,27 @@ def _integer(element: Element, name: str, usual: int) -> int:
 
 def _text(element: Element) -> str:
     pieces = _pieces(element, keep_blocks=False)
-    return "".join("\n" if isinstance(piece, int) else piece for piece in pieces).replace("\u2028", "\n")
+    return joined("\n" if isinstance(piece, int) else piece for piece in pieces).replace("\u2028", "\n")
 
 
-def _write(root: Element, outline: Outline, path: Path) -> None:
+def write_page(root: Element, outline: Outline, path: Path, *, marks_quotes: bool = False) -> None:
+    """With `marks_quotes`, the lines of a blockquote open with ">", as they do in a plain mail."""
+    keep_what_shows(root, outline.left_out)
     run: list[str] = []
     for piece in _pieces(root, keep_blocks=True):
         if isinstance(piece, str):
             run.append(piece)
             continue
-        texts = re.split("\u2028\\s*\u2028", "".join(run))  # two line breaks end a paragraph
+        texts = re.split("\u2028\\s*\u2028", joined(run))  # two line breaks end a paragraph
         outline.paragraphs(texts, max(piece - 1, 0) if isinstance(piece, int) else 0)
         run.clear()
         if isinstance(piece, int):
             continue
-        if piece.tag == "table":
+        if isinstance(piece, _Quote):
+            outline.prefix = f"{outline.prefix}> " if piece.opens and marks_quotes else outline.prefix[:-2]
+        elif piece.tag == "table":
             captions = piece.xpath("caption|parent::figure/figcaption")
-            marked = len([row for row in piece.iterfind("thead/tr") if not _is_unseen(row)])
+            marked = len(piece.findall("thead/tr"))
             outline.table(_rows(piece, path), " ".join(map(_text, captions)), marked or _heading_rows(piece))
         elif piece.tag == "pre":
             outline.preformatted(_text(piece))
@@ -208,16 +215,11 @@ def _heading_rows(table: Element) -> int | None:
 
 def _rows(table: Element, path: Path) -> Iterator[list[Cell]]:
     hanging: dict[int, tuple[Cell, int]] = {}  # by column: a cell from above, and the last row it covers
-    rows = sorted(
-        (row for row in table.iter("tr") if not _is_unseen(row)),
-        key=lambda row: row.getparent().tag == "tfoot",
-    )
+    rows = sorted(table.iter("tr"), key=lambda row: row.getparent().tag == "tfoot")
     for number, row in enumerate(rows):
         hanging = {column: held for column, held in hanging.items() if held[1] >= number}
         column = 0
         for element in row.iterchildren("td", "th"):
-            if _is_unseen(element):
-                continue
             while column in hanging:
                 column += 1
             cell = Cell(one_line(_text(element)))

@@ -23,7 +23,7 @@ def read(path: Path) -> Iterator[Document | Failure]:
     first_lines: dict[str, int] = {}
     on_line: Counter[int] = Counter()
     is_empty = True
-    for record in scan_records(path, read_text(path)):
+    for record in _with_fields_beside(scan_records(path, read_text(path))):
         is_empty = False
         if isinstance(record, Failure):
             yield record
@@ -42,6 +42,17 @@ def read(path: Path) -> Iterator[Document | Failure]:
         raise UnreadableFile(path, "empty: it holds no records.")
 
 
+def _with_fields_beside(items: Iterator[Record | Failure]) -> Iterator[Record | Failure]:
+    """The fields beside an array are a record of their own, unless they only count its records."""
+    last, count = None, 0
+    for item in items:
+        last, count = item if isinstance(item, Record) else last, count + 1
+        yield item
+    if last and any(value not in (count, None, "", [], {}) for value in last.beside.values()):
+        text = "\n".join(_lines("", dict(last.beside)))
+        yield Record(last.path, 1, {"id": f"{last.path}#fields", "text": text})
+
+
 def _document(record: Record, position_on_line: int) -> Document:
     nested = record.get("metadata", "meta")
     metadata = Record(record.path, record.line, nested if isinstance(nested, dict) else {})
@@ -54,7 +65,7 @@ def _document(record: Record, position_on_line: int) -> Document:
         line=record.line,
         is_record=True,
         date=iso_date(record.text(*DATE_FIELDS) or metadata.text(*DATE_FIELDS)),
-        metadata=plain_metadata({**metadata.fields, **_other_fields(record)}),
+        metadata=plain_metadata({**record.beside, **metadata.fields, **_other_fields(record)}),
     )
 
 

@@ -2,22 +2,23 @@
 
 import mimetypes
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from html import escape
+from io import BytesIO
 from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
 
 from hoptrace.domain.documents import Document, Failure
 from hoptrace.ingest.dates import iso_date
-from hoptrace.ingest.files import read_file
+from hoptrace.ingest.formats.html import parse_page, write_page
 from hoptrace.ingest.formats.mail_headers import mend_headers
+from hoptrace.ingest.formats.mail_quotes import with_quotes_marked
+from hoptrace.ingest.inner_files import held_by, numbered_id, read_inner, unpacking
 from hoptrace.ingest.limits import UnreadableFile
-from hoptrace.ingest.outline import one_line
-from hoptrace.ingest.text_file import clean, decode, read_bytes
+from hoptrace.ingest.outline import Outline, one_line
+from hoptrace.ingest.text_file import decode, read_bytes
 
 SHOWN = ("from", "to", "cc", "subject", "date")
 MAX_DEPTH = 10
@@ -26,28 +27,29 @@ MAX_ATTACHMENTS = 1000
 Items = Iterator[Document | Failure]
 
 
-def read(path: Path) -> Items:
+def read(path: Path) -> list[Document | Failure]:
     data = read_bytes(path)
     if not data.strip():
         raise UnreadableFile(path, "empty: it holds no text.")
     if data.startswith((b"\xff\xfe", b"\xfe\xff", b"\xef\xbb\xbf")):  # saved again by a text editor
         data = decode(data).encode()
-    message = _parse(data)
-    if not any(name in message for name in SHOWN):
-        raise UnreadableFile(path, "corrupt, or not a mail: it has no From, To, Subject or Date header.")
-    if sum(1 for _ in message.walk()) > MAX_ATTACHMENTS:
-        raise UnreadableFile(path, f"it has more than the limit of {MAX_ATTACHMENTS:,} parts.")
-    for item in _message(message, str(path), 0):
-        yield replace(item, source=str(path)) if isinstance(item, Document) else item
+    with unpacking(path):
+        return held_by(path, read_message(parse(data), str(path)))
 
 
-def _parse(data: bytes) -> EmailMessage:
+def parse(data: bytes) -> EmailMessage:
     message = message_from_bytes(data.lstrip(), policy=policy.default)
     mend_headers(message)
     return message
 
 
-def _message(message: EmailMessage, id: str, depth: int) -> Items:
+def read_message(message: EmailMessage, id: str, depth: int = 0) -> Items:
+    if not depth and not any(name in message for name in SHOWN):
+        yield Failure(id, "corrupt, or not a mail: it has no From, To, Subject or Date header.")
+        return
+    if sum(1 for _ in message.walk()) > MAX_ATTACHMENTS:
+        yield Failure(id, f"it has more than the limit of {MAX_ATTACHMENTS:,} parts.")
+        return
     if depth > MAX_DEPTH:
         yield Failure(id, f"mails are nested deeper than the limit of {MAX_DEPTH} levels.")
         return
@@ -70,12 +72,10 @@ def _message(message: EmailMessage, id: str, depth: int) -> Items:
         yield item
     if any("CloseBoundary" in type(defect).__name__ for part in message.walk() for defect in part.defects):
         yield Failure(id, "cut off before its end, so only a part was read. Save it again.")
-    names: Counter[str] = Counter()
+    names: dict[str, int] = {}
     for part in (part for part in parts if not _is_body(part)):
         name = _name(part)
-        names[name] += 1
-        own_id = f"{id}#{name}" if names[name] == 1 else f"{id}#{names[name]}-{name}"
-        for item in _attachment(part, name, own_id, depth):
+        for item in _attachment(part, name, numbered_id(id, name, names), depth):
             if isinstance(item, Failure) or item.metadata.keys() & SHOWN:
                 yield item
             else:
@@ -119,11 +119,15 @@ def _body(headers: dict[str, str], bodies: list[EmailMessage], id: str) -> Items
     lines = [f"{name.title()}: {headers[name]}" for name in SHOWN if name in headers]
     texts = [(_text(part).strip(), part.get_content_subtype() == "html") for part in bodies]
     if not any(is_html for _, is_html in texts):
-        yield Document(id, "\n\n".join(filter(None, [*lines, *(text for text, _ in texts)])))
+        yield with_quotes_marked(
+            Document(id, "\n\n".join(filter(None, [*lines, *(text for text, _ in texts)]))), len(lines)
+        )
         return
     page = [f"<p>{escape(line)}</p>" for line in lines]
     page += [text if is_html else f"<pre>{escape(text)}</pre>" for text, is_html in texts]
-    yield from _as_file("".join(page).encode("utf-8-sig"), ".html", id)
+    outline = Outline(Path(id))
+    write_page(parse_page("".join(page), Path(id)), outline, Path(id), marks_quotes=True)
+    yield with_quotes_marked(replace(outline.document(), id=id), len(lines))
 
 
 def _name(part: EmailMessage) -> str:
@@ -136,30 +140,16 @@ def _name(part: EmailMessage) -> str:
 def _attachment(part: EmailMessage, name: str, id: str, depth: int) -> Items:
     suffix = PurePath(name).suffix.lower()
     if part.get_content_type() == "message/rfc822":
-        yield from _message(part.get_content(), id, depth + 1)
+        yield from read_message(part.get_content(), id, depth + 1)
     elif suffix == ".eml":
-        yield from _message(_parse(_bytes(part)), id, depth + 1)
+        yield from read_message(parse(_bytes(part)), id, depth + 1)
     else:
         is_labelled = part.get_content_type() in ("text/plain", "text/csv") and part.get_content_charset()
         is_decoration = part.get_content_maintype() == "image" and "content-id" in part
         data = _bytes(part)
         if is_labelled and part.get_content_charset() not in ("us-ascii", "utf-8"):
             data = _text(part).encode("utf-8-sig")
-        for item in _as_file(data, suffix[:20], id):
+        for item in read_inner(BytesIO(data), suffix, id):
             # A logo in the body is no attachment that the sender meant to be read.
             if isinstance(item, Document) or not is_decoration or part.is_attachment():
                 yield item
-
-
-def _as_file(data: bytes, suffix: str, id: str) -> Items:
-    """Read by our own readers, under a name of ours: the sender's never becomes a path."""
-    with TemporaryDirectory() as folder:
-        file = Path(folder, f"part{suffix}")
-        file.write_bytes(data)
-        items = list(read_file(file))
-    for item in items:
-        if isinstance(item, Failure):
-            yield replace(item, source=clean(item.source.replace(str(file), id)))
-        else:
-            own = item.id.replace(str(file), id) if str(file) in item.id else f"{id}#{item.id}"
-            yield replace(item, id=own, line=None)

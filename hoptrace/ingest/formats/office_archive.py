@@ -1,10 +1,12 @@
-"""Opens the ZIP archive that a DOCX, PPTX or XLSX file is, with checks before anything is unpacked."""
+"""Opens the ZIP archive that an Office file is, with checks before anything is unpacked."""
 
 import io
 import re
 import zipfile
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
+
+from lxml import etree
 
 from hoptrace.ingest.limits import MAX_UNPACKED_BYTES, MEGABYTE, UnreadableFile
 from hoptrace.ingest.text_file import read_bytes
@@ -16,7 +18,7 @@ STRICT_NAMESPACE = re.compile(rb"(?<=[\"'])http://purl\.oclc\.org/ooxml/(\w+)/")
 
 def open_archive(path: Path, max_xml_bytes: int) -> IO[bytes]:
     """Strict Open XML is given the usual namespaces, which are all that the libraries know."""
-    _check(path, max_xml_bytes)
+    check_archive(path, max_xml_bytes)
     with zipfile.ZipFile(path) as archive:
         if "_rels/.rels" not in archive.namelist():
             raise UnreadableFile(path, f"a ZIP archive, but not a {path.suffix} file. Check its extension.")
@@ -32,6 +34,18 @@ def open_archive(path: Path, max_xml_bytes: int) -> IO[bytes]:
     return copy
 
 
+def parse_part(data: bytes) -> Any:
+    return etree.fromstring(
+        data, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+    )
+
+
+def xml_part(archive: zipfile.ZipFile, name: str) -> Any:
+    with archive.open(name) as part:
+        # With no size, zipfile would unpack all that a part holds before it cuts that to the stated size.
+        return parse_part(part.read(archive.getinfo(name).file_size))
+
+
 def _main_start(archive: zipfile.ZipFile) -> bytes:
     for name in {"word/document.xml", "xl/workbook.xml", "ppt/presentation.xml"} & {*archive.namelist()}:
         with archive.open(name) as part:
@@ -39,7 +53,15 @@ def _main_start(archive: zipfile.ZipFile) -> bytes:
     return b""
 
 
-def _check(path: Path, max_xml_bytes: int) -> None:
+def why_closed(member: zipfile.ZipInfo) -> str:
+    """Empty if it can be unpacked. zipfile bounds the memory that it takes only for these two methods."""
+    if member.flag_bits & 1:
+        return ENCRYPTED
+    is_usual = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+    return "" if is_usual else "packed by another method than Deflate. Unpack it, or pack it again."
+
+
+def check_archive(path: Path, max_xml_bytes: int) -> None:
     with path.open("rb") as file:
         start = file.read(len(COMPOUND_FILE_MARK))
     if not start:
@@ -47,13 +69,15 @@ def _check(path: Path, max_xml_bytes: int) -> None:
     if start == COMPOUND_FILE_MARK:
         if "EncryptedPackage".encode("utf-16-le") in read_bytes(path):
             raise UnreadableFile(path, ENCRYPTED)
-        raise UnreadableFile(path, f"unsupported Office 97-2003 format. Save it again as {path.suffix}.")
+        raise UnreadableFile(
+            path, f"unsupported Office 97-2003 format under this name. Save it again as {path.suffix}."
+        )
     with zipfile.ZipFile(path) as archive:
         parts = archive.infolist()
-    if any(part.flag_bits & 1 for part in parts):
-        raise UnreadableFile(path, ENCRYPTED)
+    if reason := next(filter(None, map(why_closed, parts)), None):
+        raise UnreadableFile(path, reason)
     # zipfile never unpacks more than a part's stated size, so these sums cannot be cheated.
-    xml = [part for part in parts if part.filename.lower().endswith((".xml", ".rels"))]
+    xml = [part for part in parts if part.filename.lower().endswith((".xml", ".rels", "html", ".htm"))]
     for counted, limit in ((xml, max_xml_bytes), (parts, MAX_UNPACKED_BYTES)):
         if sum(part.file_size for part in counted) > limit:
             raise UnreadableFile(path, f"unpacks to more than the limit of {limit // MEGABYTE} MB. Split it.")

@@ -1,19 +1,23 @@
-"""DOCX: headings, paragraphs, tables, text boxes, notes, and page headers and footers."""
+"""DOCX and DOCM: headings, paragraphs, tables, text boxes, notes, comments, and page headers and footers."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import docx
-from docx.oxml import parse_xml
+from docx.opc.part import PartFactory
+from docx.package import Package
+from docx.parts.document import DocumentPart
 
 from hoptrace.domain.documents import Document
 from hoptrace.domain.tables import Cell
 from hoptrace.ingest.formats.office_archive import open_archive
+from hoptrace.ingest.formats.office_parts import linked
+from hoptrace.ingest.formats.word_inserts import Inserts
 from hoptrace.ingest.formats.word_numbering import Numbering, Styles, W, setting
 from hoptrace.ingest.formats.word_text import LEFT_OUT, ON, WordText
 from hoptrace.ingest.limits import MAX_TREE_BYTES
+from hoptrace.ingest.marks import comment
 from hoptrace.ingest.outline import Outline
 from hoptrace.ingest.table_layout import BLANK, lay_out
 from hoptrace.ingest.text_file import one_line
@@ -24,30 +28,41 @@ MAX_COLUMNS = 64  # Word's own limit
 PAGE_FIELD = re.compile(r"\s*(?:NUM|SECTION)?PAGES?\b")
 
 
+# python-docx knows only the type of a file with no macros.
+PartFactory.part_type_for["application/vnd.ms-word.document.macroEnabled.main+xml"] = DocumentPart
+
+
 def read(path: Path) -> Iterator[Document]:
     with open_archive(path, MAX_TREE_BYTES) as file:
-        source = docx.Document(file)
-    body, styles = source.element.body, Styles(source.styles.element)
-    numbering = Numbering(next(_parts(source, "numbering"), None), styles)
-    shown = WordText(styles, numbering, body.find(W + "sectPr"))
-    outline = Outline(path)
-    title = _write_body(list(_blocks(body)), styles, numbering, shown, outline)
+        main = Package.open(file).main_document_part
+    body, styles, outline = main.element.body, Styles(main.styles.element), Outline(path)
+    numbering = Numbering(next(linked(main, "numbering"), None), styles)
+    shown = WordText(styles, numbering, body.find(W + "sectPr"), outline.left_out)
+    for box in [box for box in body.iter(W + "txbxContent") if shown.is_hidden(box)]:
+        outline.left_out.add("hidden text")
+        box.clear()
+    inserts = Inserts(path, main, shown, outline)
+    comments = {own.get(W + "id"): own for part in linked(main, "comments") for own in part}
+    title = _write_body(list(_blocks(body)), styles, numbering, shown, outline, inserts, comments)
     outline.heading("", 1)
     for kind, marks in shown.note_marks.items():
-        for note in (note for part in _parts(source, f"{kind}s") for note in part):
+        for note in (note for part in linked(main, f"{kind}s") for note in part):
             outline.paragraph(f"{marks.get(note.get(W + 'id'), '')} {_flat_text(note, shown)}")
-    outline.paragraphs(dict.fromkeys(_running_text(source, shown)))
+    outline.paragraphs(dict.fromkeys(_running_text(main, shown)))
+    _write_comments(comments, shown, outline)
+    if any(link.reltype.endswith("/vbaProject") for link in main.rels.values()):
+        outline.left_out.add("macros")
     yield outline.document(title)
 
 
-def _parts(source: Any, *kinds: str) -> Iterator[Element]:
-    for link in source.part.rels.values():
-        if link.reltype.rpartition("/")[2] in kinds and not link.is_external:
-            yield parse_xml(link.target_part.blob)
-
-
 def _write_body(
-    blocks: list[Element], styles: Styles, numbering: Numbering, shown: WordText, outline: Outline
+    blocks: list[Element],
+    styles: Styles,
+    numbering: Numbering,
+    shown: WordText,
+    outline: Outline,
+    inserts: Inserts,
+    comments: dict[str, Element],
 ) -> str:
     """Returns the title."""
     title = ""
@@ -69,11 +84,20 @@ def _write_body(
                 outline.heading(text, level)
             else:
                 outline.paragraph(text, numbering.depth(block))
+        inserts.write(block)
+        _write_comments(comments, shown, outline)
     return title
 
 
-def _running_text(source: Any, shown: WordText) -> Iterator[str]:
-    for part in _parts(source, "header", "footer"):
+def _write_comments(comments: dict[str, Element], shown: WordText, outline: Outline) -> None:
+    met, shown.comments = shown.comments, {}
+    for id, words in met.items():
+        if (own := comments.pop(id, None)) is not None:
+            outline.paragraph(comment(_flat_text(own, shown), own.get(W + "author", ""), words))
+
+
+def _running_text(main: Any, shown: WordText) -> Iterator[str]:
+    for part in linked(main, "header", "footer"):
         for block in list(_blocks(part)):
             has_page_number = _drop_page_numbers(block)
             text = one_line(_block_text(block, shown))
@@ -106,14 +130,14 @@ def _find(parent: Element, *names: str) -> Iterator[Element]:
 
 
 def _blocks(parent: Element) -> Iterator[Element]:
-    for block in _find(parent, "p", "tbl"):
+    for block in _find(parent, "p", "tbl", "altChunk"):
         yield block
         if block.tag == W + "p" and block.find(f".//{W}txbxContent") is not None:
             yield from _blocks(block)
 
 
 def _block_text(block: Element, shown: WordText) -> str:
-    if block.tag == W + "p":
+    if block.tag != W + "tbl":
         return shown.paragraph(block)
     layouts = lay_out(_rows(block, shown))
     return " ".join(
@@ -142,7 +166,12 @@ def _rows(table: Element, shown: WordText) -> Iterator[list[Cell]]:
             elif setting(element, "tcPr", "hMerge") in ("on", "continue") and cells:
                 cell = cells[-1]
             else:
-                cell = Cell(_flat_text(element, shown))
+                cell = Cell(_flat_text(element, shown).strip() or _icon_labels(element, shown))
             cells += [cell] * min(int(setting(element, "tcPr", "gridSpan") or 1), MAX_COLUMNS)
         yield cells
         above = cells
+
+
+def _icon_labels(cell: Element, shown: WordText) -> str:
+    icons = (own for own in cell.iter("{*}docPr") if not shown.is_hidden(own))
+    return " ".join(own.get("descr") or own.get("title", "") for own in icons)

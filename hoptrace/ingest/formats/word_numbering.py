@@ -1,6 +1,7 @@
 """The numbers that Word puts before clauses, headings and list items."""
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,9 +26,20 @@ def setting(element: Element, *names: str) -> str:
     return "" if found is None else str(found.get(W + "val", "on"))
 
 
+def run_settings(settings: Element) -> dict[str, str]:
+    """By name, what an `rPr` element sets. For `rFonts` that is the font of Latin letters."""
+    found = {
+        own.tag.rpartition("}")[2]: own.get(W + "val", "on") for own in settings if own.tag != W + "rFonts"
+    }
+    fonts = settings.find(W + "rFonts")
+    font = None if fonts is None else fonts.get(W + "asciiTheme") or fonts.get(W + "ascii")
+    return found | ({"rFonts": font} if font else {})
+
+
 class Styles:
     def __init__(self, root: Element) -> None:
         self._by_id = {style.get(W + "styleId"): style for style in root.iter(W + "style")}
+        self._of_runs: dict[str, dict[str, str]] = {}
 
     def lineage(self, style_id: str) -> Iterator[Element]:
         """A style, then those that it is based on."""
@@ -36,6 +48,14 @@ class Styles:
             seen.add(style_id)
             yield self._by_id[style_id]
             style_id = setting(self._by_id[style_id], "basedOn")
+
+    def of_runs(self, style_id: str) -> dict[str, str]:
+        if style_id not in self._of_runs:
+            own = [
+                run_settings(found) for style in self.lineage(style_id) for found in style.findall(W + "rPr")
+            ]
+            self._of_runs[style_id] = dict(ChainMap(*own))
+        return self._of_runs[style_id]
 
     def name(self, style_id: str) -> str:
         return setting(self._by_id.get(style_id), "name").lower()

@@ -1,5 +1,6 @@
 """XLSX: a section for each sheet, and a paragraph for each row of its tables."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
@@ -9,23 +10,41 @@ from typing import Any
 import openpyxl
 from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.cell.rich_text import CellRichText
-from openpyxl.utils import range_boundaries
-from openpyxl.worksheet._reader import WorkSheetParser
+from openpyxl.utils import get_column_letter, range_boundaries
+from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from hoptrace.domain.documents import Document
 from hoptrace.domain.tables import Cell
 from hoptrace.ingest.formats.number_formats import shown_cell
 from hoptrace.ingest.formats.office_archive import open_archive
-from hoptrace.ingest.limits import MAX_CELLS, MAX_UNPACKED_BYTES, UnreadableFile
-from hoptrace.ingest.notation import lowered, raised
+from hoptrace.ingest.formats.sheet_grid import SheetGrid, as_shown, in_look
+from hoptrace.ingest.formats.workbook_parts import YES, SheetParts
+from hoptrace.ingest.left_out import LeftOut
+from hoptrace.ingest.limits import MAX_UNPACKED_BYTES
+from hoptrace.ingest.marks import joined
 from hoptrace.ingest.outline import Outline
-from hoptrace.ingest.sheet_tables import write_sheet
-from hoptrace.ingest.table_layout import BLANK
 
 Sheet = Any  # openpyxl has no types
-Grid = dict[int, list[Cell]]  # by the number of the row
 
-SHIFTS = {"superscript": raised, "subscript": lowered}
+MAX_COLUMNS = 16384  # Excel's own limit
+HEADER_CODE = re.compile(r'&(?:"[^"]*"|K\w{6}|\d+|.)')
+
+
+class _Parser(WorkSheetParser):  # type: ignore[misc]
+    """openpyxl's streaming sheet drops merged ranges, hidden rows and rich text, which its parser has."""
+
+    def __init__(self, source: Any, sheet: Sheet) -> None:
+        book = sheet.parent
+        super().__init__(
+            source, sheet._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats, True
+        )
+        self.unsaved: list[tuple[int, int]] = []  # the formulas with no saved value
+
+    def parse_cell(self, element: Any) -> Any:
+        cell = super().parse_cell(element)
+        if cell["value"] is None and element.get("t") != "str" and element.find(FORMULA_TAG) is not None:
+            self.unsaved.append((cell["row"] - 1, cell["column"] - 1))
+        return cell
 
 
 def read(path: Path) -> Iterator[Document]:
@@ -36,52 +55,77 @@ def read(path: Path) -> Iterator[Document]:
             openpyxl.load_workbook(file, read_only=True, data_only=True, rich_text=True)
         ) as workbook:
             for sheet in workbook.worksheets:
-                grid, bold_rows = _read_sheet(path, sheet)
-                if grid:
-                    outline.heading(sheet.title, 1)
-                    write_sheet(sorted(grid.items()), outline, bold_rows)
+                if sheet.sheet_state != "visible":
+                    outline.left_out.add("hidden sheets", sheet.title)
+                    continue
+                parts = SheetParts(workbook._archive, sheet._worksheet_path)
+                grid = _read_sheet(path, sheet, parts, outline.left_out)
+                grid.write(outline, parts.notes(grid, outline.left_out))
+            for sheet in workbook.chartsheets:
+                outline.left_out.add("charts", sheet.title)
+            if "xl/vbaProject.bin" in workbook._archive.namelist():
+                outline.left_out.add("macros")
     yield outline.document()
 
 
-def _read_sheet(path: Path, sheet: Sheet) -> tuple[Grid, set[int]]:
-    book, grid, bold_rows, width = sheet.parent, Grid(), set(), 0
-    # openpyxl's streaming sheet drops merged ranges and rich text, which its parser has.
+def _read_sheet(path: Path, sheet: Sheet, parts: SheetParts, left_out: LeftOut) -> SheetGrid:
+    grid = SheetGrid(path, sheet.title)
     with sheet._get_source() as source:
-        parser = WorkSheetParser(
-            source, sheet._shared_strings, True, book.epoch, book._date_formats, book._timedelta_formats, True
-        )
+        parser = _Parser(source, sheet)
         for number, found in parser.parse():
             cells = [ReadOnlyCell(sheet, **cell) for cell in found if cell["value"] is not None]
-            shown = {cell.column - 1: made for cell in cells if (made := _shown(cell)).text.strip()}
-            if not shown:
-                continue
-            width = max(width, max(shown) + 1)
-            if width * len(grid) > MAX_CELLS:
-                raise UnreadableFile(path, f"a sheet is over the limit of {MAX_CELLS:,} cells. Split it.")
-            grid[number] = [shown.get(at, BLANK) for at in range(max(shown) + 1)]
-            if cells[-1].font.b:
-                bold_rows.add(number)
-    for row in grid.values():
-        row += [BLANK] * (width - len(row))
-    for merged in parser.merged_cells.mergeCell if parser.merged_cells else ():
-        _merge(grid, merged.ref, width)
-    return grid, bold_rows
+            grid.add_row(number - 1, {cell.column - 1: _shown(cell) for cell in cells})
+            if cells and cells[-1].font.b:
+                grid.bold_rows.add(number - 1)
+            if any(cell.number_format == ";;;" for cell in cells):
+                left_out.add("cells that their format hides", sheet.title)
+    grid.merged = [_area(own.ref) for own in (parser.merged_cells.mergeCell if parser.merged_cells else ())]
+    own_filter = getattr(parser, "auto_filter", None)
+    filters = [
+        *parts.filtered(),
+        *([own_filter.ref] if own_filter is not None and own_filter.filterColumn else []),
+    ]
+    filtered = [_area(reference)[0] for reference in filters if reference]
+    if not filtered and getattr(getattr(parser, "sheet_properties", None), "filterMode", False):
+        filtered = [range(2**20)]  # an advanced filter, whose range the sheet does not state
+    for number, row in parser.row_dimensions.items():
+        if _is_hidden(row, "ht") and not any(int(number) - 1 in rows for rows in filtered):
+            grid.hidden_rows.add(int(number) - 1)
+    for column in parser.column_dimensions.values():
+        if _is_hidden(column, "width"):
+            grid.hidden_columns.update(range(int(column["min"]) - 1, min(int(column["max"]), MAX_COLUMNS)))
+    for row, column in parser.unsaved:
+        if grid.shows(row, column):
+            left_out.add(
+                "formulas with no saved value", f"{sheet.title}!{get_column_letter(column + 1)}{row + 1}"
+            )
+    if (margins := getattr(parser, "HeaderFooter", None)) is not None:
+        printed = (HEADER_CODE.sub("", str(own or "")) for own in (margins.oddHeader, margins.oddFooter))
+        if any(len(text.strip()) > len("Page  of") for text in printed):
+            left_out.add("page headers and footers", sheet.title)
+    return grid
 
 
-def _merge(grid: Grid, reference: str, width: int) -> None:
+def _is_hidden(dimension: dict[str, str], size: str) -> bool:
+    return dimension.get("hidden") in YES or float(dimension.get(size, 1)) == 0
+
+
+def _area(reference: str) -> tuple[range, range]:
     left, top, right, bottom = range_boundaries(reference)
-    if top in grid and left and left <= width:
-        right = min(right, width)
-        numbers = range(top, bottom + 1)
-        for number in numbers if len(numbers) < len(grid) else list(grid):
-            if number in grid and number in numbers:
-                grid[number][left - 1 : right] = [grid[top][left - 1]] * (right - left + 1)
+    return range((top or 1) - 1, bottom or 2**20), range((left or 1) - 1, right or MAX_COLUMNS)
 
 
 def _shown(cell: Any) -> Cell:
+    font = cell.font
+    if cell.number_format == ";;;":
+        return Cell("")
     if not isinstance(cell.value, CellRichText):
-        return shown_cell(cell.value, cell.number_format or "")
-    shifts = ("" if isinstance(run, str) else run.font.vertAlign for run in cell.value)
+        return in_look(shown_cell(cell.value, cell.number_format or ""), font.name, font.strike)
     return Cell(
-        "".join(SHIFTS.get(shift, str)(str(run)) for shift, run in zip(shifts, cell.value, strict=True))
+        joined(
+            as_shown(run, font.name, None, font.strike)
+            if isinstance(run, str)
+            else as_shown(run.text, run.font.rFont, run.font.vertAlign, run.font.strike)
+            for run in cell.value
+        )
     )

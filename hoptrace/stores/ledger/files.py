@@ -1,14 +1,18 @@
 """The files on disk as they were last read, and the documents that an upload has replaced since."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
+from typing import Any
 
+from hoptrace.domain.documents import Failure
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 
 SCHEMA = """
 CREATE TABLE files (
     path TEXT PRIMARY KEY, size INTEGER NOT NULL, modified INTEGER NOT NULL, digest TEXT NOT NULL,
-    encoding TEXT, is_replaced INTEGER NOT NULL
+    encoding TEXT, is_replaced INTEGER NOT NULL,
+    reader INTEGER NOT NULL DEFAULT 0, failures TEXT NOT NULL DEFAULT '[]', remarks TEXT NOT NULL DEFAULT '[]'
 ) WITHOUT ROWID;
 CREATE TABLE replaced (document_id TEXT PRIMARY KEY REFERENCES documents ON DELETE CASCADE) WITHOUT ROWID;
 CREATE TRIGGER file_leaves AFTER DELETE ON documents BEGIN
@@ -23,9 +27,18 @@ class FileState:
     path: str
     size: int
     modified: int  # nanoseconds
-    digest: str
+    digest: str  # empty where an older format did not keep it
     encoding: str | None = None  # where the user named one
     is_replaced: bool = False  # an upload took the place of all that it held
+    reader: int = 0  # the version of the readers that read it
+    failures: tuple[Failure, ...] = ()  # with `remarks`, what the report said of it
+    remarks: tuple[Failure, ...] = ()
+
+
+def _state(*row: Any) -> FileState:
+    said = (tuple(Failure(*own) for own in json.loads(stored)) for stored in row[-2:])
+    fields: list[Any] = [*row[:-2], *said]
+    return FileState(*fields)
 
 
 @dataclass(frozen=True)
@@ -35,10 +48,18 @@ class Files:
     def get(self, paths: Iterable[str] | None = None) -> dict[str, FileState]:
         chosen = () if paths is None else (as_list(paths),)
         rows = self.database.rows(f"SELECT * FROM files{f' WHERE path {IN_LIST}' * len(chosen)}", *chosen)
-        return {row[0]: FileState(*row) for row in rows}
+        return {row[0]: _state(*row) for row in rows}
 
     def put(self, state: FileState) -> None:
-        self.database.run("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", *astuple(state))
+        *plain, failures, remarks = astuple(state)
+        sql = "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        self.database.run(sql, *plain, json.dumps(failures), json.dumps(remarks))
+
+    def read_before(self, reader: int) -> list[str]:
+        """The paths whose documents come from an older version of the readers."""
+        sql = """SELECT path FROM files WHERE reader < ? AND NOT is_replaced
+            AND EXISTS (SELECT 1 FROM documents WHERE source = path)"""
+        return self.database.column(sql, reader)
 
     def mark_replaced(self, ids: Iterable[str], whole_files: Iterable[str]) -> None:
         with self.database.write():

@@ -61,8 +61,12 @@ def _to_format_3(database: Database) -> None:
         f"""{files.SCHEMA}{replies.EDITS_SCHEMA}
         INSERT INTO edited SELECT DISTINCT document_id FROM quoted JOIN documents ON id = document_id;
         INSERT INTO replaced SELECT document_id FROM originals WHERE content NOT NULL;
-        INSERT OR IGNORE INTO files SELECT source, -1, -1, digest, NULL, 0 FROM originals
-            JOIN documents ON id = document_id AND id = source WHERE content IS NULL;"""
+        INSERT OR IGNORE INTO files (path, size, modified, digest, is_replaced)
+            SELECT source, -1, -1, digest, 0 FROM originals
+            JOIN documents ON id = document_id AND id = source WHERE content IS NULL;
+        INSERT OR IGNORE INTO files (path, size, modified, digest, is_replaced)
+            SELECT DISTINCT source, -1, -1, '', 0 FROM documents
+            WHERE source != '' AND id NOT IN (SELECT document_id FROM replaced);"""
     )
     if database.value("SELECT 1 FROM sqlite_schema WHERE name = 'table_cells'"):  # format 1 had no tables
         _fold_cells_into_rows(database)

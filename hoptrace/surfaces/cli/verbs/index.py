@@ -29,6 +29,8 @@ from hoptrace.surfaces.cli.workspace import (
 )
 from hoptrace.tools.schemas.loader import load_schema
 
+REMARKS_SHOWN = 20
+
 
 def run(arguments: Namespace) -> int:
     arguments.index_model = arguments.index_model or arguments.model  # either outranks HOPTRACE_INDEX_MODEL
@@ -61,8 +63,7 @@ def run(arguments: Namespace) -> int:
                 on_progress=show,
                 approve=approve,
             )
-    for failure in report.failures:
-        warn(f"{short_path(failure.source)}: {failure.reason}")
+    _warn_of_what_was_not_read(report)
     if arguments.json:
         print_json(report)
     else:
@@ -76,6 +77,13 @@ def run(arguments: Namespace) -> int:
     return 1 if report.failures or report.stopped_at_limit else 0
 
 
+def _warn_of_what_was_not_read(report: IndexReport | Estimate) -> None:
+    for failure in (*report.remarks[:REMARKS_SHOWN], *report.failures):
+        warn(f"{short_path(failure.source)}: {failure.reason}")
+    if more := len(report.remarks[REMARKS_SHOWN:]):
+        warn(f"{count(more, 'more remark')} on what was left out: --json lists all.")
+
+
 def _estimate(arguments: Namespace) -> Estimate:
     folder = workspace_folder(arguments)
     with (
@@ -87,8 +95,7 @@ def _estimate(arguments: Namespace) -> Estimate:
 
 def _show_estimate(arguments: Namespace) -> int:
     estimate = _estimate(arguments)
-    for failure in estimate.failures:
-        warn(f"{short_path(failure.source)}: {failure.reason}")
+    _warn_of_what_was_not_read(estimate)
     print_json(estimate) if arguments.json else say(_described(estimate))
     return 1 if estimate.failures else 0
 

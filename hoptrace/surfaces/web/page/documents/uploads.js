@@ -72,7 +72,7 @@ function showUploadNote(content) {
 function clearUploadNews(but) {
   for (const card of byId("upload").querySelectorAll(".news")) if (card !== but) removeLot(card);
   for (const { upload } of uploadCards.values()) {
-    if (upload.report && !upload.report.failures.length && !upload.report.pending && !(upload.stopped && upload.report.changed)) dismissUpload(upload);
+    if (upload.report && !upload.report.failures.length && !upload.report.remarks.length && !upload.report.pending && !(upload.stopped && upload.report.changed)) dismissUpload(upload);
   }
 }
 
@@ -189,5 +189,6 @@ function endedLotView(upload) {
     calls > 0 && el("p.muted", `It took ${count(calls, "call")}${cost === null ? "" : `, for ${indexingCost(cost)}`}.`),
     report.pending > 0 && el("p.notice", `${count(report.pending, "passage")} still to extract. Add the files again to go on.`),
     some(report.failures.map(({ source, reason }) => el("p.notice.bad", { role: "alert" }, el("strong", shortPath(source)), `: ${reason}`)), "failure"),
+    some(report.remarks.map(({ source, reason }) => el("p.muted", `${shortPath(source)}: ${reason}`)), "remark"),
   ];
 }
