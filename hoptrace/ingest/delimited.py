@@ -37,8 +37,12 @@ def read_rows(path: Path, text: str) -> Iterator[Row]:
     # Files split by tabs or bars are often written with no quoting, and then a quote is just text.
     is_quoted = dialect.quotechar == '"' or dialect.delimiter not in ("\t", "|")
     csv.field_size_limit(MAX_FILE_BYTES)  # the default is less than an article
-    has_escapes = dialect.escapechar == "\\"
-    lines = _Lines(_with_plain_backslashes_kept(text, dialect.delimiter or "") if has_escapes else text)
+    ends = re.escape(dialect.delimiter or "") + r"\n"
+    # A quote in the middle of a quoted cell can only be an escaped one.
+    has_escapes = dialect.escapechar == "\\" or bool(
+        re.search(rf'(?:^|[{ends}])"[^"\n]*\\"[^"\s{ends}]', sample)
+    )
+    lines = _Lines(_with_plain_backslashes_kept(text, ends) if has_escapes else text)
     reader = csv.reader(
         lines,
         delimiter=dialect.delimiter or "\0",  # one column: clean text has no NUL
@@ -55,9 +59,8 @@ def read_rows(path: Path, text: str) -> Iterator[Row]:
         line = reader.line_num + 1
 
 
-def _with_plain_backslashes_kept(text: str, separator: str) -> str:
+def _with_plain_backslashes_kept(text: str, ends: str) -> str:
     """A writer that escapes with backslashes doubles its own. Where one has not, only quotes are escaped."""
-    ends = re.escape(separator) + r"\n"
     if "\\" not in re.sub(rf'\\[\\"{ends}]', "", text):
         return text
     # A backslash before a cell's closing quote ends a path, unless it closes a pair of escaped quotes.

@@ -45,7 +45,7 @@ READERS = {
     "workbook": (".xlsx", ".xlsm"),
 }
 READER_BY_SUFFIX = {suffix: reader for reader, suffixes in READERS.items() for suffix in suffixes}
-SUPPORTED = "PDF, DOCX, PPTX, XLSX, EML, PNG, JPEG, TIFF, HTML, Markdown, text, CSV, TSV, JSON or JSONL"
+SUPPORTED = "PDF, DOCX, PPTX, XLSX, EML, PNG, JPEG, HTML, Markdown, text, CSV, JSON or XML"
 
 
 def read_file(path: Path) -> Iterator[Document | Failure]:

@@ -4,9 +4,13 @@ import io
 import subprocess
 import sys
 import zipfile
+from datetime import UTC, date, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
+import oxmsg
 import pytest
+import xlwt
 
 from hoptrace.ingest.discovery import find_files
 from hoptrace.ingest.files import READERS, read_file
@@ -131,6 +135,42 @@ def test_rich_text_reads_as_it_is_shown(name):
 
     assert document.text == "Give 10⁶ H₂O, ~~8~~ 5 μg ~~daily~~ [Comment: Sure?]"
     assert document.left_out == ("hidden text",)
+
+
+def test_an_older_workbook_reads_as_it_is_shown():
+    book = xlwt.Workbook()
+    sheet, pay = book.add_sheet("Fees"), book.add_sheet("Pay")
+    for row, texts in enumerate([["Part", "Due", "Fee", "secret"], ["secret"], ["bolt"]]):
+        for column, text in enumerate(texts):
+            sheet.write(row, column, text)
+    sheet.write(2, 1, date(2031, 3, 4), xlwt.easyxf(num_format_str="dd/mm/yyyy"))
+    sheet.write_rich_text(2, 2, [("400", xlwt.easyfont("struck_out on")), ("650", xlwt.Font())])
+    sheet.row(1).hidden = sheet.col(3).hidden = pay.visibility = True
+    book.save("a.xls")
+
+    [document] = read_file(Path("a.xls"))
+
+    assert document.text == "Fees\n\nPart: bolt; Due: 2031-03-04; Fee: ~~400~~ 650"
+    assert document.left_out == ("hidden rows (Fees)", "hidden columns (Fees)", "hidden sheets (Pay)")
+
+
+def test_an_outlook_message_is_read_as_a_mail(monkeypatch):
+    """No library writes the format, so this starts from what oxmsg gives."""
+    none = SimpleNamespace(str_prop_value=lambda _: None)
+    files = [
+        SimpleNamespace(file_name=name, file_bytes=data, properties=none)
+        for name, data in (("n.txt", b"Note."), ("old", None))
+    ]
+    saved = {"sender": "al@example.org", "subject": "Keys", "sent_date": datetime(2031, 3, 4, tzinfo=UTC)}
+    message = SimpleNamespace(
+        **saved, message_headers={}, properties=none, html_body=None, body="In the tin.", attachments=files
+    )
+    monkeypatch.setattr(oxmsg.Message, "load", lambda _: message)
+
+    mail, note, unread = read("a.msg", "stands for the file")
+
+    assert (mail.title, mail.date, mail.text[-11:]) == ("Keys", "2031-03-04", "In the tin.")
+    assert (note.id, note.text, unread.source) == ("a.msg#n.txt", "Note.", "a.msg#old")
 
 
 def test_xml_keeps_each_records_values_together_and_opens_no_other_file():

@@ -17,6 +17,7 @@ EMBEDDED = {"iframe", "frame", "object", "video", "audio", "canvas"}
 NOT_A_VALUE = {"hidden", "password", "submit", "reset", "button", "image", "file"}
 ZERO = re.compile(r"0*\.?0+(?:[a-z]+|%)?")
 FILE_NAME = re.compile(r".*\.(?:png|jpe?g|gif|svg|webp|bmp)", re.IGNORECASE)
+LONGEST_ICON_LABEL = 80  # more is data for a program
 STRUCK = "data-hoptrace-struck"  # set on each element whose text has a line through it
 
 
@@ -73,7 +74,8 @@ def _why_unread(element: Element, style: dict[str, str]) -> str:
             not len(element) and any(ZERO.fullmatch(style.get(name, "")) for name in ("font-size", "opacity"))
         )
     )
-    is_box = element.tag == "input"  # often hidden behind a drawing of itself
+    # A form's box is often hidden behind a drawing of itself.
+    is_box = element.get("type") in ("checkbox", "radio") and element.get("name")
     return "hidden text" if is_hidden and not is_box and element.tag not in ("html", "body") else ""
 
 
@@ -98,7 +100,9 @@ def _field(element: Element) -> str | None:
 
 def _picture(element: Element, left_out: LeftOut) -> str | None:
     """Its label: as it is where it fills a table's cell, and marked where it stands among words."""
-    is_drawn = element.tag in ("img", "svg", "embed")
+    if element.tag == "embed":  # the parser may take what follows it for its content, so it stays
+        left_out.add("frames and media")
+    is_drawn = element.tag in ("img", "svg")
     is_icon = element.tag in ("i", "span") and not len(element) and not (element.text or "").strip()
     if not is_drawn and not is_icon:
         return None
@@ -106,7 +110,7 @@ def _picture(element: Element, left_out: LeftOut) -> str | None:
         element.get("alt") or element.get("aria-label") or element.get("title") or element.findtext("title")
     )
     label = "" if FILE_NAME.fullmatch(label := (label or "").strip()) else label
-    if not label and is_icon and not element.get("class"):
+    if is_icon and (len(label) > LONGEST_ICON_LABEL or not (label or element.get("class"))):
         return None
     cell = next(element.iterancestors("td", "th"), None)
     fills_cell = cell is not None and not cell.xpath(
@@ -121,4 +125,4 @@ def _picture(element: Element, left_out: LeftOut) -> str | None:
         left_out.add("pictures")
     if label and next(element.iterancestors("a", "button"), None) is None:
         return f"[Picture: {label}]"
-    return "" if is_drawn and element.tag != "embed" else None
+    return "" if is_drawn else None

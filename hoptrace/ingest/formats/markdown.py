@@ -25,6 +25,7 @@ BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 INLINE = MarkdownIt("commonmark")
 TABLE_RULE = re.compile(r"\|[ \t]*:?-|-:?[ \t]*\|")
 HEADING_LINE = re.compile(r"^#{1,6} .*|^(?:=+|-+|\.\.\.|```.*)[ \t]*$", re.MULTILINE)
+STRUCK = re.compile(r"<(del|s|strike)>([^<]*)</\1>")
 SHIFTED = re.compile(r"<(su[pb])>([^<]*)</\1>")
 
 
@@ -128,6 +129,7 @@ def _plain(source: str) -> str:
     if not re.search(r"[*_`<\[&\\\n]", source):
         return " ".join(source.split())
     source = SHIFTED.sub(lambda match: (raised if match[1] == "sup" else lowered)(match[2]), source)
+    source = STRUCK.sub(r" ~~\2~~ ", source)
     tokens = INLINE.parseInline(re.sub(r"<br ?/?>|\n", " ", source))[0].children or []
     return " ".join(
         "".join(token.content for token in tokens if token.type in ("text", "code_inline")).split()

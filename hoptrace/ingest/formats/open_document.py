@@ -117,6 +117,17 @@ def _show_sheet(sheet: Element, styles: _Styles, left_out: LeftOut) -> None:
             elif cell.get(TABLE + "formula") and not is_filled:
                 left_out.add("formulas with no saved value", name)
             start += repeats
+    for what, tag in (("pictures", "image"), ("embedded objects", "object"), ("form controls", "control")):
+        if sheet.find(f".//{DRAW}{tag}") is not None:
+            left_out.add(what, name)
+    _add_notes(sheet)
+
+
+def _add_notes(sheet: Element) -> None:
+    for row in reversed(list(sheet.iter(TABLE + "table-row"))):  # a sheet may end in a million empty ones
+        if any(len(cell) or cell.get(OFFICE + "value-type") for cell in row):
+            break
+        row.getparent().remove(row)
     # anydoc reads only cells, so what floats over them gets rows under the table.
     for floating in [*sheet.iter(OFFICE + "annotation", DRAW + "text-box", DRAW + "custom-shape")]:
         gap, row = (etree.SubElement(sheet, TABLE + "table-row") for _ in range(2))

@@ -50,6 +50,8 @@ def read(path: Path) -> Iterator[Document]:
             outline.paragraph(f"{marks.get(note.get(W + 'id'), '')} {_flat_text(note, shown)}")
     outline.paragraphs(dict.fromkeys(_running_text(main, shown)))
     _write_comments(comments, shown, outline)
+    if comments:
+        outline.left_out.add("comments on text that is not shown")
     if any(link.reltype.endswith("/vbaProject") for link in main.rels.values()):
         outline.left_out.add("macros")
     yield outline.document(title)
