@@ -8,6 +8,8 @@ from hoptrace.domain.tables import Table
 
 Metadata: TypeAlias = Mapping[str, Any]  # the values are JSON
 
+QUOTED_MAIL = "Quoted mail of"  # opens the heading of an earlier mail that a mail quotes
+
 
 @dataclass(frozen=True, slots=True)
 class Span:

@@ -93,6 +93,7 @@ def _side_by_side(rows: Rows) -> Iterator[Rows]:
     used = sorted({at for _, row in rows for at in filled(row)})
     runs = [[at for _, at in run] for _, run in groupby(enumerate(used), lambda pair: pair[1] - pair[0])]
     cuts = [0]
+    last_full = [row for _, row in rows if len(filled(row)) > 1][-1:]  # a lone cell at the foot is a note
     for left, right in pairwise(runs):
         texts = [row[right[0]].text for _, row in rows[:LOOK_AHEAD] if row[right[0]].text]
         heads = [row[left[0]].text for _, row in rows[:LOOK_AHEAD] if row[left[0]].text]
@@ -100,7 +101,7 @@ def _side_by_side(rows: Rows) -> Iterator[Rows]:
             not is_amount(text) and not NO_FIGURE.fullmatch(text) for text in texts[1:]
         ) * 2 >= len(texts)
         differs = any(
-            any(row[at].text for at in right) and not any(row[at].text for at in left) for _, row in rows[-1:]
+            any(row[at].text for at in right) and not any(row[at].text for at in left) for row in last_full
         )
         is_twin = not cuts[1:] and left is runs[0] and heads[:1] == texts[:1]
         if len(right) > 1 and left[-1] > max(cuts[-1], used[0]) and (has_labels or differs or is_twin):

@@ -16,6 +16,7 @@ from hoptrace.offline.lookup import Found
 from hoptrace.offline.overview import overview
 from hoptrace.offline.places import quoted_place
 from hoptrace.offline.quantities import chosen_option
+from hoptrace.offline.replies import replies_to
 from hoptrace.offline.row_answer import draft_from_rows
 from hoptrace.offline.sentence_ranker import Quote, SentenceRanker, full_text, with_antecedent
 from hoptrace.offline.short_answer import (
@@ -73,7 +74,7 @@ class LocalAnswerer:
             if briefing.is_step:  # its doubt is weighed at the end, with the others'
                 draft = self._read(found[-1], evidence, self._quotes(found[-1]), is_step=True)
             else:
-                draft = self._from_text(intent, found, evidence, sources)
+                draft = _with_replies(self._from_text(intent, found, evidence, sources), evidence)
             # The reader picks one span, and a query finds them all.
             agrees = not draft.short or draft.short in (from_rows.short or "").split("; ")
             if agrees and not from_rows.missing and DISAGREE not in draft.notes:
@@ -228,6 +229,19 @@ class LocalAnswerer:
             notes=(disputed.notes or ((PARTIAL,) if is_partial else ())) + lacking,
             related=_within(SHOWN - QUOTED, quotes, besides=draft),
         )
+
+
+def _with_replies(draft: Draft, evidence: Evidence) -> Draft:
+    spans = [span for claim in draft.claims for span in claim.spans]
+    if draft.missing or not (replies := list(replies_to(spans, evidence))):
+        return draft
+    others = [
+        s
+        for s in spans
+        if not any(r.document_id == s.document_id and r.start < s.end and s.start < r.end for r in replies)
+    ]
+    notes = tuple(dict.fromkeys((DISAGREE, *draft.notes)))
+    return replace(draft, claims=_claims([*replies, *others], evidence), short=None, marked=None, notes=notes)
 
 
 def _with_doubt(draft: Draft) -> Draft:

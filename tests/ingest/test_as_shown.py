@@ -22,7 +22,7 @@ from openpyxl.styles import Font
 from hoptrace import Workspace
 from hoptrace.ingest.files import READER_VERSION, read_file
 from hoptrace.ingest.marks import Struck, joined
-from hoptrace.stores.ledger import Ledger
+from hoptrace.surfaces.cli import main
 from tests.support.older_ledger import as_format_2
 
 LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -95,8 +95,7 @@ def test_the_ledger_keeps_a_files_reader_and_remarks_and_status_tells_of_an_olde
     with Workspace("kb") as workspace:
         remarks = workspace.index([page, "b.jsonl"]).remarks
         assert workspace.status()["warnings"] == []
-        ledger: Ledger = workspace._parts.ledger
-        state = ledger.files.get()[str(page)]
+        state = workspace._parts.ledger.files.get()[str(page)]
     assert (state.reader, state.remarks) == (READER_VERSION, remarks)
     as_format_2("kb")
 
@@ -225,6 +224,38 @@ def test_a_quoted_mail_is_a_section_with_its_own_date(body, kind):
     assert document.text[: section.start].endswith("No, on Monday.\n\n")
     assert document.text[section.start :].startswith(f"[{label}]")
     assert document.text.endswith("It is on Friday.")
+
+
+def test_an_answer_from_a_quoted_mail_opens_with_the_reply_to_it():
+    Path("a.eml").write_text(
+        "From: al@example.org\nSubject: Re: Fair\n\nWe had to put it off until 9 June.\n\n"
+        "On 3 March 2031, Bo wrote:\n> The fair is on 2 June."
+    )
+    with Workspace("kb") as workspace:
+        workspace.index("a.eml")
+        answer = workspace.ask("When is the fair?")
+
+    assert answer.citations[0].quote == "We had to put it off until 9 June."
+    assert answer.short != "2 June"
+
+
+def test_a_remark_is_printed_and_index_still_succeeds(capsys):
+    Path("a.html").write_text("<p>Open.</p><p hidden>Shut.</p>")
+
+    assert main(["index", "a.html", "--workspace", "kb"]) == 0
+    assert "a.html: read, but for hidden text." in capsys.readouterr().err
+
+
+def test_a_note_at_the_foot_does_not_part_a_table_at_its_empty_column():
+    rows = [
+        ["Town", "In", None, "Out", "Net"],
+        ["Hull", 5, None, 2, 3],
+        ["Bath", 9, None, 1, 8],
+        [],
+        [None] * 4 + ["Draft"],
+    ]
+
+    assert "Town: Bath; In: 9; Out: 1; Net: 8" in read("a.xlsx", sheet_of(*rows)[0]).text
 
 
 def test_replies_between_quoted_lines_stay_the_senders_own():

@@ -56,11 +56,11 @@ def _points(source: Element) -> dict[int, Cell]:
     holds_numbers = next(source.iter(C + "numCache", C + "numLit"), None) is not None
     usual = source.findtext(f".//{C}formatCode") or "General"
     points = {}
-    for point in source.iter(C + "pt"):
+    for at, point in enumerate(source.iter(C + "pt")):
         text, code = point.findtext(C + "v") or "", point.get("formatCode", usual)
         if holds_numbers and text[-1:].isdigit():
             cell = shown_cell(from_excel(float(text)) if is_date_format(code) else float(text), code)
         else:
             cell = Cell(text)
-        points[int(point.get("idx"))] = cell
+        points[int(point.get("idx", at))] = cell
     return points

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import quotequail
 
-from hoptrace.domain.documents import Document, Heading, Section
+from hoptrace.domain.documents import QUOTED_MAIL, Document, Heading, Section
 from hoptrace.ingest.dates import iso_date
 from hoptrace.ingest.outline import with_offsets
 from hoptrace.ingest.stated_dates import DATE
@@ -87,5 +87,5 @@ def _introductions(texts: Sequence[str]) -> Iterator[tuple[int, str, bool]]:
         below = len(found["text"].split("\n")) if "text" in found else 0
         written = re.search(DATE, found["date"], re.IGNORECASE)
         date = (written and iso_date(written[0])) or found["date"]
-        yield at + above, one_line(f"Quoted mail of {date}, from {found['from']}"), not below
+        yield at + above, one_line(f"{QUOTED_MAIL} {date}, from {found['from']}"), not below
         at += above + 1 if found["type"] == "reply" else max(len(window) - below, above + 1)

@@ -25,6 +25,7 @@ OFFICE, TEXT, TABLE, STYLE, FORM, DRAW = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
     for name in ("office", "text", "table", "style", "form", "drawing")
 )
+STRUCK = "hoptrace-struck"  # a style for the paragraphs of a struck cell, as anydoc reads no style of a cell
 REPEATS, MAX_COLUMNS = TABLE + "number-columns-repeated", 16384
 
 
@@ -43,6 +44,13 @@ def read(path: Path) -> Iterator[Document]:
         shared = [xml_part(archive, "styles.xml")] if "styles.xml" in names else []
         styles, body = _Styles([*shared, content]), content.find(OFFICE + "body")[0]
         if has_sheets := body.tag == OFFICE + "spreadsheet":
+            for own in content.findall(OFFICE + "automatic-styles"):
+                struck = etree.SubElement(
+                    own, STYLE + "style", {STYLE + "name": STRUCK, STYLE + "family": "paragraph"}
+                )
+                etree.SubElement(
+                    struck, STYLE + "text-properties", {STYLE + "text-line-through-style": "solid"}
+                )
             for sheet in body.findall(TABLE + "table"):
                 _show_sheet(sheet, styles, left_out)
         else:
@@ -58,8 +66,8 @@ class _Styles:
         self._by_name = {own.get(STYLE + "name"): own for root in roots for own in root.iter(STYLE + "style")}
         self._settings: dict[str | None, dict[str, str]] = {}
 
-    def of(self, element: Element) -> dict[str, str]:
-        return self._named(element.get(TEXT + "style-name") or element.get(TABLE + "style-name"))
+    def of(self, element: Element, usual: str | None = None) -> dict[str, str]:
+        return self._named(element.get(TEXT + "style-name") or element.get(TABLE + "style-name") or usual)
 
     def _named(self, name: str | None) -> dict[str, str]:
         if name not in self._settings:
@@ -91,8 +99,12 @@ def _show_sheet(sheet: Element, styles: _Styles, left_out: LeftOut) -> None:
         sheet.getparent().remove(sheet)
         return
     hidden: list[bool] = []
+    usual_styles: dict[int, str | None] = {}
     for column in sheet.iter(TABLE + "table-column"):
         repeats = min(int(column.get(REPEATS, 1)), MAX_COLUMNS - len(hidden))
+        usual_styles |= dict.fromkeys(
+            range(len(hidden), len(hidden) + repeats), column.get(TABLE + "default-cell-style-name")
+        )
         hidden += [column.get(TABLE + "visibility") == "collapse"] * repeats
     for row in list(sheet.iter(TABLE + "table-row")):
         if row.get(TABLE + "visibility") == "collapse":  # one that a filter hides says "filter"
@@ -104,6 +116,9 @@ def _show_sheet(sheet: Element, styles: _Styles, left_out: LeftOut) -> None:
         for cell in list(row):
             repeats = int(cell.get(REPEATS, 1))
             is_filled = len(cell) or cell.get(OFFICE + "value-type")
+            if styles.of(cell, usual_styles.get(start)).get("text-line-through-style", "none") != "none":
+                for paragraph in cell.findall(TEXT + "p"):
+                    paragraph.set(TEXT + "style-name", STRUCK)
             if gone := sum(hidden[start : start + repeats]):
                 if is_filled:
                     left_out.add("hidden columns", name)

@@ -64,11 +64,12 @@ def read(path: Path) -> Iterator[Document]:
 
 def _is_beside(shape: Shape, deck: Any) -> bool:
     """Wholly off the slide, where a show does not reach."""
-    is_turned = bool(getattr(shape, "rotation", None))
-    if is_turned or None in (shape.left, shape.top, shape.width, shape.height, deck.slide_width):
+    own = shape.element
+    if None in (own.x, own.y, own.cx, own.cy, deck.slide_width) or own.xpath("*/a:xfrm[@rot]"):
         return False
-    is_before = shape.left + shape.width < 0 or shape.top + shape.height < 0
-    return bool(is_before or shape.left > deck.slide_width or shape.top > deck.slide_height)
+    return bool(
+        min(own.x + own.cx, own.y + own.cy) < 0 or own.x > deck.slide_width or own.y > deck.slide_height
+    )
 
 
 def _leave_out(slide: Element, left_out: LeftOut, place: str) -> None:
@@ -85,13 +86,19 @@ def _leave_out(slide: Element, left_out: LeftOut, place: str) -> None:
 
 def _background_texts(slide: Any) -> Iterator[str]:
     """What its layout and master show on it, such as a notice."""
-    layout = slide.slide_layout
+    layout = slide.slide_layout if _has(slide, "slideLayout") else None
+    if layout is None or not _has(layout, "slideMaster"):
+        return
     for above, below in ((slide, layout), (layout, layout.slide_master)):
         if above.element.get("showMasterSp") in NO:
             return
         for shape in below.element.xpath(".//p:sp[not(.//p:ph or .//a:fld)]"):
             if shape.xpath("*/p:cNvPr")[0].get("hidden") not in YES:
                 yield shape_text(shape)
+
+
+def _has(owner: Any, kind: str) -> bool:
+    return any(link.reltype.endswith(f"/{kind}") for link in owner.part.rels.values())
 
 
 def _comments(part: Element, authors: dict[str, str]) -> Iterator[str]:

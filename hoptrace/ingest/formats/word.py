@@ -16,7 +16,7 @@ from hoptrace.ingest.formats.office_parts import linked
 from hoptrace.ingest.formats.word_inserts import Inserts
 from hoptrace.ingest.formats.word_numbering import Numbering, Styles, W, setting
 from hoptrace.ingest.formats.word_text import LEFT_OUT, ON, WordText
-from hoptrace.ingest.limits import MAX_TREE_BYTES
+from hoptrace.ingest.limits import MAX_TREE_BYTES, UnreadableFile
 from hoptrace.ingest.marks import comment
 from hoptrace.ingest.outline import Outline
 from hoptrace.ingest.table_layout import BLANK, lay_out
@@ -35,6 +35,8 @@ PartFactory.part_type_for["application/vnd.ms-word.document.macroEnabled.main+xm
 def read(path: Path) -> Iterator[Document]:
     with open_archive(path, MAX_TREE_BYTES) as file:
         main = Package.open(file).main_document_part
+    if not isinstance(main, DocumentPart):
+        raise UnreadableFile(path, f"corrupt, or not a {path.suffix} file. Check its extension.")
     body, styles, outline = main.element.body, Styles(main.styles.element), Outline(path)
     numbering = Numbering(next(linked(main, "numbering"), None), styles)
     shown = WordText(styles, numbering, body.find(W + "sectPr"), outline.left_out)
