@@ -207,8 +207,12 @@ def test_a_page_reads_as_a_browser_shows_it(page, text):
 @pytest.mark.parametrize(
     ("body", "kind"),
     [
-        ("On Mon, 3 Mar 2031 at 09:00, Bo <bo@example.org> wrote:\n> It is on Friday.", "plain"),
+        ("On Mon, 3 Mar 2031 at 09:00, Bo <bo@example.org> wrote: \n> It is on Friday.", "plain"),
         ("From: Bo <bo@example.org>\nSent: March 3, 2031 9:00 AM\nSubject: Day\n\nIt is on Friday.", "plain"),
+        (
+            "<p><b>From:</b> Bo &lt;bo@example.org&gt;<br>Sent: 3 March 2031<br>To: Al<p>It is on Friday.",
+            "html",
+        ),
         ("<p>On 3 March 2031, Bo &lt;bo@example.org&gt; wrote:<blockquote>It is on Friday.", "html"),
     ],
 )

@@ -61,7 +61,7 @@ def test_a_transcript_has_a_paragraph_for_each_turn():
     )
     [film] = read(
         "a.srt",
-        "1\n00:00:01,000 --> 00:00:02,000\nAl: <i>Go.</i>\n\n2\n00:00:03,000 --> 00:00:04,000\nBo: No.",
+        "1 \n00:00:01,000 --> 00:00:02,000\nAl: <i>Go.</i>\n\n2\n00:00:03,000 --> 00:00:04,000\nBo: No.",
     )
 
     assert call.text == "[00:00:01] Al: We ship in June.\n\n[00:00:02] Bo: R&D agrees."

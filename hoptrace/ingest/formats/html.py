@@ -41,6 +41,10 @@ LIST_STYLES = {
 }
 CHARSET = re.compile(rb"""<(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*=\s*["']?\s*([\w.:-]+)""", re.I)
 COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
+BREAK = re.compile(r"\u2028\s*\u2028")  # two line breaks end a paragraph
+MAIL_BREAK = re.compile(
+    rf"{BREAK.pattern}|\u2028(?=\s*(?:>|[\w-]+(?: \w+)?\s?:\s))"
+)  # so do quotes and headers
 HEAD_BYTES = 8192  # the standard says 1,024, but browsers look further
 LONGEST_SHIFTED = 40  # more is a tag left open
 MAX_SPAN = {"colspan": 1000, "rowspan": 65534}  # as in browsers
@@ -174,7 +178,7 @@ def write_page(root: Element, outline: Outline, path: Path, *, marks_quotes: boo
         if isinstance(piece, str):
             run.append(piece)
             continue
-        texts = re.split("\u2028\\s*\u2028", joined(run))  # two line breaks end a paragraph
+        texts = (MAIL_BREAK if marks_quotes else BREAK).split(joined(run))
         outline.paragraphs(texts, max(piece - 1, 0) if isinstance(piece, int) else 0)
         run.clear()
         if isinstance(piece, int):

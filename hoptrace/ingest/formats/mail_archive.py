@@ -23,6 +23,8 @@ def read(path: Path) -> list[Document | Failure]:
     if not start.startswith(b"From "):  # what stands before that line would be dropped
         reason = 'corrupt, or not an mbox file: it does not open with a "From " line.'
         raise UnreadableFile(path, reason if start else "empty: it holds no text.")
+    if b"\n" not in start and b"\r" in start:
+        raise UnreadableFile(path, "its lines end in bare carriage returns. Save it with line feeds.")
     with unpacking(path):
         return held_by(path, _documents(path))
 

@@ -29,7 +29,9 @@ class _Line(NamedTuple):
 
 def with_quotes_marked(mail: Document, header_lines: int) -> Document:
     """quotequail only tells where a quote starts: its own texts lack the lines that it takes for headers."""
-    lines = [_Line(found.start(), found[1].count(">"), found[2]) for found in LINE.finditer(mail.text)]
+    lines = [
+        _Line(found.start(), found[1].count(">"), found[2].rstrip()) for found in LINE.finditer(mail.text)
+    ]
     turns = list(_turns(lines[header_lines:]))
     if not turns:
         return mail

@@ -21,7 +21,7 @@ LONG_TURN = 500  # after this many characters, the next cue gives its time and s
 
 
 def read(path: Path) -> Iterator[Document]:
-    text, outline = read_text(path).lstrip(), Outline(path)
+    text, outline = "\n".join(map(str.rstrip, read_text(path).lstrip().split("\n"))), Outline(path)
     if not text:
         yield outline.document()
         return
