@@ -8,6 +8,8 @@ from hoptrace.domain.tables import Table
 
 Metadata: TypeAlias = Mapping[str, Any]  # the values are JSON
 
+QUOTED_MAIL = "Quoted mail of"  # opens the heading of an earlier mail that a mail quotes
+
 
 @dataclass(frozen=True, slots=True)
 class Span:
@@ -61,6 +63,7 @@ class Document:
     tables: tuple[Table, ...] = ()
     metadata: Metadata = field(default_factory=dict, hash=False)
     original: Original | None = field(default=None, compare=False)
+    left_out: tuple[str, ...] = field(default=(), compare=False)  # what the source holds and `text` lacks
     headings: tuple[Heading, ...] = ()  # where there are none, the outline is made from `sections`
     unread_pages: tuple[int, ...] = ()  # scans that could not be read, from 1
 

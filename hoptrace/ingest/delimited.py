@@ -37,11 +37,16 @@ def read_rows(path: Path, text: str) -> Iterator[Row]:
     # Files split by tabs or bars are often written with no quoting, and then a quote is just text.
     is_quoted = dialect.quotechar == '"' or dialect.delimiter not in ("\t", "|")
     csv.field_size_limit(MAX_FILE_BYTES)  # the default is less than an article
-    lines = _Lines(text)
+    ends = re.escape(dialect.delimiter or "") + r"\n"
+    # A quote in the middle of a quoted cell can only be an escaped one.
+    has_escapes = dialect.escapechar == "\\" or bool(
+        re.search(rf'(?:^|[{ends}])"[^"\n]*\\"[^"\s{ends}]', sample)
+    )
+    lines = _Lines(_with_plain_backslashes_kept(text, ends) if has_escapes else text)
     reader = csv.reader(
         lines,
         delimiter=dialect.delimiter or "\0",  # one column: clean text has no NUL
-        escapechar="\\" if dialect.escapechar == "\\" else None,
+        escapechar="\\" if has_escapes else None,
         skipinitialspace=True,
         quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
     )
@@ -52,6 +57,21 @@ def read_rows(path: Path, text: str) -> Iterator[Row]:
         if any(stripped := [cell.strip() for cell in cells]):
             yield Row(line, stripped)
         line = reader.line_num + 1
+
+
+def _with_plain_backslashes_kept(text: str, ends: str) -> str:
+    """A writer that escapes with backslashes doubles its own. Where one has not, only quotes are escaped."""
+    if "\\" not in re.sub(rf'\\[\\"{ends}]', "", text):
+        return text
+    # A backslash before a cell's closing quote ends a path, unless it closes a pair of escaped quotes.
+    escape = rf'\\"(?=[^{ends}])'
+    pattern = re.compile(rf'({escape})(?:([^"\n]*)(\\"))?|\\')
+    return pattern.sub(
+        lambda found: (
+            found[1] + (found[2] or "").replace("\\", "\\\\") + (found[3] or "") if found[1] else "\\\\"
+        ),
+        text,
+    )
 
 
 class _Lines:

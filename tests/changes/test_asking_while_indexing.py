@@ -1,5 +1,6 @@
 """Documents can be asked before their vectors are there, and the end is the same."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -73,3 +74,31 @@ def test_an_answer_from_text_opens_neither_store():
         answer = kb.ask("Who founded Firm7?")
         assert answer.witness and list(Path("kb").glob("*.stamp")) == []
         assert kb.replay(answer).holds
+
+
+def test_a_file_is_read_again_only_if_that_could_change_anything(monkeypatch):
+    read, reader = [], pipeline.read_whole
+    monkeypatch.setattr(
+        pipeline, "read_whole", lambda encoding, file: read.append(file.name) or reader(encoding, file)
+    )
+    Path("docs").mkdir()
+    Path("docs/a.txt").write_text("The rent is 40.")
+    Path("docs/b.jsonl").write_text('{"id": "x", "text": "One."}\n{"id": "y", "text": "Two."}')
+
+    def reread(**options):
+        read.clear()
+        report = kb.index("docs", sync=True, **options)
+        assert report.added + report.changed + report.unchanged == len(kb.documents()) == 3
+        return read
+
+    with opened("kb") as kb:
+        assert reread() == ["a.txt", "b.jsonl"] and reread() == []
+
+        before = Path("docs/a.txt").stat()
+        Path("docs/a.txt").write_text("The rent is 50.")
+        os.utime("docs/a.txt", ns=(before.st_atime_ns, before.st_mtime_ns))
+        assert reread() == ["a.txt"] and kb.find("50").total == 1
+        kb.remove("y")
+        assert reread() == ["b.jsonl"]
+        assert len(reread(metadata={"team": "a"})) == 2 and reread(metadata={"team": "a"}) == reread() == []
+        assert len(reread(encoding="cp1252")) == 2 and reread() == []

@@ -131,6 +131,18 @@ class Documents:
         known = self.database.value("SELECT fingerprint FROM documents WHERE id = ?", document.id)
         return bool(known == _fingerprint(self._with_given(document, {})))
 
+    def fingerprints(self, documents: Iterable[Document]) -> dict[str, str]:
+        """By id, as they are or will be stored."""
+        return {document.id: _fingerprint(self._with_given(document, {})) for document in documents}
+
+    def by_source(self, sources: Iterable[str]) -> dict[str, list[tuple[str, str, int | None]]]:
+        """Each document's id, its fingerprint and, for a record, its line."""
+        found: dict[str, list[tuple[str, str, int | None]]] = {}
+        sql = f"SELECT source, id, fingerprint, iif(is_record, line, NULL) FROM documents WHERE source {IN_LIST}"
+        for source, id, fingerprint, line in self.database.rows(sql, as_list(sources)):
+            found.setdefault(source, []).append((id, fingerprint, line))
+        return found
+
     def discard_waiting(self, ids: Sequence[str]) -> list[str]:
         with self.database.write():
             return self.database.column(f"DELETE FROM inbox WHERE id {IN_LIST} RETURNING id", as_list(ids))
