@@ -11,6 +11,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from io import BufferedReader, FileIO
 from queue import SimpleQueue
 from typing import cast
 
@@ -75,8 +76,10 @@ def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller handles Ctrl-C
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing a library prints is taken for a result
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
-        task, item = pickle.load(sys.stdin.buffer)
+    tasks = BufferedReader(FileIO(0))
+    while tasks.peek(1):
+        task, item = pickle.load(tasks)
+        outcome: tuple[object, Exception | None]
         try:
             outcome = task(item), None
         except Exception as error:

@@ -138,7 +138,8 @@ class Documents:
     def by_source(self, sources: Iterable[str]) -> dict[str, list[tuple[str, str, int | None]]]:
         """Each document's id, its fingerprint and, for a record, its line."""
         found: dict[str, list[tuple[str, str, int | None]]] = {}
-        sql = f"SELECT source, id, fingerprint, iif(is_record, line, NULL) FROM documents WHERE source {IN_LIST}"
+        sql = "SELECT source, id, fingerprint, iif(is_record, line, NULL) FROM documents"
+        sql += f" WHERE source {IN_LIST}"
         for source, id, fingerprint, line in self.database.rows(sql, as_list(sources)):
             found.setdefault(source, []).append((id, fingerprint, line))
         return found
