@@ -95,6 +95,7 @@ class Outline:
         header_rows: int | None = None,
         *,
         is_exact: bool = False,
+        indents: Sequence[float] = (),
     ) -> None:
         """A merged cell is one object in each place it covers. The cells tell what `header_rows` does not."""
         before = "".join(self._parts[max(self._lead_start, len(self._parts) - 8) :])
@@ -102,7 +103,7 @@ class Outline:
         if caption not in one_line("".join(self._parts[-8:])):
             self.paragraph(caption)
             self._heading_end = self._length
-        for layout in lay_out(grid, header_rows, is_exact=is_exact):
+        for layout in lay_out(grid, header_rows, is_exact=is_exact, indents=indents):
             whole_caption = caption_of(before, caption, layout.titles)
             self.section(whole_caption)
             self.paragraphs(layout.titles)

@@ -1,6 +1,7 @@
 """Finds a table's title and header rows, and each column's whole header."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median_high
@@ -75,6 +76,8 @@ def _opens_header(rows: Sequence[Row]) -> bool:
         return False  # a form, with a name and a value in each row
     if len(body) == 1 and all(is_bracketed(cell.text) for cell in body[0] if cell.text):
         return False  # a form, with each name under its value
+    if _are_pairs(rows):
+        return False
     amounts = [at for at, text in enumerate(top) if is_amount(text)]
     if not amounts or not top[0]:
         return True
@@ -92,6 +95,19 @@ def _opens_header(rows: Sequence[Row]) -> bool:
     )
     unlike = sum(_shape(top[at]) not in {_shape(row[at].text) for row in body} for at in amounts)
     return is_even or unlike * 2 > len(amounts)
+
+
+def _are_pairs(rows: Sequence[Row]) -> bool:
+    """Labels and their values. The values under a header are of one kind, and those of labels are not."""
+    pairs = [row for row in rows[:LOOK_AHEAD] if len(filled(row)) == len(row) == 2]
+    labels = [row[0].text for row in pairs]
+    if len(pairs) < 3 or pairs[0] is not rows[0] or len(set(labels)) < len(labels):
+        return False
+    if not all(label[0].isalpha() and label.count(" ") < 6 for label in labels):
+        return False
+    values = [row[1].text for row in pairs[1:] if not NO_FIGURE.fullmatch(row[1].text)]
+    kinds = Counter("amount" if figure(v) is not None else any(map(str.isdigit, v)) for v in values)
+    return len(kinds) > 1 and max(kinds.values()) <= 0.75 * len(values)
 
 
 def _steps(texts: Sequence[str]) -> list[float]:

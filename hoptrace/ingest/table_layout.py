@@ -21,6 +21,7 @@ from hoptrace.ingest.table_headers import (
 )
 from hoptrace.ingest.text_file import one_line
 
+INDENT = 0.3  # type sizes
 BLANK = Cell("")
 OPENING_SIGN = re.compile(rf"{CURRENCY} ?\(?|\(")
 CLOSING_SIGN = re.compile(rf"[)%]{{1,2}}|{CURRENCY}")
@@ -45,11 +46,12 @@ class Layout:
 
 
 def lay_out(
-    grid: Iterable[Sequence[Cell]], header_rows: int | None = None, *, is_exact: bool = False
+    grid: Iterable[Sequence[Cell]], header_rows: int | None = None, *, is_exact: bool = False, indents: Sequence[float] = ()
 ) -> Iterator[Layout]:
     """One table, or more where a new header stands among the rows.
 
     `header_rows` is the least there are or, if `is_exact`, all that the first table has.
+    `indents` gives where each row starts, in type sizes.
     """
     numbers, rows = _tidy(grid)
     if not rows:
@@ -71,7 +73,7 @@ def lay_out(
         names = column_names(header, body)
         groups = _group_rows(body, names)
         names, body = _joined_columns(names, body, groups)
-        lines = _lines([numbers[at] for at in kept], names, body, groups)
+        lines = _lines([numbers[at] for at in kept], names, body, groups, indents)
         said = tuple(" ".join(row[at].text for at in filled(row)) for row in top[:titles])
         yield Layout(numbers[start], tuple(numbers[start + titles : first]), said, tuple(names), tuple(lines))
         start = end
@@ -186,14 +188,23 @@ def _typed(columns: list[list[Cell]]) -> list[list[Cell]]:
 
 
 def _lines(
-    numbers: Sequence[int], names: Sequence[str], body: Sequence[Row], groups: dict[int, str]
+    numbers: Sequence[int], names: Sequence[str], body: Sequence[Row], groups: dict[int, str], indents: Sequence[float]
 ) -> Iterator[Line]:
     path: list[str] = []
+    ends: list[float] = []  # for each group of the path, the indent short of which a row is not in it
     is_open = False  # the innermost group has had no total yet
     for at, (number, row) in enumerate(zip(numbers, body, strict=True)):
+        indent = indents[number] if indents else 0.0
+        if indents and row[0].text and not TOTAL.match(row[0].text):
+            while path and indent < ends[len(path) - 1]:
+                path.pop()
+                is_open = False
         if at in groups:
-            if at - 1 not in groups:
+            is_inner = bool(path) and indent > ends[len(path) - 1] > 0
+            if at - 1 not in groups and not is_inner:
                 path = [] if at + 1 in groups else path[: len(path) - is_open]
+            below = indents[numbers[at + 1]] if indents and at + 1 < len(body) else indent
+            ends[len(path) :] = [indent + INDENT if below > indent + INDENT else 0.0]
             path.append(groups[at].rstrip(":： "))
             is_open = True
             if all(later in groups for later in range(at + 1, len(body))):

@@ -9,7 +9,7 @@ from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 from hoptrace.domain.documents import Document
 from hoptrace.ingest.formats import ocr
 from hoptrace.ingest.formats.pdf import document_of
-from hoptrace.ingest.formats.pdf_lines import PdfContent
+from hoptrace.ingest.formats.pdf_file import PdfContent
 from hoptrace.ingest.limits import UnreadableFile
 
 
@@ -19,7 +19,7 @@ def read(path: Path) -> Iterator[Document]:
     with _open(path) as image:
         frames = ImageSequence.Iterator(image) if image.format == "TIFF" else [image]
         pages = [ocr.read_lines(_as_shown(frame)) for frame in frames]
-    yield document_of(path, PdfContent(pages, [], "", ""))
+    yield document_of(path, PdfContent(pages))
 
 
 def _open(path: Path) -> Image.Image:

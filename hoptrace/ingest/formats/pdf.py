@@ -30,10 +30,12 @@ from hoptrace.ingest.formats.pdf_layout import (
     without_running_text,
 )
 from hoptrace.ingest.formats.pdf_levels import set_levels
-from hoptrace.ingest.formats.pdf_lines import Line, PdfContent, read_lines, render
+from hoptrace.ingest.formats.pdf_file import PdfContent, read_content, render
+from hoptrace.ingest.formats.pdf_lines import Line, RuledTable
 from hoptrace.ingest.formats.pdf_tables import Grid, with_tables
 from hoptrace.ingest.limits import UnreadableFile
 from hoptrace.ingest.outline import Outline
+from hoptrace.ingest.table_headers import count_header_rows, count_titles, is_amount
 
 # When a file was saved says nothing about when its text was written; only a stated date counts.
 STATED_DATE = re.compile(r"(?i)\b(?:filed|published|issued|dated)(?: on)?:? (\d{4}-\d\d-\d\d)")
@@ -42,7 +44,7 @@ MAX_COVER_PARAGRAPHS = 12
 
 
 def read(path: Path) -> Iterator[Document | Failure]:
-    content = read_lines(path)
+    content = read_content(path)
     unread = content.scanned
     if unread and ocr.is_installed():
         for index in unread:
@@ -52,9 +54,19 @@ def read(path: Path) -> Iterator[Document | Failure]:
         raise UnreadableFile(path, "scanned: it has no text layer.", ocr.NEEDS_EXTRA)
     yield replace(document_of(path, content), unread_pages=tuple(index + 1 for index in unread))
     if unread:
-        numbers = ", ".join(str(index + 1) for index in unread[:10]) + ", ..." * (len(unread) > 10)
-        pages = f"pages {numbers} were" if len(unread) > 1 else f"page {numbers} was"
+        pages = f"{_numbers(unread)} {'were' if len(unread) > 1 else 'was'}"
         yield Failure(str(path), f"scanned {pages} left out. {ocr.NEEDS_EXTRA}", ocr.NEEDS_EXTRA)
+    left_out = [f"{what} on {_numbers(indexes)}" for what, indexes in content.left_out.items()]
+    left_out += [f"the embedded file {name}" for name in content.files]
+    left_out += ["an XFA form, which only Adobe's viewers show"] * content.has_xfa
+    if left_out:
+        yield Failure(str(path), f"read, but for {'; '.join(left_out)}.")
+
+
+def _numbers(indexes: list[int]) -> str:
+    numbers = ", ".join(str(index + 1) for index in indexes[:10])
+    more = f" and {len(indexes) - 10} more" if len(indexes) > 10 else ""
+    return f"page{'s' * (len(indexes) > 1)} {numbers}{more}"
 
 
 def document_of(path: Path, content: PdfContent) -> Document:
@@ -73,8 +85,8 @@ def document_of(path: Path, content: PdfContent) -> Document:
         headings[0].is_leaf = all(block.style != headings[0].style for block in headings[1:])
     set_levels(laid_out, content.bookmarks)
     writer = _Writer(Outline(path))
-    for page in laid_out:
-        writer.page(page)
+    for index, page in enumerate(laid_out):
+        writer.page(page, content.comments.get(index, []))
     date = STATED_DATE.search(content.subject)
     return writer.outline.document(title, iso_date(date[1]) if date else None)
 
@@ -87,15 +99,21 @@ class _Writer:
         self._caption = ""
         self._lead = ""  # a sentence that leads to several tables, each under its own title
         self._header: list[str] = []
+        self._ruled: RuledTable | None = None  # the last table, if ruled, with only the rows of its header
 
-    def page(self, page: Page) -> None:
+    def page(self, page: Page, comments: list[str]) -> None:
         self.outline.page()
         for index, item in enumerate(page):
-            if isinstance(item, Grid):
+            if isinstance(item, Grid) and item.ruled:
+                self._ruled_table(item.ruled, opens_page=index == len(self._since_table) < 2)
+            elif isinstance(item, Grid):
                 self._table(item, opens_page=index == 0)
             else:
                 self._text(item)
         self._last = page[-1].lines[-1] if page and isinstance(page[-1], Block) and page[-1].lines else None
+        if comments:
+            self.outline.paragraphs(comments)
+            self._last = None
 
     def _text(self, block: Block) -> None:
         if not block.text:
@@ -132,8 +150,25 @@ class _Writer:
         )
         self.outline.paragraphs(grid.notes)
         caption = " ".join([self._caption, *grid.notes]).strip()
-        self.outline.table(rows, caption, 1 if header else 0, is_exact=True)
-        self._since_table, self._header, self._last = [], header, None
+        indents = [0.0] * bool(header) + list(grid.indents) if grid.indents else []
+        self.outline.table(rows, caption, 1 if header else 0, is_exact=True, indents=indents)
+        self._since_table, self._header, self._last, self._ruled = [], header, None, None
+
+    def _ruled_table(self, table: RuledTable, opens_page: bool) -> None:
+        """One that goes on from the page before, in the same columns, keeps its header or its lack of one."""
+        if self._since_table:
+            self._caption = self._next_caption(self._since_table)
+        rows, before = table.rows, self._ruled if opens_page and not table.has_bold_top else None
+        if before and table.has_columns_of(before) and not any(row in before.rows for row in rows[:3]):
+            header = before.rows
+            self.outline.table(header + rows, self._caption, len(header), is_exact=True)
+        else:
+            titles = count_titles(rows)
+            known = int(table.has_bold_top and not titles and not any(is_amount(c.text) for c in rows[0]))
+            header = rows[titles : titles + count_header_rows(rows[titles:], known)]
+            self.outline.table(rows, self._caption, known or None)
+        self._since_table, self._header, self._last = [], [], None
+        self._ruled = replace(table, rows=header)
 
     def _next_caption(self, before: list[str]) -> str:
         if len(before) > 1 or not _is_title(before[0]):
@@ -158,7 +193,9 @@ def _caption(before: list[str]) -> str:
 def _with_words_kept_on_one_page(pages: Pages) -> Pages:
     """Bring the end of a word that a page break cut back to its start."""
     for page, following in zip(pages, pages[1:], strict=False):  # noqa: RUF007 (both lists are changed)
-        if page and following and following[0].text[0].islower() and re.search(r"[a-z]-$", page[-1].text):
+        if not (page and following) or page[-1].table or following[0].table:
+            continue
+        if following[0].text[0].islower() and re.search(r"[a-z]-$", page[-1].text):
             tail, _, rest = following[0].text.partition(" ")
             page[-1:] = [
                 replace(page[-1], text=page[-1].text[:-1], is_broken=True),

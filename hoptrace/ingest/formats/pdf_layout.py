@@ -33,6 +33,9 @@ def with_whole_lines(lines: list[Line]) -> list[Line]:
             whole.append(line)
             continue
         gap = (line.left - last.right) / size
+        if last.table or line.table:
+            whole.append(line)
+            continue
         if gap > CELL_GAP and (abs(last.baseline - line.baseline) > size / 5 or line.size != last.size):
             whole.append(line)
             continue
@@ -68,7 +71,7 @@ def _with_marks_in_place(lines: list[Line]) -> list[Line]:
             is_raised = (
                 0.1 < (mark.baseline - line.baseline) / line.size < 0.8 and mark.size < line.size * 0.9
             )
-            if not is_raised or abs(index - at) < 2:
+            if not is_raised or line.table or abs(index - at) < 2:
                 continue
             text = raised(mark.text)
             pieces = tuple(

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from hoptrace.ingest.formats.pdf_columns import NOTE, Extent, column_headers, columns_of, nearest, overlap
-from hoptrace.ingest.formats.pdf_lines import Line, Piece
+from hoptrace.ingest.formats.pdf_lines import Line, Piece, RuledTable
 
 FIGURE = re.compile(
     r"(?:[A-Z]{3} )?[$€£¥(\-−–+ ]*(?:\d(?:[\d.,']| \d{3})*|[—–-]+)[ )%$€£¥*]*(?:[A-Za-z]{1,3}\)?)?"
@@ -16,6 +16,7 @@ FIGURE = re.compile(
 YEAR = re.compile(r"(?:19|20)\d\d(?: ?[⁰¹²³⁴-⁾]+)?")
 CLOSING_SIGN = re.compile(r"\)?%\)?|\)|pts?|bps|[⁰¹²³⁴-⁾]+")
 LIST_MARK = re.compile(r"\W|\(?\w{1,3}[.)]|[\d.]+|[⁰¹²³⁴-⁾]+")
+LEADER = re.compile(r"(?: ?[.…]){4,}$")
 SENTENCE_END = re.compile(r"[a-z\d)]\.$")
 MAX_LINES_BETWEEN_ROWS = 6
 MAX_STUB = 150  # characters over the labels; more is text, not a header
@@ -27,6 +28,8 @@ class Grid:
     header: list[str]  # each column's whole header; empty if none stands over the figures
     rows: list[list[str]]
     notes: list[str]  # bracketed lines of the header, such as its units
+    indents: Sequence[float] = ()  # of each row, in type sizes
+    ruled: RuledTable | None = None  # in the place of all the rest
 
 
 Parts = list[list[Line] | Grid]
@@ -50,11 +53,20 @@ def with_tables(pages: list[list[Line]]) -> list[Parts]:
 def _opening_header(parts: Parts) -> list[str] | None:
     """Of a table that opens the page, perhaps after the label of its first group."""
     has_label = parts and isinstance(parts[0], list) and len(parts[0]) == 1
-    return next((part.header for part in parts[: 2 if has_label else 1] if isinstance(part, Grid)), None)
+    grids = (part for part in parts[: 2 if has_label else 1] if isinstance(part, Grid))
+    return next((grid.header for grid in grids if not grid.ruled), None)
 
 
 def _parts(page: list[Line]) -> Parts:
-    lines = [_with_signs_attached(line) for line in page]
+    parts: Parts = []
+    for is_ruled, group in groupby(page, lambda line: line.table is not None):
+        run = list(group)
+        parts += [Grid([], [], [], ruled=line.table) for line in run] if is_ruled else _spaced_parts(run)
+    return parts
+
+
+def _spaced_parts(page: list[Line]) -> Parts:
+    lines = [with_signs_attached(line) for line in page]
     parts: Parts = []
     done = at = 0
     while at < len(lines):
@@ -70,7 +82,7 @@ def _parts(page: list[Line]) -> Parts:
     return [*parts, *_with_word_tables(page[done:])]
 
 
-def _with_signs_attached(line: Line) -> Line:
+def with_signs_attached(line: Line) -> Line:
     if len(line.pieces) == 1:
         return line
     pieces: list[Piece] = []
@@ -186,12 +198,13 @@ def _grid(head: list[Line], body: list[Line], figures: list[Extent]) -> Grid | N
     if len(columns) < 2:
         return None
     columns, header, notes = column_headers(head, columns, figures[0].left)
-    rows = _rows(body, columns, figures[0].left)
+    rows, indents = map(list, zip(*rows_of(body, columns, figures[0].left), strict=True))
     _tell_repeated_labels_apart(rows)
-    return Grid(header if any(header) else [], rows, notes)
+    return Grid(header if any(header) else [], rows, notes, indents)
 
 
-def _rows(body: list[Line], columns: list[Extent], edge: float) -> list[list[str]]:
+def rows_of(body: list[Line], columns: list[Extent], edge: float) -> list[tuple[list[str], float]]:
+    """The cells of each row, and its indent in type sizes."""
     levels: list[list[Line]] = []
     for line in sorted(body, key=lambda line: -line.baseline):
         if levels and levels[-1][-1].baseline - line.baseline < line.size * 0.75:
@@ -199,6 +212,7 @@ def _rows(body: list[Line], columns: list[Extent], edge: float) -> list[list[str
         else:
             levels.append([line])
     rows: list[list[str]] = []
+    indents: list[float] = []
     above: Line | None = None
     has_figures = False
     for level in levels:
@@ -206,16 +220,17 @@ def _rows(body: list[Line], columns: list[Extent], edge: float) -> list[list[str
         for line in level:
             for piece in line.pieces:
                 column = 0 if piece.left < columns[0].right else nearest(piece, columns)
-                cells[column] = _joined(cells[column], piece.text + "-" * line.is_broken)
+                cells[column] = joined(cells[column], LEADER.sub("", piece.text) + "-" * line.is_broken)
         own, opening = any(map(_figures, level)), min(level, key=lambda line: line.left)
         if above and not (own and has_figures) and _wraps(above, opening, cells, has_figures, edge):
-            rows[-1] = [_joined(*pair) for pair in zip(rows[-1], cells, strict=True)]
+            rows[-1] = [joined(*pair) for pair in zip(rows[-1], cells, strict=True)]
             has_figures |= own
         else:
             rows.append(cells)
+            indents.append(opening.left / body[0].size)
             has_figures = own
         above = level[-1]
-    return rows
+    return list(zip(rows, indents, strict=True))
 
 
 def _tell_repeated_labels_apart(rows: list[list[str]]) -> None:
@@ -251,7 +266,7 @@ def _wraps(above: Line, below: Line, cells: list[str], has_figures: bool, edge: 
     return not has_figures and above.is_bold <= below.is_bold and edge - above.right < next_word
 
 
-def _joined(first: str, second: str) -> str:
+def joined(first: str, second: str) -> str:
     if not first:
         return second.strip()
     return first + second if re.search(r"\w-$", first) else f"{first} {second}".strip()
@@ -267,7 +282,7 @@ def _with_word_tables(lines: list[Line]) -> Iterator[list[Line] | Grid]:
         is_list = len(columns) == 2 and all(LIST_MARK.fullmatch(line.pieces[0].text) for line in run)
         is_short = sum(len(piece.text) for piece in pieces) < 30 * len(pieces)
         if is_short and not is_list and len(columns) == max(len(line.pieces) for line in run):
-            rows = _rows(run, columns, float("inf"))
+            rows = [row for row, _ in rows_of(run, columns, float("inf"))]
             has_header = len(columns) > 2 or run[0].is_bold > run[1].is_bold
             yield from [text] if text else []
             yield Grid(rows.pop(0) if has_header and len(rows) > 1 else [], rows, [])

@@ -1,0 +1,114 @@
+"""Finds the words of a PDF page that no viewer shows.
+
+Colours and places only raise a doubt. The page is then drawn with and without the text in doubt, and a
+word is hidden if that changes nothing where it stands.
+"""
+
+import ctypes
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from hoptrace.ingest.formats import pdf_calls as calls
+from hoptrace.ingest.formats.pdf_drawing import Drawing, Rect, TextRun, placed
+
+SAMPLE = 150  # of a page's text objects are looked at first; browsers write one for each letter
+FAINT = 16  # of 255; a smaller difference of colour is not seen
+PIXELS = 1200  # along the longer side
+BLACKED_OUT = "█"
+LAYER = "OC\0".encode("utf-16-le")
+
+
+def sampled(drawing: Drawing) -> list[TextRun]:
+    step = sum(len(run.objects) for run in drawing.texts) // SAMPLE + 1
+    # An object may also be a whole line, so a page of few objects is looked at whole.
+    return [TextRun(run.objects[:: step if step > 3 else 1], run.matrix) for run in drawing.texts]
+
+
+def hidden_characters(
+    page: pdfium.PdfPage, characters: pdfium.PdfTextPage, text: str, drawing: Drawing
+) -> dict[int, str]:
+    """By index, what stands in the place of each: a space, or a block where the page is black."""
+    if not any(_in_doubt(page, drawing, sampled(drawing))):
+        return {}
+    doubted = set(_in_doubt(page, drawing, drawing.texts))
+    scale = PIXELS / max(page.get_size())
+    shown = _picture(page, scale)
+    for item in doubted:
+        raw.FPDFPageObj_SetIsActive(calls.handle(item), False)
+    changed = np.abs(shown - _picture(page, scale)).max(axis=2) >= FAINT
+    source, (x, _, _, y) = calls.address(characters.raw), page.get_bbox()
+    # Where letters are drawn as shapes, invisible text over them is the only text that there is.
+    is_traced = drawing.render_modes <= {-1, raw.FPDF_TEXTRENDERMODE_INVISIBLE}
+    hidden: dict[int, str] = {}
+    for word in re.finditer(r"\S+", text):
+        for item, run in groupby(range(*word.span()), lambda at: calls.character_object(source, at) in doubted):
+            if not item:
+                continue
+            indexes = list(run)
+            left, bottom, right, top = zip(*map(characters.get_charbox, indexes), strict=True)
+            edges = min(left) - x, max(right) - x, y - max(top), y - min(bottom)
+            a, b, c, d = (max(int(edge * scale) + at % 2, 0) for at, edge in enumerate(edges))
+            under = shown[c:d, a:b]
+            if not changed[c:d, a:b].any() and not (is_traced and under.size and np.ptp(under) > 4 * FAINT):
+                is_black = under.size and under.mean() < 4 * FAINT
+                hidden |= dict.fromkeys(indexes, BLACKED_OUT if is_black else " ")
+    return hidden
+
+
+def _in_doubt(page: pdfium.PdfPage, drawing: Drawing, runs: list[TextRun]) -> Iterator[int]:
+    """Text that is invisible, off the page, in a layer, under a box, or of the colour behind it."""
+    items = [(item, run.matrix, order) for order, run in enumerate(runs) for item in run.objects]
+    if not items:
+        return
+    rects = np.array([placed(item, matrix) for item, matrix, _ in items])
+    colours = np.array([calls.fill_colour(item) for item, _, _ in items])
+    is_pale, is_covered = colours[:, :3].min(axis=1) > 255 - FAINT, np.zeros(len(items), bool)
+    orders = np.array([order for _, _, order in items])[:, None]
+    opaque = [fill for fill in drawing.fills if fill.colour[3] == 255]
+    for start in range(0, len(opaque), 500):  # a map may have more boxes than memory has room to pair
+        places, shades, before = map(np.array, zip(*opaque[start : start + 500], strict=True))
+        text, box = _overlaps(rects, places).nonzero()
+        is_alike = np.abs(colours[text, :3] - shades[box, :3]).max(axis=1) < FAINT
+        is_white = shades[box, :3].min(axis=1) > 255 - FAINT
+        is_covered[text[(before[box] > orders[text, 0]) | (is_alike & ~is_white)]] = True
+        is_pale[text[~is_white]] = False
+    is_clear = colours[:, 3] == 0
+    if raw.FPDF_TEXTRENDERMODE_INVISIBLE in drawing.render_modes:
+        is_clear |= [calls.render_mode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE for item, _, _ in items]
+    doubts = is_pale | is_clear | is_covered
+    if drawing.pictures:  # the text of a scan is hidden on purpose, and the picture shows it
+        doubts &= ~_overlaps(rects, np.array(drawing.pictures[:500])).any(axis=1)
+    box_of_page: Rect = page.get_bbox()
+    doubts |= ~_overlaps(rects, np.array([box_of_page]), 0)[:, 0]
+    is_inked = rects[:, 3] > rects[:, 1]
+    for (item, _, _), is_doubted, has_ink in zip(items, doubts.tolist(), is_inked.tolist(), strict=True):
+        if has_ink and (is_doubted or (calls.count_marks(item) and _is_in_layer(item))):
+            yield item
+
+
+def _overlaps(texts: Any, boxes: Any, least: float = 1.0) -> Any:
+    """For each text and box, whether the text's middle line runs through the box."""
+    middle = (texts[:, 1:2] + texts[:, 3:4]) / 2
+    is_across = (texts[:, 2:3] > boxes[:, 0] + least) & (texts[:, 0:1] < boxes[:, 2] - least)
+    return is_across & (middle > boxes[:, 1]) & (middle < boxes[:, 3])
+
+
+def _is_in_layer(item: int) -> bool:
+    name, length, own = (ctypes.c_ushort * 3)(), ctypes.c_ulong(), calls.handle(item)
+    for index in range(calls.count_marks(item)):
+        raw.FPDFPageObjMark_GetName(raw.FPDFPageObj_GetMark(own, index), name, len(LAYER), length)
+        if bytes(name) == LAYER:
+            return True
+    return False
+
+
+def _picture(page: pdfium.PdfPage, scale: float) -> Any:
+    with closing(page.render(scale=scale, draw_annots=False, may_draw_forms=False)) as bitmap:
+        return bitmap.to_numpy()[:, :, :3].astype(np.int16)
