@@ -39,7 +39,7 @@ def bare_answer(text: str) -> str:
 def _line(mark: str, citation: Citation, said: str) -> str:
     place = citation.source or citation.document_id
     place += (
-        f", page {citation.page}" if citation.page else f", line {citation.line}" if citation.line else ""
+        f", {citation.page_name()}" if citation.page else f", line {citation.line}" if citation.line else ""
     )
     quote = " ".join(citation.quote.split())
     return f"{mark} {place}" + ("" if quote in said.replace("**", "") else f": “{quote}”")

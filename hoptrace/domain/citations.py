@@ -24,3 +24,7 @@ class Citation:
     marked: list[int] | None = field(
         default=None, hash=False
     )  # where in `quote` the likely words start and end
+    printed_page: str | None = None  # the number that the page bears, where that is not `page`
+
+    def page_name(self) -> str:
+        return f"page {self.page}" + (f" (printed {self.printed_page})" if self.printed_page else "")

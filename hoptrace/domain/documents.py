@@ -63,6 +63,7 @@ class Document:
     original: Original | None = field(default=None, compare=False)
     headings: tuple[Heading, ...] = ()  # where there are none, the outline is made from `sections`
     unread_pages: tuple[int, ...] = ()  # scans that could not be read, from 1
+    printed_pages: tuple[str, ...] = ()  # the number that each page bears; empty where that is its place
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,7 @@ NO_FIGURE = re.compile(rf"(?:\W|{CURRENCY})*|(?i:n\W?[am]\W?)")
 UNIT = re.compile(rf"{CURRENCY}|[%(]|\d{{3}}")
 THOUSANDS = re.compile(r"\D+000\)?")  # "$000" is a unit
 LOOK_AHEAD = 50
+LONGEST_LABEL = 6  # words
 MOST_HEADER_ROWS = 6
 
 
@@ -98,16 +99,25 @@ def _opens_header(rows: Sequence[Row]) -> bool:
 
 
 def _are_pairs(rows: Sequence[Row]) -> bool:
-    """Labels and their values. The values under a header are of one kind, and those of labels are not."""
+    """Labels and their values: the first value reads as one, or the rest are not of one kind."""
     pairs = [row for row in rows[:LOOK_AHEAD] if len(filled(row)) == len(row) == 2]
     labels = [row[0].text for row in pairs]
-    if len(pairs) < 3 or pairs[0] is not rows[0] or len(set(labels)) < len(labels):
+    if len(pairs) < 2 or pairs[0] is not rows[0] or len(set(labels)) < len(labels):
         return False
-    if not all(label[0].isalpha() and label.count(" ") < 6 for label in labels):
+    if not all(label[0].isalpha() and label.count(" ") < LONGEST_LABEL for label in labels):
         return False
-    values = [row[1].text for row in pairs[1:] if not NO_FIGURE.fullmatch(row[1].text)]
+    first, *values = [row[1].text for row in pairs]
+    values = [value for value in values if not NO_FIGURE.fullmatch(value)]
     kinds = Counter("amount" if figure(v) is not None else any(map(str.isdigit, v)) for v in values)
-    return len(kinds) > 1 and max(kinds.values()) <= 0.75 * len(values)
+    if not values or kinds["amount"] * 3 > len(values) * 2:
+        return False
+    is_name = _is_name(first) and not _is_name(labels[0]) and any(map(_is_name, values))
+    is_value = is_name or first.count(" ") >= LONGEST_LABEL or bool(re.search(r"\d\d|@", first))
+    return is_value or max(kinds.values()) * 3 <= len(values) * 2
+
+
+def _is_name(text: str) -> bool:
+    return " " in text and text.istitle()
 
 
 def _steps(texts: Sequence[str]) -> list[float]:

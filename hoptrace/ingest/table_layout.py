@@ -201,9 +201,12 @@ def _lines(
                 is_open = False
         if at in groups:
             is_inner = bool(path) and indent > ends[len(path) - 1] > 0
+            below = indents[numbers[at + 1]] if indents and at + 1 < len(body) else indent
+            if is_inner and below < indent + INDENT and not groups[at].endswith(":"):
+                yield Line(number, groups[at])  # a row with no figures, among the others of its group
+                continue
             if at - 1 not in groups and not is_inner:
                 path = [] if at + 1 in groups else path[: len(path) - is_open]
-            below = indents[numbers[at + 1]] if indents and at + 1 < len(body) else indent
             ends[len(path) :] = [indent + INDENT if below > indent + INDENT else 0.0]
             path.append(groups[at].rstrip(":： "))
             is_open = True

@@ -32,6 +32,7 @@ from hoptrace.ingest.formats.pdf_layout import (
 from hoptrace.ingest.formats.pdf_levels import set_levels
 from hoptrace.ingest.formats.pdf_file import PdfContent, read_content, render
 from hoptrace.ingest.formats.pdf_lines import Line, RuledTable
+from hoptrace.ingest.formats.pdf_page_numbers import printed_numbers
 from hoptrace.ingest.formats.pdf_tables import Grid, with_tables
 from hoptrace.ingest.limits import UnreadableFile
 from hoptrace.ingest.outline import Outline
@@ -88,7 +89,8 @@ def document_of(path: Path, content: PdfContent) -> Document:
     for index, page in enumerate(laid_out):
         writer.page(page, content.comments.get(index, []))
     date = STATED_DATE.search(content.subject)
-    return writer.outline.document(title, iso_date(date[1]) if date else None)
+    document = writer.outline.document(title, iso_date(date[1]) if date else None)
+    return replace(document, printed_pages=printed_numbers(content.pages, content.labels))
 
 
 class _Writer:

@@ -23,6 +23,7 @@ LINE = re.compile(f"[^\\s{BROKEN_WORD}](?:[^\r\n{BROKEN_WORD}]*[^\\s{BROKEN_WORD
 WORD = re.compile(r"\S+")
 NUMBER = re.compile(r"\d(?:[\d.,]*\d)?(?:[^\W\d_]\b)?")
 FIGURE_END = re.compile(r"[\d—–-][)%]*$")
+LEADER = "...."
 BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx", re.IGNORECASE)
 ITALIC_FONT = re.compile(rb"ital|oblique|-\w*it$|cmti", re.IGNORECASE)
 LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")
@@ -119,6 +120,7 @@ class TextPage:
             is_bold=all(BOLD_FONT.search(self._font_name(at)) for at in (middle, start, end - 1)),
             is_broken=is_broken,
             is_italic=all(ITALIC_FONT.search(self._font_name(at)) for at in (middle, start, end - 1)),
+            is_sideways=is_sideways,
             rules_under=tuple(rule[1:] for rule in self._rules(baseline - 0.9 * size, baseline)),
         )
 
@@ -133,7 +135,8 @@ class TextPage:
         places = [(at, *self._edges(at)) for at in inked if abs(self._baseline(at) - baseline) < size / 10]
         for rule in rules:
             under = [place for place in places if rule.start < (place[1] + place[2]) / 2 < rule.end]
-            if under and abs(under[-1][2] - under[0][1]) > 0.6 * (rule.end - rule.start - size / 2):
+            length = rule.end - rule.start
+            if under and 0.6 * (length - size / 2) < abs(under[-1][2] - under[0][1]) < 1.1 * length + size / 10:
                 struck.update(range(under[0][0], under[-1][0] + 1))
         return struck if any(self._text[at].isalnum() for at in struck) else set()
 
@@ -151,8 +154,8 @@ class TextPage:
         left, right = min(left, last_left), max(right, first_right)
         posts = [r.at for r in self._upright if left < r.at < right and r.start < baseline + size / 3 < r.end]
         is_dense = end - start > 60 and right - left < (end - start) * size * 0.52
-        opens_with_number = self._text[start].isdigit()
-        if is_dense and not (posts or opens_with_number or FIGURE_END.search(self._text, end - 3, end)):
+        has_figure = self._text[start].isdigit() or FIGURE_END.search(self._text, end - 3, end)
+        if is_dense and not (posts or has_figure or self._text.find(LEADER, start, end) > 0):
             return [(start, end, left, right)]  # prose: it has no room for a gap
         found: list[tuple[int, int, float, float]] = []
         for word in WORD.finditer(self._text, start, end):
@@ -162,7 +165,9 @@ class TextPage:
             if found:
                 first, _, before_left, before_right = found[-1]
                 gap = max(left - before_right, before_left - right) / size
-                is_parted = posts and any(before_right - 1 < post < left + 1 for post in posts)
+                is_parted = (posts and any(before_right - 1 < post < left + 1 for post in posts)) or (
+                    word[0][0].isdigit() and self._text.endswith(LEADER, first, found[-1][1])
+                )
                 if gap < (CELL_GAP / 2 if word[0] in "$€£¥" else CELL_GAP) and not is_parted:
                     found[-1] = (first, stop, min(left, before_left), max(right, before_right))
                     continue

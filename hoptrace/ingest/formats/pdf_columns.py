@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
+from math import inf
 from typing import NamedTuple
 
 from hoptrace.ingest.formats.pdf_lines import Line, Piece
 
 NOTE = re.compile(r"\([^()]*[^\W\d_]{2}[^()]*\)")
+YEARS = re.compile(r"\b(?:19|20)\d\d (?:19|20)\d\d\b")
 
 
 class Extent(NamedTuple):
@@ -22,6 +24,7 @@ class _Heading:
     extent: Extent
     bottom: float
     size: float
+    rule: Extent | None  # the line under it
 
 
 def overlap(one: Piece | Extent, other: Extent) -> float:
@@ -50,7 +53,7 @@ def column_headers(
 ) -> tuple[list[Extent], list[str], list[str]]:
     """The columns, with any that only the header shows, their headers, and notes on them all.
 
-    Figures start at `edge`.
+    Figures start at `edge`. If the headers do not fit the columns, there are none, and they become notes.
     """
     headings = _headings(head)
     notes = [heading for heading in headings if NOTE.fullmatch(heading.text)]
@@ -68,8 +71,11 @@ def column_headers(
     floor = min((heading.bottom for heading in lowest), default=0)
     claimed = {nearest(h.extent, columns) for h in lowest if h.bottom < floor + h.size / 2}
     lowest = [h for h in lowest if h.bottom < floor + h.size / 2 or nearest(h.extent, columns) not in claimed]
-    names = dict.fromkeys(columns, "")
-    for heading in sorted(lowest, key=lambda h: -overlap(h.extent, columns[nearest(h.extent, columns)])):
+    names, given = dict.fromkeys(columns, ""), columns
+    in_order = _in_order(lowest, columns, edge)
+    names |= {column: heading.text for column, heading in in_order.items()}
+    rest = [heading for heading in lowest if heading not in in_order.values()]
+    for heading in sorted(rest, key=lambda h: -overlap(h.extent, columns[nearest(h.extent, columns)])):
         under = [column for column in columns if overlap(heading.extent, column) > heading.size]
         under = under or [columns[nearest(heading.extent, columns)]]
         free = [column for column in under if not names[column]]
@@ -77,16 +83,78 @@ def column_headers(
             names |= {column: f"{names[column]} {heading.text}".strip() for column in free or under[:1]}
         else:
             names[heading.extent] = heading.text
+    if _is_in_doubt(names, given, edge):
+        return given, [], [line.text for line in head]
     columns = sorted(names)
     header = [names[column] for column in columns]
+    bottom_row = list(header)
     upper = sorted((h for h in headings if h not in lowest), key=lambda heading: heading.bottom)
     first = next(index for index, column in enumerate(columns) if column.right > edge)
     places = [_widened(column, lowest) for column in columns]
     for _, tier in groupby(upper, lambda heading: round(heading.bottom / 2)):
-        for text, span in _spans(sorted(tier, key=lambda heading: heading.extent), places, first):
+        row = sorted(tier, key=lambda heading: heading.extent)
+        ruled = _ruled_spans(row, columns, first) or _repeated_spans(row, columns, first, bottom_row)
+        for text, span in ruled or _spans(row, places, first):
             for index in span:
                 header[index] = f"{text} {header[index]}".strip()
     return columns, header, list(dict.fromkeys(note.text for note in notes))
+
+
+def _in_order(lowest: list[_Heading], columns: list[Extent], edge: float) -> dict[Extent, _Heading]:
+    """A header set to the left may be nearer to the figures before it than to its own."""
+    first = next(index for index, column in enumerate(columns) if column.right > edge)
+    own = sorted(lowest, key=lambda heading: heading.extent)[first - len(columns) :]
+    before = [Extent(-inf, -inf), *columns][first:]
+    fits = len(own) == len(columns) - first and all(
+        last.right - heading.size / 2 < heading.extent.left < column.right
+        for heading, last, column in zip(own, before, columns[first:], strict=False)
+    )
+    return dict(zip(columns[first:], own, strict=True)) if fits and len(own) > 1 else {}
+
+
+def _is_in_doubt(names: dict[Extent, str], filled: list[Extent], edge: float) -> bool:
+    """A header has no figures while the figures beside it have no header, or years have run together."""
+    columns = sorted(names)
+    for one, other in pairwise(columns):
+        for empty, full in ((one, other), (other, one)):
+            if empty not in filled and full.right > edge and not names[full] and empty.right > edge:
+                return True
+        if names[one] == names[other] and YEARS.search(names[one]):
+            return True
+    return False
+
+
+def _ruled_spans(tier: list[_Heading], columns: list[Extent], first: int) -> list[tuple[str, range]]:
+    """Where each heading over the figures has a line of its own under it, that line shows its columns."""
+    spans = []
+    for heading in tier:
+        span = [own] if (own := nearest(heading.extent, columns)) < first else []
+        if not span:
+            rule = heading.rule
+            if not rule or sum(overlap(other.extent, rule) > 0 for other in tier) > 1:
+                return []
+            span = [at for at, c in enumerate(columns) if overlap(c, rule) > (c.right - c.left) / 2]
+            if len(span) < 2 or span[0] < first:
+                return []
+        spans.append((heading.text, range(span[0], span[-1] + 1)))
+    return spans
+
+
+def _repeated_spans(
+    tier: list[_Heading], columns: list[Extent], first: int, below: list[str]
+) -> list[tuple[str, range]]:
+    """Where the headers below repeat once under each heading, as years do under each region."""
+    labels = [heading for heading in tier if nearest(heading.extent, columns) < first]
+    over = tier[len(labels) :]
+    width, rest = divmod(len(columns) - first, len(over) or 1)
+    if len(over) < 2 or rest or width < 2:
+        return []
+    runs = [range(start, start + width) for start in range(first, len(columns), width)]
+    are_alike = len({tuple(below[at] for at in run) for run in runs}) == 1
+    if not are_alike or any(nearest(h.extent, columns) not in run for h, run in zip(over, runs, strict=True)):
+        return []
+    alone = [range(at, at + 1) for at in (nearest(heading.extent, columns) for heading in labels)]
+    return [(heading.text, span) for heading, span in zip(tier, alone + runs, strict=True)]
 
 
 def _headings(head: list[Line]) -> list[_Heading]:
@@ -96,12 +164,21 @@ def _headings(head: list[Line]) -> list[_Heading]:
         for piece in line.pieces:
             last = found[-1] if found else None
             text = piece.text + "-" * (line.is_broken and piece is line.pieces[-1])
-            if last and 0 < last.bottom - line.baseline < 1.4 * line.size and _lines_up(piece, last):
+            rules = (Extent(*rule) for rule in line.rules_under)
+            rule = next((r for r in rules if overlap(piece, r) > (piece.right - piece.left) / 2), None)
+            is_next = last and 0 < last.bottom - line.baseline < 1.4 * line.size
+            if last and is_next and _lines_up(piece, last) and not _is_ruled_off(last):
                 last.text += text if last.text.endswith("-") else f" {text}"
                 last.extent, last.bottom = columns_of([piece, last.extent])[0], line.baseline
+                last.rule = rule
             else:
-                found.append(_Heading(text, Extent(piece.left, piece.right), line.baseline, line.size))
+                found.append(_Heading(text, Extent(piece.left, piece.right), line.baseline, line.size, rule))
     return found
+
+
+def _is_ruled_off(heading: _Heading) -> bool:
+    """By a line that is no mere underlining."""
+    return bool(heading.rule and heading.extent.left - heading.rule.left > heading.size)
 
 
 def _lines_up(piece: Piece, heading: _Heading) -> bool:

@@ -92,7 +92,8 @@ class Drawing:
         boxes = [rect]
         if is_stroked or segments > 5:
             parts = list(_outlines(item, _matrix_of(item, matrix), segments, is_stroked))
-            boxes = [_around(part) for part in parts if 3 < len(part) < 7]
+            are_boxes = sum(map(len, parts)) == segments and all(len(part) < 7 for part in parts)
+            boxes = [_around(part) for part in parts if are_boxes and len(part) > 3]
             sides = (_around(pair) for part in parts if is_stroked for pair in pairwise(part))
             self._strokes += [s for s in sides if min(s[2] - s[0], s[3] - s[1]) < 1]
         if calls.is_filled(item):

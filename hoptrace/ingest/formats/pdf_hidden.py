@@ -59,7 +59,9 @@ def hidden_characters(
             if not changed[c:d, a:b].any() and not (is_traced and under.size and np.ptp(under) > 4 * FAINT):
                 is_black = under.size and under.mean() < 4 * FAINT
                 hidden |= dict.fromkeys(indexes, BLACKED_OUT if is_black else " ")
-    return hidden
+    # A scan's text may also stand beside it, in white. It is then all the text that the page has.
+    is_all = len(hidden) >= len("".join(text.split()))
+    return {} if is_all and drawing.pictures else hidden
 
 
 def _in_doubt(page: pdfium.PdfPage, drawing: Drawing, runs: list[TextRun]) -> Iterator[int]:

@@ -33,7 +33,7 @@ def with_whole_lines(lines: list[Line]) -> list[Line]:
             whole.append(line)
             continue
         gap = (line.left - last.right) / size
-        if last.table or line.table:
+        if last.table or line.table or last.is_sideways or line.is_sideways:
             whole.append(line)
             continue
         if gap > CELL_GAP and (abs(last.baseline - line.baseline) > size / 5 or line.size != last.size):
@@ -71,7 +71,7 @@ def _with_marks_in_place(lines: list[Line]) -> list[Line]:
             is_raised = (
                 0.1 < (mark.baseline - line.baseline) / line.size < 0.8 and mark.size < line.size * 0.9
             )
-            if not is_raised or line.table or abs(index - at) < 2:
+            if not is_raised or line.table or mark.is_sideways or abs(index - at) < 2:
                 continue
             text = raised(mark.text)
             pieces = tuple(
@@ -103,7 +103,7 @@ def without_running_text(pages: Pages) -> Pages:
     for _ in range(EDGE_LINES):
         seen: set[str] = set()
         edges = [
-            {line: set(_forms(line, number)) for line in _edges(page)} for number, page in enumerate(pages)
+            {line: set(_forms(line, number)) for line in edge_lines(page)} for number, page in enumerate(pages)
         ]
         counts = Counter(form for edge in edges for form in set().union(*edge.values()))
         often = max(2 if len(pages) < 4 else 3, min(len(pages) * 0.3, 6))
@@ -126,7 +126,7 @@ def without_running_text(pages: Pages) -> Pages:
     return pages
 
 
-def _edges(page: list[Line]) -> list[Line]:
+def edge_lines(page: list[Line]) -> list[Line]:
     if len(page) < 2:
         return []
     heights = [line.baseline for line in page]

@@ -39,6 +39,7 @@ class Line:
     is_bold: bool = False
     is_broken: bool = False  # ends in the middle of a word, or at its hyphen
     is_italic: bool = False
+    is_sideways: bool = False
     rules_under: tuple[tuple[float, float], ...] = ()  # the left and right ends of each
     table: RuledTable | None = field(default=None, compare=False)  # if it stands for a whole one
 

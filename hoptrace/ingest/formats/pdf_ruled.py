@@ -37,7 +37,8 @@ def with_ruled_tables(lines: list[Line], drawing: Drawing) -> list[Line]:
         rest = [other for _, other in parts]
         rest.insert(first, Line(text, *whole[1:], grid.ys[-1] - size, size, (whole,), table=table))
         lines = [line for line in rest if line]
-    return lines
+    # Sideways text outside a table is a stamp, or the label of a chart. It must not cut a sentence.
+    return sorted(lines, key=lambda line: line.is_sideways)
 
 
 def _frames(level: list[Rule], upright: list[Rule]) -> list[tuple[list[Rule], list[Rule]]]:
@@ -146,12 +147,14 @@ def _table(grid: _Grid, inside: list[Line], page: list[Line]) -> RuledTable | No
     if is_under_words and not count_header_rows(rows[count_titles(rows) :]):
         return None  # its header stands over the frame
     top = min(used_rows)
-    is_bold = [all(x.is_bold for (r, _), own in held.items() if (r == top) == is_top for x in own) for is_top in (True, False)]
-    return RuledTable(rows, grid.xs, has_bold_top=is_bold == [True, False])
+    light = {row for (row, _), lines in held.items() if not all(line.is_bold for line in lines)}
+    return RuledTable(rows, grid.xs, has_bold_top=bool(light) and top not in light)
 
 
 def _in_order(lines: list[Line]) -> list[Line]:
     whole = with_whole_lines(lines) if len(lines) > 1 else lines
+    if not any(line.is_sideways for line in whole):
+        whole = sorted(whole, key=lambda line: -round(line.baseline / lines[0].size * 2))
     return [with_signs_attached(line) for line in whole]
 
 

@@ -11,12 +11,13 @@ from hoptrace.ingest.formats.pdf_lines import Line, Piece, RuledTable
 
 FIGURE = re.compile(
     r"(?:[A-Z]{3} )?[$€£¥(\-−–+ ]*(?:\d(?:[\d.,']| \d{3})*|[—–-]+)[ )%$€£¥*]*(?:[A-Za-z]{1,3}\)?)?"
-    r"(?: ?[⁰¹²³⁴-⁾]+)?|(?i:n/[am])"
+    r"(?: ?[⁰¹²³⁴-⁾]+)?(?: ?\([a-z]\))*|(?i:n/[am])"
 )
 YEAR = re.compile(r"(?:19|20)\d\d(?: ?[⁰¹²³⁴-⁾]+)?")
 CLOSING_SIGN = re.compile(r"\)?%\)?|\)|pts?|bps|[⁰¹²³⁴-⁾]+")
 LIST_MARK = re.compile(r"\W|\(?\w{1,3}[.)]|[\d.]+|[⁰¹²³⁴-⁾]+")
 LEADER = re.compile(r"(?: ?[.…]){4,}$")
+NOTE_MARK = re.compile(r"(?:\([a-z]\))+")
 SENTENCE_END = re.compile(r"[a-z\d)]\.$")
 MAX_LINES_BETWEEN_ROWS = 6
 MAX_STUB = 150  # characters over the labels; more is text, not a header
@@ -59,9 +60,11 @@ def _opening_header(parts: Parts) -> list[str] | None:
 
 def _parts(page: list[Line]) -> Parts:
     parts: Parts = []
-    for is_ruled, group in groupby(page, lambda line: line.table is not None):
-        run = list(group)
-        parts += [Grid([], [], [], ruled=line.table) for line in run] if is_ruled else _spaced_parts(run)
+    for (is_ruled, is_sideways), group in groupby(page, lambda line: (bool(line.table), line.is_sideways)):
+        if is_ruled:
+            parts += [Grid([], [], [], ruled=line.table) for line in group]
+        else:
+            parts += [list(group)] if is_sideways else _spaced_parts(list(group))
     return parts
 
 
@@ -90,6 +93,9 @@ def with_signs_attached(line: Line) -> Line:
         if pieces and (pieces[-1].text in "$€£¥" or CLOSING_SIGN.fullmatch(piece.text)):
             before = pieces.pop()
             piece = Piece(before.text + " " * piece.text.isalpha() + piece.text, before.left, piece.right)
+        elif pieces and NOTE_MARK.fullmatch(piece.text) and FIGURE.fullmatch(pieces[-1].text):
+            before = pieces.pop()
+            piece = before._replace(text=f"{before.text} {piece.text}")
         pieces.append(piece)
     return line if len(pieces) == len(line.pieces) else replace(line, pieces=tuple(pieces))
 
@@ -136,6 +142,9 @@ def _top(lines: list[Line], limit: int, first: int, figures: list[Extent]) -> tu
         line = lines[at]
         if line.baseline < row.baseline or line.baseline - top > 3.5 * row.size:
             break
+        is_apart = line.left < edge and line.baseline - top > 2.6 * row.size
+        if start < body and (is_apart or line.size > 1.15 * max(row.size, lines[start].size)):
+            break  # a title
         if line.right < edge:
             if line.baseline > top + row.size * 1.3:
                 break

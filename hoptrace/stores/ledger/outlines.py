@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
+from itertools import zip_longest
 
 from hoptrace.domain.documents import Document
 from hoptrace.domain.outline import OutlineSection
@@ -10,6 +11,7 @@ from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
 from hoptrace.text.outlines import outline_of
 
 # Each value is a JSON list. A document with no sections and no pages has no row.
+# In `page_starts`, a page that bears another number than its place is a pair: its offset, and that number.
 SCHEMA = """
 CREATE TABLE outlines (
     document_id TEXT PRIMARY KEY REFERENCES documents ON DELETE CASCADE,
@@ -23,7 +25,9 @@ class Outlines:
     database: Database
 
     def replace(self, document: Document) -> None:
-        lists = document.unread_pages, document.page_starts, list(map(astuple, outline_of(document)))
+        printed = zip_longest(document.page_starts, document.printed_pages)
+        pages = [[start, number] if number else start for start, number in printed]
+        lists = document.unread_pages, pages, list(map(astuple, outline_of(document)))
         if any(lists):
             self.database.run(
                 "REPLACE INTO outlines VALUES (?, ?, ?, ?)", document.id, *map(json.dumps, lists)
@@ -39,7 +43,15 @@ class Outlines:
     def page_starts(self, document_id: str) -> list[int]:
         """The offset of each page or slide."""
         stored = self.database.value("SELECT page_starts FROM outlines WHERE document_id = ?", document_id)
-        return list(json.loads(stored or "[]"))
+        return [page[0] if isinstance(page, list) else page for page in json.loads(stored or "[]")]
+
+    def printed_page(self, document_id: str, page: int | None) -> str | None:
+        """The number that a page bears, where that is not its place in the file."""
+        if not page:
+            return None
+        sql = "SELECT json_extract(page_starts, ?) FROM outlines WHERE document_id = ?"
+        number: str | None = self.database.value(sql, f"$[{page - 1}][1]", document_id)
+        return number
 
     def unread_pages(self, document_ids: Iterable[str]) -> dict[str, list[int]]:
         """The scanned pages that could not be read, from 1, for the documents that have some."""

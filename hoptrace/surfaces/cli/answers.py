@@ -17,7 +17,7 @@ RELATED_SHOWN = 4
 
 def _place_of(citation: Citation) -> str:
     where = short_path(citation.source or citation.document_id)
-    where += f", page {citation.page}" if citation.page else f":{citation.line}" if citation.line else ""
+    where += f", {citation.page_name()}" if citation.page else f":{citation.line}" if citation.line else ""
     record = "" if citation.source in ("", citation.document_id) else citation.title or citation.document_id
     about = ", ".join(
         dict.fromkeys(filter(None, (record, citation.heading.rpartition(" > ")[2], citation.date)))

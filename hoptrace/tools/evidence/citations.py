@@ -122,6 +122,7 @@ class AnswerRenderer:
             metadata=passage.metadata,
             heading=passage.heading,
             date=source.date,
+            printed_page=self.ledger.outlines.printed_page(span.document_id, passage.page),
         )
 
 

@@ -42,4 +42,5 @@ def citations_in(
         yield Citation(
             *(item.id, text[start:end], start, end, page_at(pages, at), item.source, line),
             *(item.title, item.name, item.metadata, " > ".join(above), item.date),
+            printed_page=ledger.outlines.printed_page(item.id, page_at(pages, at)),
         )

@@ -16,7 +16,7 @@ def run(arguments: Namespace) -> None:
     for id, total in found.counts.items():
         say(f"{short_path(id)}: {total:,}", "bold")
         for match in dict.fromkeys(match for match in found.matches if match.document_id == id):
-            place = f"page {match.page}: " if match.page else f"line {match.line}: " if match.line else ""
+            place = f"{match.page_name()}: " if match.page else f"line {match.line}: " if match.line else ""
             say(f"  {place}{' '.join(match.quote.split())}")
     say(f"{count(found.total, 'time')}, in {len(found.counts):,} of {count(found.searched, 'document')}.")
     if found.capped:

@@ -4,7 +4,8 @@
 function placeOf(citation) {
   const isFile = citation.source === citation.document_id;
   const file = (isFile && citation.name) || fileName(citation.source || citation.document_id);
-  const within = citation.page ? `page ${citation.page}` : citation.line && `line ${citation.line}`;
+  const printed = citation.printed_page ? ` (printed ${citation.printed_page})` : "";
+  const within = citation.page ? `page ${citation.page}${printed}` : citation.line && `line ${citation.line}`;
   return present([file, within || null]).join(", ");
 }
 
