@@ -46,7 +46,11 @@ class Layout:
 
 
 def lay_out(
-    grid: Iterable[Sequence[Cell]], header_rows: int | None = None, *, is_exact: bool = False, indents: Sequence[float] = ()
+    grid: Iterable[Sequence[Cell]],
+    header_rows: int | None = None,
+    *,
+    is_exact: bool = False,
+    indents: Sequence[float] = (),
 ) -> Iterator[Layout]:
     """One table, or more where a new header stands among the rows.
 
@@ -188,7 +192,11 @@ def _typed(columns: list[list[Cell]]) -> list[list[Cell]]:
 
 
 def _lines(
-    numbers: Sequence[int], names: Sequence[str], body: Sequence[Row], groups: dict[int, str], indents: Sequence[float]
+    numbers: Sequence[int],
+    names: Sequence[str],
+    body: Sequence[Row],
+    groups: dict[int, str],
+    indents: Sequence[float],
 ) -> Iterator[Line]:
     path: list[str] = []
     ends: list[float] = []  # for each group of the path, the indent short of which a row is not in it

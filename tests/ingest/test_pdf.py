@@ -4,7 +4,7 @@ from bisect import bisect_right
 import pytest
 
 from hoptrace.ingest.files import read_file
-from hoptrace.ingest.formats import pdf_lines
+from hoptrace.ingest.formats import pdf_file
 from hoptrace.ingest.formats.pdf_tables import with_tables
 from hoptrace.text.passages import split_document
 from tests.support.pdfs import centred, right, text, write_pdf
@@ -122,7 +122,7 @@ def test_columns_and_broken_words_come_out_whole(tmp_path):
 
 
 def test_too_many_pages_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(pdf_lines, "MAX_PAGES", 1)
+    monkeypatch.setattr(pdf_file, "MAX_PAGES", 1)
 
     assert "limit of 1 pages" in read(tmp_path, text(50, 700, "a"), text(50, 700, "b")).reason
 
@@ -162,6 +162,6 @@ def test_finding_tables_loses_no_word_on_any_layout(tmp_path):
             pages.append(page)
 
         assert read(tmp_path, *pages).text
-        found = repr(with_tables(pdf_lines.read_lines(tmp_path / "a.pdf").pages))
+        found = repr(with_tables(pdf_file.read_content(tmp_path / "a.pdf").pages))
 
         assert [word for word in words if word not in found] == []

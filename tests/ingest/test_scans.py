@@ -9,7 +9,7 @@ from PIL import Image
 from hoptrace import Workspace
 from hoptrace.ingest.files import read_file
 from hoptrace.ingest.formats import ocr
-from hoptrace.ingest.formats.pdf_lines import render
+from hoptrace.ingest.formats.pdf_file import render
 from tests.support.pdfs import right, text, write_pdf
 
 SENTENCE = "The boiler was serviced on Thursday."

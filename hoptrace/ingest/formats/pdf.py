@@ -11,6 +11,7 @@ from hoptrace.domain.tables import Cell
 from hoptrace.ingest.dates import iso_date
 from hoptrace.ingest.formats import ocr
 from hoptrace.ingest.formats.pdf_contents import Contents
+from hoptrace.ingest.formats.pdf_file import PdfContent, read_content, render
 from hoptrace.ingest.formats.pdf_headings import (
     MAX_HEADING,
     Block,
@@ -30,7 +31,6 @@ from hoptrace.ingest.formats.pdf_layout import (
     without_running_text,
 )
 from hoptrace.ingest.formats.pdf_levels import set_levels
-from hoptrace.ingest.formats.pdf_file import PdfContent, read_content, render
 from hoptrace.ingest.formats.pdf_lines import Line, RuledTable
 from hoptrace.ingest.formats.pdf_page_numbers import printed_numbers
 from hoptrace.ingest.formats.pdf_tables import Grid, with_tables

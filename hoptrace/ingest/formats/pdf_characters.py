@@ -7,6 +7,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import groupby, pairwise
+from operator import and_
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -24,6 +25,8 @@ WORD = re.compile(r"\S+")
 NUMBER = re.compile(r"\d(?:[\d.,]*\d)?(?:[^\W\d_]\b)?")
 FIGURE_END = re.compile(r"[\d—–-][)%]*$")
 LEADER = "...."
+AFTER_LEADER = re.compile(r"(?<=\.{4}) +\d")
+NEXT_AMOUNT = re.compile(r"(?<=[\d)%—]) [$€£¥] \(?[\d—]")
 BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx", re.IGNORECASE)
 ITALIC_FONT = re.compile(rb"ital|oblique|-\w*it$|cmti", re.IGNORECASE)
 LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")
@@ -45,16 +48,18 @@ def text_of(characters: pdfium.PdfTextPage) -> str:
 class TextPage:
     """Calls into PDFium are most of the reading time, so few characters of a line are measured."""
 
-    def __init__(self, characters: pdfium.PdfTextPage, text: str, level: list[Rule], upright: list[Rule]) -> None:
-        self._page, self._address = characters.raw, calls.address(characters.raw)
+    def __init__(
+        self, characters: pdfium.PdfTextPage, text: str, level: list[Rule], upright: list[Rule]
+    ) -> None:
+        self._page, self._address = characters.raw, ctypes.byref(characters.raw.contents)
         self._level, self._heights, self._upright = level, [rule.at for rule in level], upright
         self._box, self._matrix = raw.FS_RECTF(), raw.FS_MATRIX()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._to_box, self._to_matrix, self._to_x, self._to_y = map(
-            ctypes.addressof, (self._box, self._matrix, self._x, self._y)
+            ctypes.byref, (self._box, self._matrix, self._x, self._y)
         )
         self._font = ctypes.create_string_buffer(128)
-        self._fonts: dict[int, bytes] = {}
+        self._fonts: dict[int, tuple[bool, bool]] = {}
         self._text = ARABIC.sub(self._with_ligatures_in_order, text)
 
     def lines(self) -> list[Line]:
@@ -73,7 +78,8 @@ class TextPage:
             for word in WORD.finditer(self._text, start, end):
                 own_height, own_size = self._baseline(word.start()), self._size(word.start())
                 step = abs(own_height - height)
-                if size and step > (0.3 * size if own_size == size else 0.8 * max(size, own_size)):
+                is_alike = own_size == size and last - start > 3  # not the mark of a list's item
+                if size and step > (0.3 * size if is_alike else 0.8 * max(size, own_size)):
                     yield start, last
                     start, size = word.start(), 0.0
                 if own_size >= size:  # a raised mark does not set the height
@@ -96,19 +102,19 @@ class TextPage:
         stretches = self._stretches(start, end, baseline, size)
         struck = set() if is_sideways else self._struck(start, end, baseline, size)
 
-        def shown(first: int, last: int) -> str:
-            return _plain(self._marked(first, last, baseline, size) if has_marks else self._text[first:last])
-
-        def redlined(first: int, last: int) -> str:
-            runs = ((is_struck, list(run)) for is_struck, run in groupby(range(first, last), struck.__contains__))
-            parts = ((is_struck, shown(run[0], run[-1] + 1)) for is_struck, run in runs)
-            return " ".join(f"~~{text}~~" if is_struck else text for is_struck, text in parts if text)
-
+        marks = (baseline, size) if has_marks else None
         pieces = [
             Piece(text, left, right)
             for first, last, left, right in stretches
-            if (text := (redlined if struck else shown)(first, last))
+            if (
+                text := self._redlined(first, last, marks, struck)
+                if struck
+                else self._shown(first, last, marks)
+            )
         ]
+        is_bold, is_italic = self._style(middle)
+        for at in (start, end - 1) if is_bold or is_italic else ():
+            is_bold, is_italic = map(and_, (is_bold, is_italic), self._style(at))
         texts, lefts, rights = zip(*pieces or [Piece("", 0, 0)], strict=True)
         return Line(
             text=" ".join(texts),
@@ -117,12 +123,21 @@ class TextPage:
             baseline=baseline,
             size=max(round(size, 1), 0.1),
             pieces=tuple(pieces),
-            is_bold=all(BOLD_FONT.search(self._font_name(at)) for at in (middle, start, end - 1)),
+            is_bold=is_bold,
             is_broken=is_broken,
-            is_italic=all(ITALIC_FONT.search(self._font_name(at)) for at in (middle, start, end - 1)),
+            is_italic=is_italic,
             is_sideways=is_sideways,
             rules_under=tuple(rule[1:] for rule in self._rules(baseline - 0.9 * size, baseline)),
         )
+
+    def _shown(self, start: int, end: int, marks: tuple[float, float] | None) -> str:
+        """`marks` is the line's baseline and size, if anything in it is raised or lowered."""
+        return _plain(self._marked(start, end, *marks) if marks else self._text[start:end])
+
+    def _redlined(self, start: int, end: int, marks: tuple[float, float] | None, struck: set[int]) -> str:
+        runs = ((is_struck, list(run)) for is_struck, run in groupby(range(start, end), struck.__contains__))
+        parts = ((is_struck, self._shown(run[0], run[-1] + 1, marks)) for is_struck, run in runs)
+        return " ".join(f"~~{text}~~" if is_struck else text for is_struck, text in parts if text)
 
     def _rules(self, low: float, high: float) -> list[Rule]:
         return self._level[bisect_left(self._heights, low) : bisect_left(self._heights, high)]
@@ -131,12 +146,17 @@ class TextPage:
         """A line that strikes words ends where they do. One that goes far beyond them is a chart's."""
         struck: set[int] = set()
         rules = self._rules(baseline + STRIKE[0] * size, baseline + STRIKE[1] * size)
-        inked = [at for at in range(start, end) if not self._text[at].isspace()] if rules else []
+        if not rules:
+            return struck
+        inked = [at for at in range(start, end) if not self._text[at].isspace()]
         places = [(at, *self._edges(at)) for at in inked if abs(self._baseline(at) - baseline) < size / 10]
         for rule in rules:
             under = [place for place in places if rule.start < (place[1] + place[2]) / 2 < rule.end]
             length = rule.end - rule.start
-            if under and 0.6 * (length - size / 2) < abs(under[-1][2] - under[0][1]) < 1.1 * length + size / 10:
+            if (
+                under
+                and 0.6 * (length - size / 2) < abs(under[-1][2] - under[0][1]) < 1.1 * length + size / 10
+            ):
                 struck.update(range(under[0][0], under[-1][0] + 1))
         return struck if any(self._text[at].isalnum() for at in struck) else set()
 
@@ -148,7 +168,9 @@ class TextPage:
                     return True
         return False
 
-    def _stretches(self, start: int, end: int, baseline: float, size: float) -> list[tuple[int, int, float, float]]:
+    def _stretches(
+        self, start: int, end: int, baseline: float, size: float
+    ) -> list[tuple[int, int, float, float]]:
         """The offsets and edges of each piece."""
         (left, first_right), (last_left, right) = self._edges(start), self._edges(end - 1)
         left, right = min(left, last_left), max(right, first_right)
@@ -163,12 +185,16 @@ class TextPage:
             edges = self._edges(opening)
             left, *_, right = sorted(edges + self._edges(stop - 1) if stop - opening > 1 else edges)
             if found:
-                first, _, before_left, before_right = found[-1]
+                first, last, before_left, before_right = found[-1]
                 gap = max(left - before_right, before_left - right) / size
-                is_parted = (posts and any(before_right - 1 < post < left + 1 for post in posts)) or (
-                    word[0][0].isdigit() and self._text.endswith(LEADER, first, found[-1][1])
-                )
-                if gap < (CELL_GAP / 2 if word[0] in "$€£¥" else CELL_GAP) and not is_parted:
+                is_near = gap < (CELL_GAP / 2 if word[0] in "$€£¥" else CELL_GAP)
+                if is_near and not (
+                    (posts and any(before_right - 1 < post < left + 1 for post in posts))
+                    or (
+                        AFTER_LEADER.match(self._text, last, end)
+                        or (len(found) > 1 and NEXT_AMOUNT.match(self._text, last, end))
+                    )
+                ):
                     found[-1] = (first, stop, min(left, before_left), max(right, before_right))
                     continue
             found.append((opening, stop, left, right))
@@ -214,11 +240,13 @@ class TextPage:
         calls.character_matrix(self._address, index, self._to_matrix)
         return bool(abs(self._matrix.b) > abs(self._matrix.a) / 5)
 
-    def _font_name(self, index: int) -> bytes:
+    def _style(self, index: int) -> tuple[bool, bool]:
+        """Whether its font is bold, and whether italic."""
         font = calls.font(calls.character_object(self._address, index))
         if font not in self._fonts:
             length = raw.FPDFText_GetFontInfo(self._page, index, self._font, len(self._font), None)
-            self._fonts[font] = self._font.value if 0 < length <= len(self._font) else b""
+            name = self._font.value if 0 < length <= len(self._font) else b""
+            self._fonts[font] = bool(BOLD_FONT.search(name)), bool(ITALIC_FONT.search(name))
         return self._fonts[font]
 
 

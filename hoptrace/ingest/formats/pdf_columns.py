@@ -10,7 +10,10 @@ from typing import NamedTuple
 from hoptrace.ingest.formats.pdf_lines import Line, Piece
 
 NOTE = re.compile(r"\([^()]*[^\W\d_]{2}[^()]*\)")
-YEARS = re.compile(r"\b(?:19|20)\d\d (?:19|20)\d\d\b")
+# Years that have run together, a row's own figure, or sentences.
+NO_HEADER = re.compile(
+    r"\b(?:19|20)\d\d (?:19|20)\d\d\b|^(?!19|20)[$(]*\d[\d,.]{2,}\)?$|.{40}[a-z]{3}\.(?: [A-Z]|$)"
+)
 
 
 class Extent(NamedTuple):
@@ -83,8 +86,7 @@ def column_headers(
             names |= {column: f"{names[column]} {heading.text}".strip() for column in free or under[:1]}
         else:
             names[heading.extent] = heading.text
-    if _is_in_doubt(names, given, edge):
-        return given, [], [line.text for line in head]
+    is_shifted = _is_shifted(names, given, edge)
     columns = sorted(names)
     header = [names[column] for column in columns]
     bottom_row = list(header)
@@ -97,6 +99,8 @@ def column_headers(
         for text, span in ruled or _spans(row, places, first):
             for index in span:
                 header[index] = f"{text} {header[index]}".strip()
+    if is_shifted or any(map(NO_HEADER.search, header[first:])):
+        return given, [], [" ".join(line.text for line in head)]
     return columns, header, list(dict.fromkeys(note.text for note in notes))
 
 
@@ -112,15 +116,13 @@ def _in_order(lowest: list[_Heading], columns: list[Extent], edge: float) -> dic
     return dict(zip(columns[first:], own, strict=True)) if fits and len(own) > 1 else {}
 
 
-def _is_in_doubt(names: dict[Extent, str], filled: list[Extent], edge: float) -> bool:
-    """A header has no figures while the figures beside it have no header, or years have run together."""
+def _is_shifted(names: dict[Extent, str], filled: list[Extent], edge: float) -> bool:
+    """A header has no figures while the figures beside it have no header."""
     columns = sorted(names)
     for one, other in pairwise(columns):
         for empty, full in ((one, other), (other, one)):
             if empty not in filled and full.right > edge and not names[full] and empty.right > edge:
                 return True
-        if names[one] == names[other] and YEARS.search(names[one]):
-            return True
     return False
 
 
@@ -133,6 +135,9 @@ def _ruled_spans(tier: list[_Heading], columns: list[Extent], first: int) -> lis
             rule = heading.rule
             if not rule or sum(overlap(other.extent, rule) > 0 for other in tier) > 1:
                 return []
+            before, after = heading.extent.left - rule.left, rule.right - heading.extent.right
+            if min(before, after, abs(before - after) / 2) > heading.size:
+                return []  # neither centred on the line nor at its end
             span = [at for at, c in enumerate(columns) if overlap(c, rule) > (c.right - c.left) / 2]
             if len(span) < 2 or span[0] < first:
                 return []
@@ -164,8 +169,8 @@ def _headings(head: list[Line]) -> list[_Heading]:
         for piece in line.pieces:
             last = found[-1] if found else None
             text = piece.text + "-" * (line.is_broken and piece is line.pieces[-1])
-            rules = (Extent(*rule) for rule in line.rules_under)
-            rule = next((r for r in rules if overlap(piece, r) > (piece.right - piece.left) / 2), None)
+            rules = [Extent(*rule) for rule in line.rules_under if overlap(piece, Extent(*rule)) > 0]
+            rule = Extent(min(r.left for r in rules), max(r.right for r in rules)) if rules else None
             is_next = last and 0 < last.bottom - line.baseline < 1.4 * line.size
             if last and is_next and _lines_up(piece, last) and not _is_ruled_off(last):
                 last.text += text if last.text.endswith("-") else f" {text}"

@@ -50,20 +50,19 @@ class Drawing:
         self.render_modes: set[int] = set()
         self._strokes: list[Rect] = []
         self._bars: list[tuple[Rect, list[int]]] = []
-        count = raw.FPDFPage_CountObjects(page)
-        self._walk(list(map(calls.page_object, repeat(calls.address(page.raw)), range(count))), None)
+        self._walk(calls.page_objects(page.raw), None)
         # A narrow cell of a shaded row is no line.
         shades = {tuple(fill.colour) for fill in self.fills if 450 < sum(fill.colour[:3]) < 765}
         thin = self._strokes + [rect for rect, colour in self._bars if tuple(colour) not in shades]
-        self.level = _joined(Rule((y + top) / 2, x, end) for x, y, end, top in thin if end - x > top - y)
-        self.upright = _joined(Rule((x + end) / 2, y, top) for x, y, end, top in thin if end - x <= top - y)
+        self.level = _joined([((y + top) / 2, x, end) for x, y, end, top in thin if end - x > top - y])
+        self.upright = _joined([((x + end) / 2, y, top) for x, y, end, top in thin if end - x <= top - y])
 
     def _walk(self, objects: list[int], matrix: pdfium.PdfMatrix | None) -> None:
         modes, start = list(map(calls.render_mode, objects)), 0
-        self.render_modes.update(modes)
         for mode, group in groupby(modes):
             own = objects[start : (start := start + len(list(group)))]
             if mode != NOT_TEXT:
+                self.render_modes.add(mode)
                 self.texts.append(TextRun(own, matrix))
                 continue
             for item in own:
@@ -79,24 +78,24 @@ class Drawing:
 
     def _path(self, item: int, matrix: pdfium.PdfMatrix | None) -> None:
         self.shapes += 1
-        rect, is_stroked = placed(item, matrix), calls.is_stroked(item)
-        segments = calls.count_segments(item)
+        rect = left, bottom, right, top = placed(item, matrix)
+        if top - bottom < THIN:  # most paths are such lines, so they cost no other call
+            self._strokes.append(rect)
+            return
+        (is_filled, is_stroked), segments = calls.draw_mode(item), calls.count_segments(item)
         if segments > MAX_SEGMENTS:
             return
-        if segments <= 5 and _is_thin(rect):
-            if is_stroked:
-                self._strokes.append(rect)
-            else:
-                self._bars.append((rect, calls.fill_colour(item)))
+        if is_stroked and right - left < THIN:
+            self._strokes.append(rect)
             return
         boxes = [rect]
         if is_stroked or segments > 5:
-            parts = list(_outlines(item, _matrix_of(item, matrix), segments, is_stroked))
+            parts = list(_outlines(item, _matrix_of(item, matrix), segments, bool(is_stroked)))
             are_boxes = sum(map(len, parts)) == segments and all(len(part) < 7 for part in parts)
             boxes = [_around(part) for part in parts if are_boxes and len(part) > 3]
             sides = (_around(pair) for part in parts if is_stroked for pair in pairwise(part))
             self._strokes += [s for s in sides if min(s[2] - s[0], s[3] - s[1]) < 1]
-        if calls.is_filled(item):
+        if is_filled:
             colour = calls.fill_colour(item)
             for box in boxes:
                 if _is_thin(box):
@@ -114,7 +113,7 @@ def turn_upright(page: pdfium.PdfPage, characters: pdfium.PdfTextPage) -> pdfium
     """Turns the loaded page so that most of its text runs from left to right. Gives the turn, if any."""
     count, own = characters.count_chars(), raw.FS_MATRIX()
     turns: Counter[int] = Counter()
-    for index in range(0, count, count // 24 + 1):
+    for index in range(0, count, count // 12 + 1):
         if raw.FPDFText_GetUnicode(characters, index) > ord(" "):
             raw.FPDFText_GetMatrix(characters, index, own)
             quarters = math.atan2(own.b, own.a) / (math.pi / 2)
@@ -172,20 +171,22 @@ def _outlines(
     yield points
 
 
-def _joined(rules: Iterable[Rule]) -> list[Rule]:
+def _joined(strokes: list[tuple[float, float, float]]) -> list[Rule]:
     """Tables are often drawn a cell at a time. Sorted by `at`."""
-    tracks: list[list[Rule]] = []
-    for rule in sorted(rules):
-        if not tracks or rule.at - tracks[-1][0].at > SNAP / 2:
-            tracks.append([])
-        tracks[-1].append(rule)
+    tracks: dict[float, list[tuple[float, float]]] = {}
+    height = -math.inf
+    for at, start, end in sorted(strokes):
+        if at - height > SNAP / 2:
+            height, tracks[at] = at, []
+        tracks[height].append((start, end))
     joined: list[Rule] = []
-    for track in tracks:
-        at, (start, end), *rest = track[0].at, *sorted(rule[1:] for rule in track)
+    for at, track in tracks.items():
+        (start, end), *rest = sorted(track)
         for opening, closing in rest:
             if opening > end + SNAP / 2:
                 joined.append(Rule(at, start, end))
                 start = opening
-            end = max(end, closing)
+            if closing > end:
+                end = closing
         joined.append(Rule(at, start, end))
     return [rule for rule in joined if rule.end - rule.start > THIN]

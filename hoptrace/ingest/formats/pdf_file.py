@@ -60,8 +60,10 @@ def read_content(path: Path) -> PdfContent:
         content = PdfContent([], _metadata(pdf, "Title"), _metadata(pdf, "Subject"), _bookmarks(pdf))
         content.has_xfa = pdf.get_formtype() == raw.FORMTYPE_XFA_FULL
         if pdf.get_formtype() != raw.FORMTYPE_NONE:
-            _start_form(pdf)
-        content.files += [one_line(pdf.get_attachment(at).get_name()) for at in range(pdf.count_attachments())]
+            pdf.init_forms()  # the values of fields are read through it
+        content.files += [
+            one_line(pdf.get_attachment(at).get_name()) for at in range(pdf.count_attachments())
+        ]
         for index, page in enumerate(pdf):
             with closing(page):
                 _add_page(content, index, page)
@@ -100,11 +102,6 @@ def _add_page(content: PdfContent, index: int, page: pdfium.PdfPage) -> None:
         if is_there:
             content.left_out[what].append(index)
     content.pages.append(with_ruled_tables(notes.among(without_line_numbers(lines)), drawing))
-
-
-def _start_form(pdf: pdfium.PdfDocument) -> None:
-    """The values of fields are read through it. It runs no script."""
-    pdf.init_forms(raw.FPDF_FORMFILLINFO(version=2, xfa_disabled=True))
 
 
 def _label(pdf: pdfium.PdfDocument, index: int) -> str:
@@ -154,7 +151,9 @@ def _is_scanned(page: pdfium.PdfPage, lines: list[Line], drawing: Drawing) -> bo
 def _is_unread(page: pdfium.PdfPage, picture: Rect, lines: list[Line]) -> bool:
     """A picture with text over it is a background, or a scan with its text."""
     left, bottom, right, top = picture
-    over = (line for line in lines if bottom < line.baseline < top and left < line.right and line.left < right)
+    over = (
+        line for line in lines if bottom < line.baseline < top and left < line.right and line.left < right
+    )
     return _share(page, picture) > LARGE_PICTURE and sum(len(line.text) for line in over) < STAMP_CHARACTERS
 
 

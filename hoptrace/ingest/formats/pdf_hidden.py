@@ -6,9 +6,10 @@ word is hidden if that changes nothing where it stands.
 
 import ctypes
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from itertools import groupby
+from functools import partial
+from itertools import accumulate, chain, groupby
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ import pypdfium2.raw as raw
 from hoptrace.ingest.formats import pdf_calls as calls
 from hoptrace.ingest.formats.pdf_drawing import Drawing, Rect, TextRun, placed
 
-SAMPLE = 150  # of a page's text objects are looked at first; browsers write one for each letter
+SAMPLE = 100  # of a page's text objects are looked at first; browsers write one for each letter
 FAINT = 16  # of 255; a smaller difference of colour is not seen
 PIXELS = 1200  # along the longer side
 BLACKED_OUT = "█"
@@ -28,7 +29,13 @@ LAYER = "OC\0".encode("utf-16-le")
 def sampled(drawing: Drawing) -> list[TextRun]:
     step = sum(len(run.objects) for run in drawing.texts) // SAMPLE + 1
     # An object may also be a whole line, so a page of few objects is looked at whole.
-    return [TextRun(run.objects[:: step if step > 3 else 1], run.matrix) for run in drawing.texts]
+    if step <= 3:
+        return drawing.texts
+    starts = accumulate((len(run.objects) for run in drawing.texts), initial=0)
+    return [
+        TextRun(run.objects[-at % step :: step], run.matrix)
+        for run, at in zip(drawing.texts, starts, strict=False)
+    ]
 
 
 def hidden_characters(
@@ -43,20 +50,24 @@ def hidden_characters(
     for item in doubted:
         raw.FPDFPageObj_SetIsActive(calls.handle(item), False)
     changed = np.abs(shown - _picture(page, scale)).max(axis=2) >= FAINT
-    source, (x, _, _, y) = calls.address(characters.raw), page.get_bbox()
-    # Where letters are drawn as shapes, invisible text over them is the only text that there is.
-    is_traced = drawing.render_modes <= {-1, raw.FPDF_TEXTRENDERMODE_INVISIBLE}
+    # Where letters are drawn as shapes, invisible text over them is the only record of what they say.
+    clear = set(filter(_is_clear, doubted))
+    for item in (item for run in drawing.texts for item in run.objects) if clear else ():
+        raw.FPDFPageObj_SetIsActive(calls.handle(item), False)
+    shapes = _picture(page, scale) if clear else shown
+    owner, (x, _, _, y) = partial(calls.character_object, calls.address(characters.raw)), page.get_bbox()
     hidden: dict[int, str] = {}
     for word in re.finditer(r"\S+", text):
-        for item, run in groupby(range(*word.span()), lambda at: calls.character_object(source, at) in doubted):
-            if not item:
+        for is_doubted, run in groupby(range(*word.span()), lambda at: owner(at) in doubted):
+            if not is_doubted:
                 continue
             indexes = list(run)
             left, bottom, right, top = zip(*map(characters.get_charbox, indexes), strict=True)
             edges = min(left) - x, max(right) - x, y - max(top), y - min(bottom)
             a, b, c, d = (max(int(edge * scale) + at % 2, 0) for at, edge in enumerate(edges))
-            under = shown[c:d, a:b]
-            if not changed[c:d, a:b].any() and not (is_traced and under.size and np.ptp(under) > 4 * FAINT):
+            under = shapes[c:d, a:b]
+            is_traced = under.size and owner(indexes[0]) in clear and np.ptp(under[:, :, 1]) > 4 * FAINT
+            if not (is_traced or changed[c:d, a:b].any()):
                 is_black = under.size and under.mean() < 4 * FAINT
                 hidden |= dict.fromkeys(indexes, BLACKED_OUT if is_black else " ")
     # A scan's text may also stand beside it, in white. It is then all the text that the page has.
@@ -69,8 +80,8 @@ def _in_doubt(page: pdfium.PdfPage, drawing: Drawing, runs: list[TextRun]) -> It
     items = [(item, run.matrix, order) for order, run in enumerate(runs) for item in run.objects]
     if not items:
         return
-    rects = np.array([placed(item, matrix) for item, matrix, _ in items])
-    colours = np.array([calls.fill_colour(item) for item, _, _ in items])
+    rects = _rows([placed(item, matrix) for item, matrix, _ in items])
+    colours = _rows([calls.fill_colour(item) for item, _, _ in items])
     is_pale, is_covered = colours[:, :3].min(axis=1) > 255 - FAINT, np.zeros(len(items), bool)
     orders = np.array([order for _, _, order in items])[:, None]
     opaque = [fill for fill in drawing.fills if fill.colour[3] == 255]
@@ -83,7 +94,7 @@ def _in_doubt(page: pdfium.PdfPage, drawing: Drawing, runs: list[TextRun]) -> It
         is_pale[text[~is_white]] = False
     is_clear = colours[:, 3] == 0
     if raw.FPDF_TEXTRENDERMODE_INVISIBLE in drawing.render_modes:
-        is_clear |= [calls.render_mode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE for item, _, _ in items]
+        is_clear |= [_is_clear(item) for item, _, _ in items]
     doubts = is_pale | is_clear | is_covered
     if drawing.pictures:  # the text of a scan is hidden on purpose, and the picture shows it
         doubts &= ~_overlaps(rects, np.array(drawing.pictures[:500])).any(axis=1)
@@ -95,11 +106,21 @@ def _in_doubt(page: pdfium.PdfPage, drawing: Drawing, runs: list[TextRun]) -> It
             yield item
 
 
+def _rows(fours: Sequence[Sequence[float]]) -> Any:
+    return np.fromiter(chain.from_iterable(fours), float).reshape(-1, 4)
+
+
 def _overlaps(texts: Any, boxes: Any, least: float = 1.0) -> Any:
     """For each text and box, whether the text's middle line runs through the box."""
     middle = (texts[:, 1:2] + texts[:, 3:4]) / 2
     is_across = (texts[:, 2:3] > boxes[:, 0] + least) & (texts[:, 0:1] < boxes[:, 2] - least)
     return is_across & (middle > boxes[:, 1]) & (middle < boxes[:, 3])
+
+
+def _is_clear(item: int) -> bool:
+    return bool(
+        calls.render_mode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE or not calls.fill_colour(item)[3]
+    )
 
 
 def _is_in_layer(item: int) -> bool:

@@ -103,7 +103,8 @@ def without_running_text(pages: Pages) -> Pages:
     for _ in range(EDGE_LINES):
         seen: set[str] = set()
         edges = [
-            {line: set(_forms(line, number)) for line in edge_lines(page)} for number, page in enumerate(pages)
+            {line: set(_forms(line, number)) for line in edge_lines(page)}
+            for number, page in enumerate(pages)
         ]
         counts = Counter(form for edge in edges for form in set().union(*edge.values()))
         often = max(2 if len(pages) < 4 else 3, min(len(pages) * 0.3, 6))

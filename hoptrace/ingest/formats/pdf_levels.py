@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hoptrace.ingest.formats.pdf_contents import FEWEST_ENTRIES, letters
-from hoptrace.ingest.formats.pdf_headings import MAX_NUMBERED_HEADING, Block, Page, Style, blocks_of
 from hoptrace.ingest.formats.pdf_file import Bookmark
+from hoptrace.ingest.formats.pdf_headings import MAX_NUMBERED_HEADING, Block, Page, Style, blocks_of
 from hoptrace.text.numbering import ATTACHMENTS, RANKS, Numbering, numbering_of
 
 NO_DIVISION = max(RANKS.values()) + 1

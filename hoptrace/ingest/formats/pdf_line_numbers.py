@@ -29,7 +29,9 @@ def without_line_numbers(lines: list[Line]) -> list[Line]:
     drops = [above.baseline - below.baseline for above, below in pairwise(numbered)]
     is_prose = sum(len(line.pieces) > 1 for line in beside) * 3 < len(beside)
     starts = [x for x in beside if any(abs(x.baseline - n.baseline) < x.size / 2 for n in numbered)]
-    cut = sum(b.text[0].islower() and len(a.text) > 30 and a.text[-1] not in ".;" for a, b in pairwise(starts))
+    cut = sum(
+        b.text[0].islower() and len(a.text) > 30 and a.text[-1] not in ".;" for a, b in pairwise(starts)
+    )
     is_ruler = len(numbered) >= 20 and max(drops) < min(drops) * 1.2 and len(starts) < len(numbered)
     return kept if is_ruler or (is_prose and cut * 4 >= len(starts) > 1) else lines
 

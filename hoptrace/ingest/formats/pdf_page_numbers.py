@@ -1,4 +1,4 @@
-"""The numbers that a PDF's pages bear, which a cover or a preface sets apart from their places in the file."""
+"""The numbers that a PDF's pages bear, which a cover or a preface sets apart from their places."""
 
 import re
 from collections.abc import Sequence

@@ -11,7 +11,7 @@ from hoptrace.ingest.formats.pdf_columns import Extent
 from hoptrace.ingest.formats.pdf_drawing import SNAP, Drawing, Rule
 from hoptrace.ingest.formats.pdf_layout import with_whole_lines
 from hoptrace.ingest.formats.pdf_lines import Line, Piece, RuledTable
-from hoptrace.ingest.formats.pdf_tables import FIGURE, joined, rows_of, with_signs_attached
+from hoptrace.ingest.formats.pdf_tables import is_figure, joined, rows_of, with_signs_attached
 from hoptrace.ingest.table_headers import count_header_rows, count_titles
 
 MAX_PLACES = 20_000  # a finer grid is graph paper
@@ -67,7 +67,9 @@ class _Grid:
         return self.ys[0] < _middle(line) < self.ys[-1] and self.xs[0] < _centre(piece) < self.xs[-1]
 
     def place(self, piece: Piece, line: Line) -> Place:
-        return len(self.ys) - 1 - bisect_left(self.ys, _middle(line)), bisect_left(self.xs, _centre(piece)) - 1
+        return len(self.ys) - 1 - bisect_left(self.ys, _middle(line)), bisect_left(
+            self.xs, _centre(piece)
+        ) - 1
 
     def cells(self) -> dict[Place, Place]:
         """For each place, the top left one of its cell."""
@@ -159,7 +161,7 @@ def _in_order(lines: list[Line]) -> list[Line]:
 
 
 def _has_columns(line: Line) -> bool:
-    return any(FIGURE.fullmatch(piece.text) for piece in line.pieces[1:])
+    return any(is_figure(piece.text) for piece in line.pieces[1:])
 
 
 def _is_frame(lines: list[Line]) -> bool:
@@ -184,7 +186,7 @@ def _is_many_rows(band: list[list[Line]]) -> bool:
     """Whether figures stand one under another, each beside its own label, with no line between them."""
     if len(band) < 2:
         return False
-    stacks = [[x for x in lines if FIGURE.fullmatch(x.text) and x.text[0] != "("] for lines in band]
+    stacks = [[x for x in lines if is_figure(x.text) and x.text[0] != "("] for lines in band]
     beside = [len(lines) for lines in band]
     return any(
         len(stack) > 1 and len(stack) * 2 > beside[at] and beside[at == 0] >= len(stack)

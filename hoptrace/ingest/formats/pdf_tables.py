@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 from hoptrace.ingest.formats.pdf_columns import NOTE, Extent, column_headers, columns_of, nearest, overlap
@@ -61,10 +62,11 @@ def _opening_header(parts: Parts) -> list[str] | None:
 def _parts(page: list[Line]) -> Parts:
     parts: Parts = []
     for (is_ruled, is_sideways), group in groupby(page, lambda line: (bool(line.table), line.is_sideways)):
+        run = list(group)
         if is_ruled:
-            parts += [Grid([], [], [], ruled=line.table) for line in group]
+            parts += [Grid([], [], [], ruled=line.table) for line in run]
         else:
-            parts += [list(group)] if is_sideways else _spaced_parts(list(group))
+            parts += [run] if is_sideways else _spaced_parts(run)
     return parts
 
 
@@ -100,9 +102,14 @@ def with_signs_attached(line: Line) -> Line:
     return line if len(pieces) == len(line.pieces) else replace(line, pieces=tuple(pieces))
 
 
+@lru_cache(maxsize=1024)  # a row is looked at several times
+def is_figure(text: str) -> bool:
+    return bool(FIGURE.fullmatch(text))
+
+
 def _figures(line: Line) -> list[Piece]:
     """A number that opens a line of words is its label, and years head columns."""
-    found = [piece for piece in line.pieces if FIGURE.fullmatch(piece.text)]
+    found = [piece for piece in line.pieces if is_figure(piece.text)]
     if len(found) < len(line.pieces):
         found = [piece for piece in found if piece is not line.pieces[0]]
     return [] if all(YEAR.fullmatch(piece.text) for piece in found) else found
@@ -145,7 +152,10 @@ def _top(lines: list[Line], limit: int, first: int, figures: list[Extent]) -> tu
         is_apart = line.left < edge and line.baseline - top > 2.6 * row.size
         if start < body and (is_apart or line.size > 1.15 * max(row.size, lines[start].size)):
             break  # a title
-        if line.right < edge:
+        is_ruled_over_figures = any(
+            (margin + edge) / 2 < a < line.right and b > edge for a, b in line.rules_under
+        )
+        if line.right < edge and not is_ruled_over_figures:
             if line.baseline > top + row.size * 1.3:
                 break
             if line.baseline > top + row.size / 2:
@@ -207,9 +217,19 @@ def _grid(head: list[Line], body: list[Line], figures: list[Extent]) -> Grid | N
     if len(columns) < 2:
         return None
     columns, header, notes = column_headers(head, columns, figures[0].left)
+    if any(header) and any(_shares_a_column(line, figures) for line in body):
+        header, notes = [], [" ".join(line.text for line in head)]
+    while len(body) > 1 and NOTE.fullmatch(body[0].text):  # the units, under the header
+        notes.append(body.pop(0).text)
     rows, indents = map(list, zip(*rows_of(body, columns, figures[0].left), strict=True))
     _tell_repeated_labels_apart(rows)
     return Grid(header if any(header) else [], rows, notes, indents)
+
+
+def _shares_a_column(line: Line, figures: list[Extent]) -> bool:
+    """Whether two of its figures fall in one column, which must then be two."""
+    own = [nearest(piece, figures) for piece in _figures(line) if any(map(str.isdigit, piece.text))]
+    return len(set(own)) < len(own)
 
 
 def rows_of(body: list[Line], columns: list[Extent], edge: float) -> list[tuple[list[str], float]]:

@@ -1,0 +1,130 @@
+import pytest
+
+from hoptrace.domain.tables import Cell
+from hoptrace.ingest.files import read_file
+from hoptrace.ingest.table_layout import lay_out
+from tests.support.pdfs import centred, line, right, text, write_pdf
+
+EDGES = (50, 170, 290, 410)
+SALES = [("Region", "Sales", "Costs"), ("North", "12,500", "9,800"), ("East", "9,400", "700")]
+
+
+def read(tmp_path, *pages, **options):
+    [document] = read_file(write_pdf(tmp_path / "a.pdf", pages, **options))
+    return document.text
+
+
+def ruled(rows, top=700):
+    """None joins a cell to the one on its left, and a line feed wraps it. Figures are set to the right."""
+    page = line(EDGES[0], top, EDGES[-1], top)
+    for cells in rows:
+        bottom = top - 6 - 12 * max((cell or "").count("\n") + 1 for cell in cells)
+        for left, end, cell in zip(EDGES, EDGES[1:], cells, strict=False):
+            page += "" if cell is None else line(left, top, left, bottom)
+            for number, words in enumerate((cell or "").split("\n")):
+                y = top - 12 - 12 * number
+                page += right(end - 2, y, words) if words[:1].isdigit() else text(left + 2, y, words)
+        page += line(EDGES[-1], top, EDGES[-1], bottom) + line(EDGES[0], bottom, EDGES[-1], bottom)
+        top = bottom
+    return page
+
+
+def row(y, label, *figures, indent=0):
+    return text(50 + indent, y, label) + "".join(right(300 + 80 * i, y, f) for i, f in enumerate(figures))
+
+
+def test_ruled_lines_put_each_figure_under_its_own_header(tmp_path):
+    assert read(tmp_path, ruled(SALES)) == (
+        "Region: North; Sales: 12,500; Costs: 9,800\n\nRegion: East; Sales: 9,400; Costs: 700"
+    )
+
+
+def test_a_ruled_cell_may_wrap_or_span_columns(tmp_path):
+    rows = [
+        ("Feature", "Basic", "Pro"),
+        ("Help", "By mail,\nin a week", "By phone"),
+        ("Cover", "A year", None),
+    ]
+
+    assert read(tmp_path, ruled(rows)).split("\n\n") == [
+        "Feature: Help; Basic: By mail, in a week; Pro: By phone",
+        "Feature: Cover; Basic: A year; Pro: A year",
+    ]
+
+
+def test_rows_with_no_line_between_them_stay_apart(tmp_path):
+    found = read(tmp_path, ruled([SALES[0], ("North\nEast", "12,500\n9,400", "9,800\n700")]))
+
+    assert found == read(tmp_path, ruled(SALES))
+
+
+def test_a_ruled_table_keeps_its_header_over_a_page_break(tmp_path):
+    first = ruled([("Name", "Voice", "Town"), ("Ada", "Alto", "Leeds")], top=100)
+    second = ruled([("Bo", "Bass", "York"), ("Cy", "Tenor", "Hull")])
+
+    assert "Name: Bo; Voice: Bass; Town: York" in read(tmp_path, first, second)
+
+
+def test_a_frame_around_prose_is_no_table(tmp_path):
+    page = "40 600 400 120 re S\n" + text(50, 700, "The hall is booked") + text(50, 688, "until noon.")
+
+    assert read(tmp_path, page) == "The hall is booked until noon."
+
+
+@pytest.mark.parametrize("stored", [0, 90, 180, 270])
+@pytest.mark.parametrize("turn", ["1 0 0 1 0 0", "0 1 -1 0 750 0", "-1 0 0 -1 612 792", "0 -1 1 0 -200 792"])
+def test_a_page_is_turned_upright(tmp_path, turn, stored):
+    found = read(tmp_path, f"{turn} cm {ruled(SALES)}", entries=f"/Rotate {stored}")
+
+    assert found == read(tmp_path, ruled(SALES))
+
+
+def test_headers_set_to_the_left_head_their_own_figures_without_lines(tmp_path):
+    page = text(50, 700, "Region") + text(225, 700, "Sales") + text(310, 700, "Costs")
+
+    found = read(tmp_path, page + row(684, *SALES[1]) + row(668, *SALES[2]))
+
+    assert "Region: East; Sales: 9,400; Costs: 700" in found
+
+
+def test_a_line_under_a_header_shows_the_columns_that_it_spans(tmp_path):
+    page = text(255, 716, "Spring") + line(255, 712, 465, 712) + row(700, "", "Hall", "Tea", "Music", "Year")
+
+    found = read(
+        tmp_path, page + row(684, "Paid", "1", "2", "3", "6") + row(668, "Owed", "4", "5", "6", "15")
+    )
+
+    assert "Owed; Spring Hall: 4; Spring Tea: 5; Spring Music: 6; Year: 15" in found
+
+
+def test_a_header_that_does_not_fit_the_columns_is_kept_apart_from_the_rows(tmp_path):
+    page = centred(328, 700, "Years ended in May 2031 2030") + row(684, "Hall", "12", "13")
+
+    found = read(tmp_path, page + row(668, "Tea", "14", "15"))
+
+    assert found == "Years ended in May 2031 2030\n\nHall; 12; 13\n\nTea; 14; 15"
+
+
+def test_a_group_ends_where_the_indent_does(tmp_path):
+    page = row(700, "", "2031", "2030") + row(684, "Costs:") + row(668, "Hall......", "12", "13", indent=10)
+
+    found = read(tmp_path, page + row(652, "Profit", "14", "15"))
+
+    assert found == "Costs > Hall; 2031: 12; 2030: 13\n\nProfit; 2031: 14; 2030: 15"
+
+
+@pytest.mark.parametrize(
+    ("rows", "has_header"),
+    [
+        ([("Choir", "Fernhill Singers"), ("Leader", "Ada Moss"), ("Town", "Leeds")], False),
+        ([("Invoice", "A-2031"), ("Payer", "Moss")], False),
+        ([("Piece", "Requiem"), ("Singers", "40"), ("Date", "3 May 2031"), ("Hall", "Upper")], False),
+        ([("Name", "Town"), ("Ada Moss", "Leeds"), ("Bo Lind", "New York")], True),
+        ([("Item", "Unit Price"), ("Tea", "3"), ("Cake", "4")], True),
+    ],
+)
+def test_labels_and_values_have_no_header(rows, has_header):
+    [layout] = lay_out([[Cell(words) for words in cells] for cells in rows])
+
+    assert layout.columns == (rows[0] if has_header else ("", ""))
+    assert len(layout.lines) == len(rows) - has_header
