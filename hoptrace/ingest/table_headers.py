@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median_high
 
@@ -25,6 +26,7 @@ def filled(row: Row) -> list[int]:
     return [at for at, cell in enumerate(row) if cell.text and not (at and cell is row[at - 1])]
 
 
+@lru_cache(maxsize=1024)  # a cell is looked at several times
 def is_amount(text: str) -> bool:
     return figure(text) is not None and not YEAR.fullmatch(text)
 
@@ -112,7 +114,7 @@ def _are_pairs(rows: Sequence[Row]) -> bool:
     if not values or kinds["amount"] * 3 > len(values) * 2:
         return False
     is_name = _is_name(first) and not _is_name(labels[0]) and any(map(_is_name, values))
-    is_value = is_name or first.count(" ") >= LONGEST_LABEL or bool(re.search(r"\d\d|@", first))
+    is_value = is_name or bool(re.search(r"\d\d|@|\w{4}\.$", first))
     return is_value or max(kinds.values()) * 3 <= len(values) * 2
 
 

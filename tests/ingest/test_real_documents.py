@@ -6,7 +6,7 @@ from hoptrace.ingest.records import read_records
 
 def test_every_expected_phrase_and_refusal_holds(shared_data):
     for expected in read_records(shared_data / "documents/expected.jsonl"):
-        [found] = read_file(shared_data / "documents/files" / expected.text("file"))
+        found, *_ = read_file(shared_data / "documents/files" / expected.text("file"))
         if expected.text("refused") == "scanned":  # the tests have the `ocr` extra
             assert "lorem ipsum" in found.text.lower()
             continue

@@ -26,7 +26,7 @@ NUMBER = re.compile(r"\d(?:[\d.,]*\d)?(?:[^\W\d_]\b)?")
 FIGURE_END = re.compile(r"[\d—–-][)%]*$")
 LEADER = "...."
 AFTER_LEADER = re.compile(r"(?<=\.{4}) +\d")
-NEXT_AMOUNT = re.compile(r"(?<=[\d)%—]) [$€£¥] \(?[\d—]")
+NEXT_CELL = re.compile(rf"{AFTER_LEADER.pattern}|(?<=[\d)%—]) [$€£¥] \(?[\d—]")
 BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx", re.IGNORECASE)
 ITALIC_FONT = re.compile(rb"ital|oblique|-\w*it$|cmti", re.IGNORECASE)
 LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")
@@ -164,7 +164,8 @@ class TextPage:
         """Whether a number starts or ends off the baseline."""
         for number in NUMBER.finditer(self._text, start, end):
             for index in {number.start(), number.end() - 1}:
-                if abs(self._baseline(index) - baseline) > size * 0.1:
+                calls.character_origin(self._address, index, self._to_x, self._to_y)
+                if abs(self._y.value - baseline) > size * 0.1:
                     return True
         return False
 
@@ -182,18 +183,17 @@ class TextPage:
         found: list[tuple[int, int, float, float]] = []
         for word in WORD.finditer(self._text, start, end):
             opening, stop = word.span()
-            edges = self._edges(opening)
-            left, *_, right = sorted(edges + self._edges(stop - 1) if stop - opening > 1 else edges)
+            left, right = self._edges(opening)
+            if stop - opening > 1:
+                last_left, last_right = self._edges(stop - 1)
+                left, right = (left, last_right) if left < last_left else (last_left, right)
             if found:
                 first, last, before_left, before_right = found[-1]
                 gap = max(left - before_right, before_left - right) / size
                 is_near = gap < (CELL_GAP / 2 if word[0] in "$€£¥" else CELL_GAP)
                 if is_near and not (
                     (posts and any(before_right - 1 < post < left + 1 for post in posts))
-                    or (
-                        AFTER_LEADER.match(self._text, last, end)
-                        or (len(found) > 1 and NEXT_AMOUNT.match(self._text, last, end))
-                    )
+                    or (NEXT_CELL if len(found) > 1 else AFTER_LEADER).match(self._text, last, end)
                 ):
                     found[-1] = (first, stop, min(left, before_left), max(right, before_right))
                     continue

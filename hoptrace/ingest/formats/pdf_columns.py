@@ -37,7 +37,10 @@ def overlap(one: Piece | Extent, other: Extent) -> float:
 
 
 def nearest(piece: Piece | Extent, columns: Sequence[Extent]) -> int:
-    overlaps = [overlap(piece, column) for column in columns]
+    left, right = piece.left, piece.right
+    overlaps = [
+        (right if right < b else b) - (left if left > a else a) for a, b in columns
+    ]  # as `overlap`, inline
     return overlaps.index(max(overlaps))
 
 

@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise, repeat
+from operator import countOf
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -60,7 +61,7 @@ class Drawing:
     def _walk(self, objects: list[int], matrix: pdfium.PdfMatrix | None) -> None:
         modes, start = list(map(calls.render_mode, objects)), 0
         for mode, group in groupby(modes):
-            own = objects[start : (start := start + len(list(group)))]
+            own = objects[start : (start := start + countOf(group, mode))]
             if mode != NOT_TEXT:
                 self.render_modes.add(mode)
                 self.texts.append(TextRun(own, matrix))
@@ -113,11 +114,12 @@ def turn_upright(page: pdfium.PdfPage, characters: pdfium.PdfTextPage) -> pdfium
     """Turns the loaded page so that most of its text runs from left to right. Gives the turn, if any."""
     count, own = characters.count_chars(), raw.FS_MATRIX()
     turns: Counter[int] = Counter()
+    source, to_own = ctypes.byref(characters.raw.contents), ctypes.byref(own)
     for index in range(0, count, count // 12 + 1):
-        if raw.FPDFText_GetUnicode(characters, index) > ord(" "):
-            raw.FPDFText_GetMatrix(characters, index, own)
+        if raw.FPDFText_GetUnicode(characters.raw, index) > ord(" "):
+            calls.character_matrix(source, index, to_own)
             quarters = math.atan2(own.b, own.a) / (math.pi / 2)
-            if raw.FPDFText_GetFontSize(characters, index) < 0:
+            if calls.character_size(source, index) < 0:
                 quarters += 2
             turns[round(quarters) % 4 if abs(quarters - round(quarters)) < 0.1 else 0] += 1
     turn = max(turns, key=turns.__getitem__, default=0)

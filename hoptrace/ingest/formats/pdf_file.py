@@ -67,7 +67,8 @@ def read_content(path: Path) -> PdfContent:
         for index, page in enumerate(pdf):
             with closing(page):
                 _add_page(content, index, page)
-            content.labels.append(_label(pdf, index))
+        if content.pages and _label(pdf, 0):
+            content.labels = [_label(pdf, index) for index in range(len(pdf))]
         return content
 
 

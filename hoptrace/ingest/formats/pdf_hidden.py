@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import accumulate, chain, groupby
+from itertools import accumulate, chain, compress, groupby
 from typing import Any
 
 import numpy as np
@@ -21,15 +21,16 @@ from hoptrace.ingest.formats.pdf_drawing import Drawing, Rect, TextRun, placed
 
 SAMPLE = 100  # of a page's text objects are looked at first; browsers write one for each letter
 FAINT = 16  # of 255; a smaller difference of colour is not seen
+LIGHT = 600  # the sum of red, green and blue
 PIXELS = 1200  # along the longer side
 BLACKED_OUT = "█"
 LAYER = "OC\0".encode("utf-16-le")
 
 
-def sampled(drawing: Drawing) -> list[TextRun]:
-    step = sum(len(run.objects) for run in drawing.texts) // SAMPLE + 1
+def sampled(drawing: Drawing, count: int = SAMPLE) -> list[TextRun]:
+    step = sum(len(run.objects) for run in drawing.texts) // count + 1
     # An object may also be a whole line, so a page of few objects is looked at whole.
-    if step <= 3:
+    if step * count <= 3 * SAMPLE:
         return drawing.texts
     starts = accumulate((len(run.objects) for run in drawing.texts), initial=0)
     return [
@@ -42,7 +43,10 @@ def hidden_characters(
     page: pdfium.PdfPage, characters: pdfium.PdfTextPage, text: str, drawing: Drawing
 ) -> dict[int, str]:
     """By index, what stands in the place of each: a space, or a block where the page is black."""
-    if not any(_in_doubt(page, drawing, sampled(drawing))):
+    sample = sampled(drawing)
+    if _is_plain(drawing, sample):  # then text can only be off the page, and far fewer objects show that
+        sample = sampled(drawing, SAMPLE // 8)
+    if not any(_in_doubt(page, drawing, sample)):
         return {}
     doubted = set(_in_doubt(page, drawing, drawing.texts))
     scale = PIXELS / max(page.get_size())
@@ -75,6 +79,19 @@ def hidden_characters(
     return {} if is_all and drawing.pictures else hidden
 
 
+def _is_plain(drawing: Drawing, runs: list[TextRun]) -> bool:
+    """Dark text in no layer, with nothing but light boxes behind it: most pages."""
+    if any(fill.texts_before or sum(fill.colour[:3]) < LIGHT for fill in drawing.fills):
+        return False
+    objects = [item for run in runs for item in run.objects]
+    colours = set(map(tuple, map(calls.fill_colour, objects)))
+    return (
+        drawing.render_modes <= {raw.FPDF_TEXTRENDERMODE_FILL}
+        and all(opacity and sum(colour) < LIGHT - 3 * FAINT for *colour, opacity in colours)
+        and not any(map(_is_in_layer, filter(calls.count_marks, objects)))
+    )
+
+
 def _in_doubt(page: pdfium.PdfPage, drawing: Drawing, runs: list[TextRun]) -> Iterator[int]:
     """Text that is invisible, off the page, in a layer, under a box, or of the colour behind it."""
     items = [(item, run.matrix, order) for order, run in enumerate(runs) for item in run.objects]
@@ -86,7 +103,8 @@ def _in_doubt(page: pdfium.PdfPage, drawing: Drawing, runs: list[TextRun]) -> It
     orders = np.array([order for _, _, order in items])[:, None]
     opaque = [fill for fill in drawing.fills if fill.colour[3] == 255]
     for start in range(0, len(opaque), 500):  # a map may have more boxes than memory has room to pair
-        places, shades, before = map(np.array, zip(*opaque[start : start + 500], strict=True))
+        own = list(zip(*opaque[start : start + 500], strict=True))
+        places, shades, before = _rows(own[0]), _rows(own[1]), np.array(own[2])
         text, box = _overlaps(rects, places).nonzero()
         is_alike = np.abs(colours[text, :3] - shades[box, :3]).max(axis=1) < FAINT
         is_white = shades[box, :3].min(axis=1) > 255 - FAINT
@@ -100,10 +118,9 @@ def _in_doubt(page: pdfium.PdfPage, drawing: Drawing, runs: list[TextRun]) -> It
         doubts &= ~_overlaps(rects, np.array(drawing.pictures[:500])).any(axis=1)
     box_of_page: Rect = page.get_bbox()
     doubts |= ~_overlaps(rects, np.array([box_of_page]), 0)[:, 0]
-    is_inked = rects[:, 3] > rects[:, 1]
-    for (item, _, _), is_doubted, has_ink in zip(items, doubts.tolist(), is_inked.tolist(), strict=True):
-        if has_ink and (is_doubted or (calls.count_marks(item) and _is_in_layer(item))):
-            yield item
+    if any(map(calls.count_marks, objects := [item for item, _, _ in items])):
+        doubts |= [bool(calls.count_marks(item)) and _is_in_layer(item) for item in objects]
+    yield from compress(objects, doubts & (rects[:, 3] > rects[:, 1]))
 
 
 def _rows(fours: Sequence[Sequence[float]]) -> Any:

@@ -145,12 +145,13 @@ def _table(grid: _Grid, inside: list[Line], page: list[Line]) -> RuledTable | No
     rows = [row for row in _rows(grid, owners, held) if any(cell.text for cell in row)]
     if any(_is_frame(lines) for lines in held.values()) and len(rows) < 2 * len(grid.ys):
         return None
-    is_under_words = any(len(x.pieces) > 1 and 0 < x.baseline - grid.ys[-1] < 1.5 * x.size for x in page)
-    if is_under_words and not count_header_rows(rows[count_titles(rows) :]):
-        return None  # its header stands over the frame
-    top = min(used_rows)
     light = {row for (row, _), lines in held.items() if not all(line.is_bold for line in lines)}
-    return RuledTable(rows, grid.xs, has_bold_top=bool(light) and top not in light)
+    has_bold_top = bool(light) and min(used_rows) not in light
+    over = sum(len(line.pieces) for line in page if 0 < line.baseline - grid.ys[-1] < 1.5 * line.size)
+    has_no_header = over >= max(3, len(used_columns)) or not count_header_rows(rows[count_titles(rows) :])
+    if over > 1 and has_no_header and not has_bold_top:
+        return None  # its header stands over the frame
+    return RuledTable(rows, grid.xs, has_bold_top)
 
 
 def _in_order(lines: list[Line]) -> list[Line]:

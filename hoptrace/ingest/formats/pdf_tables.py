@@ -1,11 +1,13 @@
 """Finds the tables among a page's lines, from where their words stand."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby, pairwise
+from math import inf
 
 from hoptrace.ingest.formats.pdf_columns import NOTE, Extent, column_headers, columns_of, nearest, overlap
 from hoptrace.ingest.formats.pdf_lines import Line, Piece, RuledTable
@@ -228,7 +230,7 @@ def _grid(head: list[Line], body: list[Line], figures: list[Extent]) -> Grid | N
 
 def _shares_a_column(line: Line, figures: list[Extent]) -> bool:
     """Whether two of its figures fall in one column, which must then be two."""
-    own = [nearest(piece, figures) for piece in _figures(line) if any(map(str.isdigit, piece.text))]
+    own = [bisect(figures, (p.right, inf)) for p in _figures(line) if p.text[-1] not in "—–-"]
     return len(set(own)) < len(own)
 
 
