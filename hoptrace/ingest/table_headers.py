@@ -147,7 +147,8 @@ def _continues(header: Sequence[Row], rest: Sequence[Row]) -> bool:
     worded = [
         at for at in places if at in figures and not re.fullmatch(r"[-–—]*|(?i:n\W?[am]\W?)", row[at].text)
     ]
-    are_units = not above[0].text and all(UNIT.search(row[at].text) for at in worded)
+    has_dash = any(text in "-–—" for text in texts)  # for a missing figure, so the row is data
+    are_units = not (above[0].text or has_dash) and all(UNIT.search(row[at].text) for at in worded)
     if worded and (has_no_label or is_unnamed or is_shared or are_units):
         return True
     only_groups = len(filled(above)) * 2 <= len(filled(row)) and any(len(filled(r)) > 1 for r in rest[1:])

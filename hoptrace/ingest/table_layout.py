@@ -128,6 +128,9 @@ def _group_rows(body: Sequence[Row], names: Sequence[str]) -> dict[int, str]:
         or all(YEAR.search(names[at]) for at in figures)
         or (0 in lone and (len(lone) > 1 or any(TOTAL.match(row[0].text) for row in body)))
     )
+    # Where many figures are missing, one row with none is a record too.
+    blanks = sum(not row[at].text for row in body for at in figures)
+    is_statement &= len(lone) > 1 or 0 in lone or blanks - len(figures) < len(body) * len(figures) / 5
     groups = {}
     for number, at in lone.items():
         cell = body[number][at]
@@ -203,15 +206,16 @@ def _lines(
     is_open = False  # the innermost group has had no total yet
     for at, (number, row) in enumerate(zip(numbers, body, strict=True)):
         indent = indents[number] if indents else 0.0
-        if indents and row[0].text and not TOTAL.match(row[0].text):
-            while path and indent < ends[len(path) - 1]:
+        if indents and (at in groups or row[0].text) and not TOTAL.match(row[0].text):
+            while path and indent < max(ends[: len(path)]):
                 path.pop()
                 is_open = False
         if at in groups:
             is_inner = bool(path) and indent > ends[len(path) - 1] > 0
             below = indents[numbers[at + 1]] if indents and at + 1 < len(body) else indent
-            if is_inner and below < indent + INDENT and not groups[at].endswith(":"):
-                yield Line(number, groups[at])  # a row with no figures, among the others of its group
+            is_level = below < indent + INDENT and not groups[at].endswith(":")
+            if is_level and (is_inner or (at + 1 in groups and groups[at].endswith(")"))):
+                yield Line(number, groups[at])  # a row with no figures, or one that only points to a note
                 continue
             if at - 1 not in groups and not is_inner:
                 path = [] if at + 1 in groups else path[: len(path) - is_open]

@@ -113,6 +113,15 @@ def test_a_group_ends_where_the_indent_does(tmp_path):
     assert found == "Costs > Hall; 2031: 12; 2030: 13\n\nProfit; 2031: 14; 2030: 15"
 
 
+def test_groups_nest_by_their_indents(tmp_path):
+    rows = [(0, "Income:"), (10, "Gifts:"), (20, "Cash", "1", "2"), (0, "Costs:"), (10, "Hall", "3", "4")]
+    page = "".join(row(684 - 16 * at, *cells, indent=indent) for at, (indent, *cells) in enumerate(rows))
+
+    found = read(tmp_path, row(700, "", "2031", "2030") + page)
+
+    assert [own.partition(";")[0] for own in found.split("\n\n")] == ["Income > Gifts > Cash", "Costs > Hall"]
+
+
 @pytest.mark.parametrize(
     ("rows", "has_header"),
     [

@@ -27,6 +27,7 @@ FIGURE_END = re.compile(r"[\d—–-][)%]*$")
 LEADER = "...."
 AFTER_LEADER = re.compile(r"(?<=\.{4}) +\d")
 NEXT_CELL = re.compile(rf"{AFTER_LEADER.pattern}|(?<=[\d)%—]) [$€£¥] \(?[\d—]")
+LONG_WORD = re.compile(r"[^\W\d_]{4}|\d+\.\d")
 BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx", re.IGNORECASE)
 ITALIC_FONT = re.compile(rb"ital|oblique|-\w*it$|cmti", re.IGNORECASE)
 LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]")
@@ -79,7 +80,9 @@ class TextPage:
                 own_height, own_size = self._baseline(word.start()), self._size(word.start())
                 step = abs(own_height - height)
                 is_alike = own_size == size and last - start > 3  # not the mark of a list's item
-                if size and step > (0.3 * size if is_alike else 0.8 * max(size, own_size)):
+                is_no_mark = own_size < size * 0.9 and LONG_WORD.match(word[0])
+                least = 0.1 if is_no_mark else 0.3 if is_alike else 0.8
+                if size and step > least * max(size, own_size):
                     yield start, last
                     start, size = word.start(), 0.0
                 if own_size >= size:  # a raised mark does not set the height

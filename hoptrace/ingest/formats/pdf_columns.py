@@ -10,9 +10,10 @@ from typing import NamedTuple
 from hoptrace.ingest.formats.pdf_lines import Line, Piece
 
 NOTE = re.compile(r"\([^()]*[^\W\d_]{2}[^()]*\)")
-# Years that have run together, a row's own figure, or sentences.
 NO_HEADER = re.compile(
-    r"\b(?:19|20)\d\d (?:19|20)\d\d\b|^(?!19|20)[$(]*\d[\d,.]{2,}\)?$|.{40}[a-z]{3}\.(?: [A-Z]|$)"
+    r"\b(?:19|20)\d\d(?:–\d\d)? (?:\d\d?/\d\d?/)?(?:19|20)\d\d\b"  # periods that have run together
+    r"|^(?!19|20)[$(]*\d[\d,.]{2,}\)?$|\d,\d{3} \$?\d+,\d{3}"  # the figures of a row
+    r"|.{40}[a-z]{3}\.(?: [A-Z]|$)"  # sentences
 )
 
 
@@ -63,6 +64,8 @@ def column_headers(
     """
     headings = _headings(head)
     notes = [heading for heading in headings if NOTE.fullmatch(heading.text)]
+    beside = {round(h.bottom) for h in headings if h not in notes and h.extent.right > edge}
+    notes = [note for note in notes if note.extent.left < edge or round(note.bottom) not in beside]
     if len({note.text for note in notes}) > len({round(note.bottom) for note in notes}):
         notes = []  # side by side, each is about its own columns
     headings = [heading for heading in headings if heading not in notes]
@@ -154,15 +157,13 @@ def _repeated_spans(
     """Where the headers below repeat once under each heading, as years do under each region."""
     labels = [heading for heading in tier if nearest(heading.extent, columns) < first]
     over = tier[len(labels) :]
-    width, rest = divmod(len(columns) - first, len(over) or 1)
-    if len(over) < 2 or rest or width < 2:
-        return []
-    runs = [range(start, start + width) for start in range(first, len(columns), width)]
-    are_alike = len({tuple(below[at] for at in run) for run in runs}) == 1
-    if not are_alike or any(nearest(h.extent, columns) not in run for h, run in zip(over, runs, strict=True)):
-        return []
-    alone = [range(at, at + 1) for at in (nearest(heading.extent, columns) for heading in labels)]
-    return [(heading.text, span) for heading, span in zip(tier, alone + runs, strict=True)]
+    for width in range((len(columns) - first) // len(over), 1, -1) if len(over) > 1 else ():
+        runs = [range(at, at + width) for at in range(len(columns) - width * len(over), len(columns), width)]
+        are_alike = len({tuple(below[at] for at in run) for run in runs}) == 1
+        if are_alike and all(nearest(h.extent, columns) in run for h, run in zip(over, runs, strict=True)):
+            alone = [range(at, at + 1) for at in (nearest(heading.extent, columns) for heading in labels)]
+            return [(heading.text, span) for heading, span in zip(tier, alone + runs, strict=True)]
+    return []
 
 
 def _headings(head: list[Line]) -> list[_Heading]:

@@ -127,14 +127,10 @@ def _table(grid: _Grid, inside: list[Line], page: list[Line]) -> RuledTable | No
     if any(line.table for line in inside):
         return None
     owners = grid.cells()
-    held: dict[Place, list[Line]] = defaultdict(list)
-    for line in inside:
-        parts: dict[Place, list[Piece]] = defaultdict(list)
-        for piece in line.pieces:
-            parts[owners[grid.place(piece, line)]].append(piece)
-        for owner, pieces in parts.items():
-            held[owner].append(_with_pieces(line, pieces))
-    held = {owner: _in_order(lines) for owner, lines in held.items()}
+    held = _held(grid, owners, inside)
+    if listed := {owner for owner, lines in held.items() if _is_list(grid, owner, owners, lines)}:
+        owners = {place: (place[0], own[1]) if own in listed else own for place, own in owners.items()}
+        held = _held(grid, owners, inside)
     used_rows, used_columns = {row for row, _ in held}, {column for _, column in held}
     cells = {owner for owner in owners.values() if owner[0] in used_rows and owner[1] in used_columns}
     crowded = sum(_has_columns(line) for lines in held.values() for line in lines)
@@ -147,11 +143,32 @@ def _table(grid: _Grid, inside: list[Line], page: list[Line]) -> RuledTable | No
         return None
     light = {row for (row, _), lines in held.items() if not all(line.is_bold for line in lines)}
     has_bold_top = bool(light) and min(used_rows) not in light
-    over = sum(len(line.pieces) for line in page if 0 < line.baseline - grid.ys[-1] < 1.5 * line.size)
-    has_no_header = over >= max(3, len(used_columns)) or not count_header_rows(rows[count_titles(rows) :])
-    if over > 1 and has_no_header and not has_bold_top:
+    over = [len(line.pieces) for line in page if 0 < line.baseline - grid.ys[-1] < 1.5 * line.size]
+    is_headless = max(over, default=0) > 1 and not count_header_rows(rows[count_titles(rows) :])
+    if not has_bold_top and (is_headless or sum(over) >= max(3, len(used_columns))):
         return None  # its header stands over the frame
     return RuledTable(rows, grid.xs, has_bold_top)
+
+
+def _held(grid: _Grid, owners: dict[Place, Place], inside: list[Line]) -> dict[Place, list[Line]]:
+    """The lines of each cell."""
+    held: dict[Place, list[Line]] = defaultdict(list)
+    for line in inside:
+        parts: dict[Place, list[Piece]] = defaultdict(list)
+        for piece in line.pieces:
+            parts[owners[grid.place(piece, line)]].append(piece)
+        for owner, pieces in parts.items():
+            held[owner].append(_with_pieces(line, pieces))
+    return {owner: _in_order(lines) for owner, lines in held.items()}
+
+
+def _is_list(grid: _Grid, owner: Place, owners: dict[Place, Place], lines: list[Line]) -> bool:
+    """Whether a tall cell is only a column with no lines across it: each row has its own words there."""
+    if len(lines) < 3 or sum(line.text[0].islower() for line in lines) * 4 > len(lines):
+        return False
+    rows = {grid.place(line.pieces[0], line)[0] for line in lines}
+    covered = {row for (row, _), own in owners.items() if own == owner}
+    return len(rows) > 2 and len(rows) > 0.8 * len(covered) and len(lines) < 1.5 * len(rows)
 
 
 def _in_order(lines: list[Line]) -> list[Line]:
