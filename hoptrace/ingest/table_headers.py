@@ -16,6 +16,7 @@ YEAR = re.compile(r"(?:19|20)\d\d(?:\W.{0,5})?")
 NO_FIGURE = re.compile(rf"(?:\W|{CURRENCY})*|(?i:n\W?[am]\W?)")
 UNIT = re.compile(rf"{CURRENCY}|[%(]|\d{{3}}")
 THOUSANDS = re.compile(r"\D+000\)?")  # "$000" is a unit
+VALUE = re.compile(r"\d\d|@|\w{4}\.$|(?: \S+){9}(?<![?:])$")  # a number, an address or a sentence
 LOOK_AHEAD = 50
 LONGEST_LABEL = 6  # words
 MOST_HEADER_ROWS = 6
@@ -114,7 +115,7 @@ def _are_pairs(rows: Sequence[Row]) -> bool:
     if not values or kinds["amount"] * 3 > len(values) * 2:
         return False
     is_name = _is_name(first) and not _is_name(labels[0]) and any(map(_is_name, values))
-    is_value = is_name or bool(re.search(r"\d\d|@|\w{4}\.$", first))
+    is_value = is_name or bool(VALUE.search(first))
     return is_value or max(kinds.values()) * 3 <= len(values) * 2
 
 

@@ -25,6 +25,7 @@ INDENT = 0.3  # type sizes
 BLANK = Cell("")
 OPENING_SIGN = re.compile(rf"{CURRENCY} ?\(?|\(")
 CLOSING_SIGN = re.compile(rf"[)%]{{1,2}}|{CURRENCY}")
+REFERENCE = re.compile(r" \([^()]+ \d+\)$")
 TOTAL = re.compile(r"(?:sub-?|grand )?total\b", re.IGNORECASE)
 
 
@@ -213,12 +214,12 @@ def _lines(
         if at in groups:
             is_inner = bool(path) and indent > ends[len(path) - 1] > 0
             below = indents[numbers[at + 1]] if indents and at + 1 < len(body) else indent
-            is_level = below < indent + INDENT and not groups[at].endswith(":")
-            if is_level and (is_inner or (at + 1 in groups and groups[at].endswith(")"))):
-                yield Line(number, groups[at])  # a row with no figures, or one that only points to a note
-                continue
             if at - 1 not in groups and not is_inner:
                 path = [] if at + 1 in groups else path[: len(path) - is_open]
+            is_level = below < indent + INDENT and not groups[at].endswith(":")
+            if is_level and (is_inner or (at + 1 in groups and REFERENCE.search(groups[at]))):
+                yield Line(number, groups[at])  # a row with no figures, or one that only points to a note
+                continue
             ends[len(path) :] = [indent + INDENT if below > indent + INDENT else 0.0]
             path.append(groups[at].rstrip(":： "))
             is_open = True

@@ -168,6 +168,11 @@ class _Writer:
             titles = count_titles(rows)
             known = int(table.has_bold_top and not titles and not any(is_amount(c.text) for c in rows[0]))
             header = rows[titles : titles + count_header_rows(rows[titles:], known)]
+            body = rows[titles + len(header) :]
+            unused = (
+                c.text for row in header[-1:] for at, c in enumerate(row) if not any(r[at].text for r in body)
+            )
+            self.outline.paragraphs(dict.fromkeys(unused))
             self.outline.table(rows, self._caption, known or None)
         self._since_table, self._header, self._last = [], [], None
         self._ruled = replace(table, rows=header)

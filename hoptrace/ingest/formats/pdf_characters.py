@@ -75,13 +75,13 @@ class TextPage:
         """PDFium may run the rows of a table into one line. A word at another height starts a new one."""
         first = self._baseline(start)
         if abs(first - self._baseline(end - 1)) > 1 and not self._is_sideways(start):
-            last, height, size = start, first, 0.0
+            last, height, size, size_before = start, first, 0.0, 0.0
             for word in WORD.finditer(self._text, start, end):
                 own_height, own_size = self._baseline(word.start()), self._size(word.start())
                 step = abs(own_height - height)
-                is_alike = own_size == size and last - start > 3  # not the mark of a list's item
-                is_no_mark = own_size < size * 0.9 and LONG_WORD.match(word[0])
-                least = 0.1 if is_no_mark else 0.3 if is_alike else 0.8
+                is_no_mark = own_size < size * 0.9 < size_before and LONG_WORD.match(word[0])
+                least = 0.1 if is_no_mark else 0.3 if own_size == size else 0.8
+                least = least if last - start > 3 else 0.8  # the mark of a list's item may stand off its line
                 if size and step > least * max(size, own_size):
                     yield start, last
                     start, size = word.start(), 0.0
@@ -89,7 +89,7 @@ class TextPage:
                     height, size = own_height, own_size
                 if size > 1.5 * self._size(word.end() - 1) and len(word[0]) > 3:  # a drop capital
                     height, size = self._baseline(word.end() - 1), self._size(word.end() - 1)
-                last = word.end()
+                last, size_before = word.end(), own_size
         yield start, end
 
     def _line(self, start: int, end: int, is_broken: bool) -> Line:

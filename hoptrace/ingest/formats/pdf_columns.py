@@ -173,8 +173,7 @@ def _headings(head: list[Line]) -> list[_Heading]:
         for piece in line.pieces:
             last = found[-1] if found else None
             text = piece.text + "-" * (line.is_broken and piece is line.pieces[-1])
-            rules = [Extent(*rule) for rule in line.rules_under if overlap(piece, Extent(*rule)) > 0]
-            rule = Extent(min(r.left for r in rules), max(r.right for r in rules)) if rules else None
+            rule = _rule_under(piece, line)
             is_next = last and 0 < last.bottom - line.baseline < 1.4 * line.size
             if last and is_next and _lines_up(piece, last) and not _is_ruled_off(last):
                 last.text += text if last.text.endswith("-") else f" {text}"
@@ -183,6 +182,18 @@ def _headings(head: list[Line]) -> list[_Heading]:
             else:
                 found.append(_Heading(text, Extent(piece.left, piece.right), line.baseline, line.size, rule))
     return found
+
+
+def _rule_under(piece: Piece, line: Line) -> Extent | None:
+    """It may be drawn a column at a time: a heading alone on its line is centred on all the parts."""
+    rules = [Extent(*rule) for rule in line.rules_under]
+    own = [rule for rule in rules if overlap(piece, rule) > 0]
+    if not own:
+        return None
+    whole = Extent(min(r.left for r in rules), max(r.right for r in rules))
+    if len(line.pieces) == 1 and abs(sum(whole) - piece.left - piece.right) < line.size:
+        return whole
+    return Extent(min(r.left for r in own), max(r.right for r in own))
 
 
 def _is_ruled_off(heading: _Heading) -> bool:

@@ -140,13 +140,13 @@ def _bookmarks(pdf: pdfium.PdfDocument) -> tuple[Bookmark, ...]:
 
 
 def _is_scanned(page: pdfium.PdfPage, lines: list[Line], drawing: Drawing) -> bool:
-    """A picture with no text, or one that fills the page under a stamp such as a page number."""
+    """A picture with no text, or a large one under a stamp such as a page number."""
     if sum(len(line.text) for line in lines) > STAMP_CHARACTERS:
         return False
     if not lines:
         # Letters may be drawn as outlines; a blank page has a few shapes at most.
         return bool(drawing.pictures) or drawing.shapes > 20
-    return sum(_share(page, rect) for rect in drawing.pictures) > 0.7
+    return sum(_share(page, rect) for rect in drawing.pictures) > (0.7 if len(lines) > 1 else 0.3)
 
 
 def _is_unread(page: pdfium.PdfPage, picture: Rect, lines: list[Line]) -> bool:
