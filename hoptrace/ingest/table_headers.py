@@ -1,7 +1,9 @@
 """Finds a table's title and header rows, and each column's whole header."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from statistics import median_high
 
@@ -14,7 +16,9 @@ YEAR = re.compile(r"(?:19|20)\d\d(?:\W.{0,5})?")
 NO_FIGURE = re.compile(rf"(?:\W|{CURRENCY})*|(?i:n\W?[am]\W?)")
 UNIT = re.compile(rf"{CURRENCY}|[%(]|\d{{3}}")
 THOUSANDS = re.compile(r"\D+000\)?")  # "$000" is a unit
+VALUE = re.compile(r"\d\d|@|\w{4}\.$|(?: \S+){9}(?<![?:])$")  # a number, an address or a sentence
 LOOK_AHEAD = 50
+LONGEST_LABEL = 6  # words
 MOST_HEADER_ROWS = 6
 
 
@@ -23,6 +27,7 @@ def filled(row: Row) -> list[int]:
     return [at for at, cell in enumerate(row) if cell.text and not (at and cell is row[at - 1])]
 
 
+@lru_cache(maxsize=1024)  # a cell is looked at several times
 def is_amount(text: str) -> bool:
     return figure(text) is not None and not YEAR.fullmatch(text)
 
@@ -75,6 +80,8 @@ def _opens_header(rows: Sequence[Row]) -> bool:
         return False  # a form, with a name and a value in each row
     if len(body) == 1 and all(is_bracketed(cell.text) for cell in body[0] if cell.text):
         return False  # a form, with each name under its value
+    if _are_pairs(rows):
+        return False
     amounts = [at for at, text in enumerate(top) if is_amount(text)]
     if not amounts or not top[0]:
         return True
@@ -92,6 +99,28 @@ def _opens_header(rows: Sequence[Row]) -> bool:
     )
     unlike = sum(_shape(top[at]) not in {_shape(row[at].text) for row in body} for at in amounts)
     return is_even or unlike * 2 > len(amounts)
+
+
+def _are_pairs(rows: Sequence[Row]) -> bool:
+    """Labels and their values: the first value reads as one, or the rest are not of one kind."""
+    pairs = [row for row in rows[:LOOK_AHEAD] if len(filled(row)) == len(row) == 2]
+    labels = [row[0].text for row in pairs]
+    if len(pairs) < 2 or pairs[0] is not rows[0] or len(set(labels)) < len(labels):
+        return False
+    if not all(label[0].isalpha() and label.count(" ") < LONGEST_LABEL for label in labels):
+        return False
+    first, *values = [row[1].text for row in pairs]
+    values = [value for value in values if not NO_FIGURE.fullmatch(value)]
+    kinds = Counter("amount" if figure(v) is not None else any(map(str.isdigit, v)) for v in values)
+    if not values or kinds["amount"] * 3 > len(values) * 2:
+        return False
+    is_name = _is_name(first) and not _is_name(labels[0]) and any(map(_is_name, values))
+    is_value = is_name or bool(VALUE.search(first))
+    return is_value or max(kinds.values()) * 3 <= len(values) * 2
+
+
+def _is_name(text: str) -> bool:
+    return " " in text and text.istitle()
 
 
 def _steps(texts: Sequence[str]) -> list[float]:
@@ -119,7 +148,8 @@ def _continues(header: Sequence[Row], rest: Sequence[Row]) -> bool:
     worded = [
         at for at in places if at in figures and not re.fullmatch(r"[-–—]*|(?i:n\W?[am]\W?)", row[at].text)
     ]
-    are_units = not above[0].text and all(UNIT.search(row[at].text) for at in worded)
+    has_dash = any(text in "-–—" for text in texts)  # for a missing figure, so the row is data
+    are_units = not (above[0].text or has_dash) and all(UNIT.search(row[at].text) for at in worded)
     if worded and (has_no_label or is_unnamed or is_shared or are_units):
         return True
     only_groups = len(filled(above)) * 2 <= len(filled(row)) and any(len(filled(r)) > 1 for r in rest[1:])

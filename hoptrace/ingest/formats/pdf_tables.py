@@ -1,21 +1,26 @@
 """Finds the tables among a page's lines, from where their words stand."""
 
 import re
+from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby, pairwise
+from math import inf
 
 from hoptrace.ingest.formats.pdf_columns import NOTE, Extent, column_headers, columns_of, nearest, overlap
-from hoptrace.ingest.formats.pdf_lines import Line, Piece
+from hoptrace.ingest.formats.pdf_lines import Line, Piece, RuledTable
 
 FIGURE = re.compile(
     r"(?:[A-Z]{3} )?[$€£¥(\-−–+ ]*(?:\d(?:[\d.,']| \d{3})*|[—–-]+)[ )%$€£¥*]*(?:[A-Za-z]{1,3}\)?)?"
-    r"(?: ?[⁰¹²³⁴-⁾]+)?|(?i:n/[am])"
+    r"(?: ?[⁰¹²³⁴-⁾]+)?(?: ?\([a-z]\))*|(?i:n/[am])"
 )
 YEAR = re.compile(r"(?:19|20)\d\d(?: ?[⁰¹²³⁴-⁾]+)?")
 CLOSING_SIGN = re.compile(r"\)?%\)?|\)|pts?|bps|[⁰¹²³⁴-⁾]+")
 LIST_MARK = re.compile(r"\W|\(?\w{1,3}[.)]|[\d.]+|[⁰¹²³⁴-⁾]+")
+LEADER = re.compile(r"(?: ?[.…]){4,}$")
+NOTE_MARK = re.compile(r"(?:\([a-z]\))+")
 SENTENCE_END = re.compile(r"[a-z\d)]\.$")
 MAX_LINES_BETWEEN_ROWS = 6
 MAX_STUB = 150  # characters over the labels; more is text, not a header
@@ -27,6 +32,8 @@ class Grid:
     header: list[str]  # each column's whole header; empty if none stands over the figures
     rows: list[list[str]]
     notes: list[str]  # bracketed lines of the header, such as its units
+    indents: Sequence[float] = ()  # of each row, in type sizes
+    ruled: RuledTable | None = None  # in the place of all the rest
 
 
 Parts = list[list[Line] | Grid]
@@ -50,11 +57,23 @@ def with_tables(pages: list[list[Line]]) -> list[Parts]:
 def _opening_header(parts: Parts) -> list[str] | None:
     """Of a table that opens the page, perhaps after the label of its first group."""
     has_label = parts and isinstance(parts[0], list) and len(parts[0]) == 1
-    return next((part.header for part in parts[: 2 if has_label else 1] if isinstance(part, Grid)), None)
+    grids = (part for part in parts[: 2 if has_label else 1] if isinstance(part, Grid))
+    return next((grid.header for grid in grids if not grid.ruled), None)
 
 
 def _parts(page: list[Line]) -> Parts:
-    lines = [_with_signs_attached(line) for line in page]
+    parts: Parts = []
+    for (is_ruled, is_sideways), group in groupby(page, lambda line: (bool(line.table), line.is_sideways)):
+        run = list(group)
+        if is_ruled:
+            parts += [Grid([], [], [], ruled=line.table) for line in run]
+        else:
+            parts += [run] if is_sideways else _spaced_parts(run)
+    return parts
+
+
+def _spaced_parts(page: list[Line]) -> Parts:
+    lines = [with_signs_attached(line) for line in page]
     parts: Parts = []
     done = at = 0
     while at < len(lines):
@@ -70,7 +89,7 @@ def _parts(page: list[Line]) -> Parts:
     return [*parts, *_with_word_tables(page[done:])]
 
 
-def _with_signs_attached(line: Line) -> Line:
+def with_signs_attached(line: Line) -> Line:
     if len(line.pieces) == 1:
         return line
     pieces: list[Piece] = []
@@ -78,13 +97,21 @@ def _with_signs_attached(line: Line) -> Line:
         if pieces and (pieces[-1].text in "$€£¥" or CLOSING_SIGN.fullmatch(piece.text)):
             before = pieces.pop()
             piece = Piece(before.text + " " * piece.text.isalpha() + piece.text, before.left, piece.right)
+        elif pieces and NOTE_MARK.fullmatch(piece.text) and FIGURE.fullmatch(pieces[-1].text):
+            before = pieces.pop()
+            piece = before._replace(text=f"{before.text} {piece.text}")
         pieces.append(piece)
     return line if len(pieces) == len(line.pieces) else replace(line, pieces=tuple(pieces))
 
 
+@lru_cache(maxsize=1024)  # a row is looked at several times
+def is_figure(text: str) -> bool:
+    return bool(FIGURE.fullmatch(text))
+
+
 def _figures(line: Line) -> list[Piece]:
     """A number that opens a line of words is its label, and years head columns."""
-    found = [piece for piece in line.pieces if FIGURE.fullmatch(piece.text)]
+    found = [piece for piece in line.pieces if is_figure(piece.text)]
     if len(found) < len(line.pieces):
         found = [piece for piece in found if piece is not line.pieces[0]]
     return [] if all(YEAR.fullmatch(piece.text) for piece in found) else found
@@ -124,7 +151,13 @@ def _top(lines: list[Line], limit: int, first: int, figures: list[Extent]) -> tu
         line = lines[at]
         if line.baseline < row.baseline or line.baseline - top > 3.5 * row.size:
             break
-        if line.right < edge:
+        is_apart = line.left < edge and line.baseline - top > 2.6 * row.size
+        if start < body and (is_apart or line.size > 1.15 * max(row.size, lines[start].size)):
+            break  # a title
+        is_ruled_over_figures = any(
+            (margin + edge) / 2 < a < line.right and b > edge for a, b in line.rules_under
+        )
+        if line.right < edge and not is_ruled_over_figures:
             if line.baseline > top + row.size * 1.3:
                 break
             if line.baseline > top + row.size / 2:
@@ -186,12 +219,23 @@ def _grid(head: list[Line], body: list[Line], figures: list[Extent]) -> Grid | N
     if len(columns) < 2:
         return None
     columns, header, notes = column_headers(head, columns, figures[0].left)
-    rows = _rows(body, columns, figures[0].left)
+    if any(header) and any(_shares_a_column(line, figures) for line in body):
+        header, notes = [], [" ".join(line.text for line in head)]
+    while len(body) > 1 and NOTE.fullmatch(body[0].text):  # the units, under the header
+        notes.append(body.pop(0).text)
+    rows, indents = map(list, zip(*rows_of(body, columns, figures[0].left), strict=True))
     _tell_repeated_labels_apart(rows)
-    return Grid(header if any(header) else [], rows, notes)
+    return Grid(header if any(header) else [], rows, notes, indents)
 
 
-def _rows(body: list[Line], columns: list[Extent], edge: float) -> list[list[str]]:
+def _shares_a_column(line: Line, figures: list[Extent]) -> bool:
+    """Whether two of its figures fall in one column, which must then be two."""
+    own = [bisect(figures, (p.right, inf)) for p in _figures(line) if p.text[-1] not in "—–-"]
+    return len(set(own)) < len(own)
+
+
+def rows_of(body: list[Line], columns: list[Extent], edge: float) -> list[tuple[list[str], float]]:
+    """The cells of each row, and its indent in type sizes."""
     levels: list[list[Line]] = []
     for line in sorted(body, key=lambda line: -line.baseline):
         if levels and levels[-1][-1].baseline - line.baseline < line.size * 0.75:
@@ -199,6 +243,7 @@ def _rows(body: list[Line], columns: list[Extent], edge: float) -> list[list[str
         else:
             levels.append([line])
     rows: list[list[str]] = []
+    indents: list[float] = []
     above: Line | None = None
     has_figures = False
     for level in levels:
@@ -206,16 +251,17 @@ def _rows(body: list[Line], columns: list[Extent], edge: float) -> list[list[str
         for line in level:
             for piece in line.pieces:
                 column = 0 if piece.left < columns[0].right else nearest(piece, columns)
-                cells[column] = _joined(cells[column], piece.text + "-" * line.is_broken)
+                cells[column] = joined(cells[column], LEADER.sub("", piece.text) + "-" * line.is_broken)
         own, opening = any(map(_figures, level)), min(level, key=lambda line: line.left)
         if above and not (own and has_figures) and _wraps(above, opening, cells, has_figures, edge):
-            rows[-1] = [_joined(*pair) for pair in zip(rows[-1], cells, strict=True)]
+            rows[-1] = [joined(*pair) for pair in zip(rows[-1], cells, strict=True)]
             has_figures |= own
         else:
             rows.append(cells)
+            indents.append(opening.left / body[0].size)
             has_figures = own
         above = level[-1]
-    return rows
+    return list(zip(rows, indents, strict=True))
 
 
 def _tell_repeated_labels_apart(rows: list[list[str]]) -> None:
@@ -251,7 +297,7 @@ def _wraps(above: Line, below: Line, cells: list[str], has_figures: bool, edge: 
     return not has_figures and above.is_bold <= below.is_bold and edge - above.right < next_word
 
 
-def _joined(first: str, second: str) -> str:
+def joined(first: str, second: str) -> str:
     if not first:
         return second.strip()
     return first + second if re.search(r"\w-$", first) else f"{first} {second}".strip()
@@ -267,7 +313,7 @@ def _with_word_tables(lines: list[Line]) -> Iterator[list[Line] | Grid]:
         is_list = len(columns) == 2 and all(LIST_MARK.fullmatch(line.pieces[0].text) for line in run)
         is_short = sum(len(piece.text) for piece in pieces) < 30 * len(pieces)
         if is_short and not is_list and len(columns) == max(len(line.pieces) for line in run):
-            rows = _rows(run, columns, float("inf"))
+            rows = [row for row, _ in rows_of(run, columns, float("inf"))]
             has_header = len(columns) > 2 or run[0].is_bold > run[1].is_bold
             yield from [text] if text else []
             yield Grid(rows.pop(0) if has_header and len(rows) > 1 else [], rows, [])
