@@ -1,4 +1,4 @@
-"""Ten times the corpus, and a million triples: `python -m benchmarks.scale DATA_DIR`. It needs Linux.
+"""Ten times the passages or files, and a million triples: `python -m benchmarks.scale DATA_DIR`. It needs Linux.
 
 Nine copies of the corpus get names of their own, by shifting the letters of every capitalised word. So names
 grow with the corpus, as they do in real text, and the questions keep their answers.
@@ -21,6 +21,7 @@ from hoptrace.evaluation.native import read_dataset
 from hoptrace.text.words import STOP_WORDS
 
 COPIES = (1, 10)
+FILES = (2000, 20_000)
 RELATIONS = ("supplies", "owns", "audits", "advises", "employs")
 
 
@@ -72,6 +73,17 @@ def passages(data: Path, scratch: Path) -> None:
             )
 
 
+def files(scratch: Path) -> None:
+    for count in FILES:
+        (folder := scratch / f"notes-{count}").mkdir()
+        for n in range(count):
+            (folder / f"{n}.md").write_text(f"# Firm{n} Works\n\nFirm{n} Works was founded by Ada Name{n}.")
+        _, took, peak = alone(index, folder, scratch / f"files-{count}")
+        with Workspace(scratch / f"files-{count}") as kb:
+            asking = median(seconds(kb.ask, f"Who founded Firm{n} Works?") for n in range(100, 121))
+        print(f"{count:,} files: index {took:.0f} s, peak {peak:,.0f} MB, ask {asking:.2f} s", flush=True)
+
+
 def triples(count: int, scratch: Path) -> str:
     dice = random.Random(0)
     with (scratch / "triples.tsv").open("w") as file:
@@ -90,7 +102,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--triples", type=int, default=1_000_000)
+    parser.add_argument("--only", choices=["passages", "files", "triples"])
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
-        passages(arguments.data, Path(folder))
-        print(alone(triples, arguments.triples, Path(folder)))
+        if arguments.only in (None, "passages"):
+            passages(arguments.data, Path(folder))
+        if arguments.only in (None, "files"):
+            files(Path(folder))
+        if arguments.only in (None, "triples"):
+            print(alone(triples, arguments.triples, Path(folder)))

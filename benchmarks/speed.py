@@ -1,99 +1,143 @@
-"""How long indexing, search and `ask` take, each beside its floor: `python -m benchmarks.speed DATA_DIR`.
+"""Speed beside `pdftotext`, and beside another checkout of hoptrace, in one run. It needs Linux.
 
-Things that are compared take turns, so that a machine whose speed drifts slows both alike.
+python -m benchmarks.speed PDF_FOLDER DATA_DIR [--against CHECKOUT] [--keep FOLDER]
+
+The PDFs are indexed, and DATA_DIR's questions are searched for. Cold starts use examples/computing.
 """
 
+import argparse
+import json
+import os
 import subprocess
 import sys
-from collections.abc import Callable
+import time
 from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import process_time
 
-from benchmarks.timing import alone, seconds
+import psutil
+
+from benchmarks.timing import seconds
+
+HERE = Path(__file__).resolve().parent.parent
+COLD_RUNS = 5
+QUESTION = "Where was the designer of Colossus born?"
+COLD = {"find": ["find", "Colossus"], "search": ["search", QUESTION], "ask": ["ask", QUESTION]}
+
+# These run in either checkout, so they use the public interface only.
+INDEX = """
+import json, sys, time
 from hoptrace import Workspace
-from hoptrace.domain.names import embedded_text
-from hoptrace.evaluation.baselines import Baselines
-from hoptrace.evaluation.native import read_dataset
-from hoptrace.text.passages import split_document
-from hoptrace.tools.search.lexicon import Lexicon
-
-RUNS = 5
-
-
-def wall_and_processor(work: Callable[[], object]) -> tuple[float, float]:
-    started = process_time()
-    return seconds(work), process_time() - started
-
-
-def index_and_embed(data: Path, folder: Path) -> tuple[int, float, float, float, float]:
-    documents = read_dataset(data).documents
-    with TemporaryDirectory() as other, Workspace(other) as workspace:  # so that no import is timed
-        workspace.index(documents[:20])
-    with Workspace(folder) as workspace:
-        embedder = workspace._parts.embedder
-        embedder.embed(["Loads the model."])
-        indexing = wall_and_processor(partial(workspace.index, data / "corpus.jsonl"))
-        texts = [embedded_text(piece.passage) for d in documents for piece in split_document(d)]
-        return len(texts), *indexing, *wall_and_processor(partial(embedder.embed, texts))
+with Workspace(sys.argv[2]) as kb:
+    kb.index_graph
+    for run in ("first", "again"):
+        started, steps = time.perf_counter(), {}
+        kb.index(sys.argv[1], on_progress=lambda e: steps.setdefault(e.step, time.perf_counter() - started))
+        print(json.dumps(steps | {"whole": time.perf_counter() - started}))
+"""
+SEARCH = """
+import json, statistics, sys, time
+from hoptrace import Workspace
+with Workspace(sys.argv[2]) as kb:
+    kb.index(sys.argv[1] + "/corpus.jsonl")
+    times = []
+    for line in open(sys.argv[1] + "/questions.jsonl", encoding="utf-8"):
+        started = time.perf_counter()
+        kb.search(json.loads(line)["question"])
+        times.append(time.perf_counter() - started)
+    print(statistics.median(times[1:]))
+"""
 
 
-def indexing(data: Path, scratch: Path) -> None:
-    runs = [alone(index_and_embed, data, scratch / str(run)) for run in range(RUNS)]
-    passages, whole, whole_processor, embedding, embedding_processor = map(median, zip(*runs, strict=True))
-    ratios = [indexed / embedded for _, indexed, _, embedded, _ in runs]
+def run(checkout, *arguments):
+    command, variables = [sys.executable, *map(str, arguments)], os.environ | {"PYTHONPATH": str(checkout)}
+    return subprocess.Popen(command, cwd=checkout, env=variables, stdout=subprocess.PIPE, text=True)
+
+
+def output(checkout, *arguments):
+    with run(checkout, *arguments) as process:
+        printed = process.stdout.read()
+    if process.returncode:
+        sys.exit(f"It failed in {checkout}.")
+    return printed
+
+
+def peak_mb(process):
+    """Of it and its children together, sampled until it ends."""
+    watched, peak = psutil.Process(process.pid), 0
+    while process.poll() is None:
+        try:
+            peak = max(peak, sum(own.memory_info().rss for own in (watched, *watched.children(True))))
+        except psutil.NoSuchProcess:
+            continue
+        time.sleep(0.5)
+    return peak / 2**20
+
+
+def beside(times):
+    return f" ({times[0] / times[1]:.2f} of the other's {times[1]:.2f} s)" if times[1:] else ""
+
+
+def indexing(pdfs, checkouts, scratch):
+    extract = partial(subprocess.run, check=True, capture_output=True)
+    floor = sum(seconds(extract, ["pdftotext", "-layout", file, "-"]) for file in pdfs.glob("*.pdf"))
+    runs = []
+    for at, checkout in enumerate(checkouts):
+        with run(checkout, "-c", INDEX, pdfs, scratch / f"pdfs-{at}") as process:
+            peak = peak_mb(process)
+            runs.append([json.loads(line) for line in process.stdout])
+        starts = ", ".join(f"{step} {start:.1f}" for step, start in runs[-1][0].items())
+        print(f"{checkout}: peak {peak:,.0f} MB; seconds at which each step first reported: {starts}")
+    (first, again), wholes = runs[0], [own[0]["whole"] for own in runs]
     print(
-        f"{passages:,} passages: embedding {embedding:.1f} s, indexing {whole:.1f} s"
-        f" ({median(ratios):.2f} times; from {min(ratios):.2f} to {max(ratios):.2f})"
+        f"can be asked after {first['embed']:.1f} s: {first['embed'] / floor:.1f} times pdftotext's {floor:.1f} s"
     )
-    print(f"processor time: embedding {embedding_processor:.1f} s, indexing {whole_processor:.1f} s")
+    print(f"wholly indexed after {wholes[0]:.0f} s{beside(wholes)}")
+    print(f"unchanged: {again['whole']:.2f} s{beside([own[1]['whole'] for own in runs])},", end=" ")
+    print(f"{again['whole'] / first['split']:.1%} of the first reading", flush=True)
 
 
-def warm(folder: Path, questions: list[str]) -> None:
-    """Each way has a Workspace of its own, so that none finds another's cache."""
-    with (
-        Workspace(folder) as for_hybrid,
-        Workspace(folder) as for_search,
-        Workspace(folder, reader="none") as quoting,
-        Workspace(folder) as reading,
-    ):
-        parts = for_hybrid._parts
-        plain = Baselines(parts.ledger, Lexicon(parts.ledger), parts.projections, parts.embedder)
-        ways = [
-            partial(plain.hybrid, count=5),
-            for_search.search,
-            partial(quoting.ask, effort="fast"),
-            reading.ask,
-        ]
-        times = [[seconds(way, question) for way in ways] for question in questions][1:]
-    hybrid, search, bare, whole = (1000 * median(column) for column in zip(*times, strict=True))
-    print(f"warm search {search:.1f} ms, hybrid search {hybrid:.1f} ms ({search / hybrid:.1f} times)")
-    print(f"ask with no reader, one pass: {bare:.1f} ms ({bare - search:.1f} ms over search)")
-    print(f"ask {whole:.0f} ms")
+def warm(data, checkouts, scratch):
+    times = [
+        float(output(own, "-c", SEARCH, data, scratch / f"data-{at}")) for at, own in enumerate(checkouts)
+    ]
+    print(f"warm search: {1000 * times[0]:.0f} ms{beside(times)}", flush=True)
 
 
-def cold(folder: Path, question: str) -> None:
-    commands = (
-        ["-c", "import langgraph.graph, chromadb, onnxruntime"],
-        ["-m", "hoptrace", "ask", question, "--workspace", str(folder)],
-        ["-m", "hoptrace", "--help"],
-    )
-    run = partial(subprocess.run, check=True, capture_output=True)
-    times = [[seconds(run, [sys.executable, *command]) for command in commands] for _ in range(RUNS)]
-    floor, asking, helping = map(median, zip(*times, strict=True))
-    print(f"cold ask {asking:.1f} s, bare imports {floor:.1f} s ({asking / floor:.2f} times)")
-    print(f"--help {helping:.2f} s")
+def cold(checkouts, scratch):
+    """The checkouts take turns, so that a machine whose speed drifts slows both alike."""
+
+    def timed(at, command):
+        workspace = ["--workspace", scratch / f"example-{at}"]
+        return seconds(output, checkouts[at], "-m", "hoptrace", *command, *workspace)
+
+    for at in range(len(checkouts)):
+        timed(at, ["index", HERE / "examples" / "computing"])
+    for name, command in COLD.items():
+        commands = [command, COLD["search" if name == "find" else name]][: len(checkouts)]
+        times = [[timed(at, own) for at, own in enumerate(commands)] for _ in range(COLD_RUNS)]
+        medians = list(map(median, zip(*times, strict=True)))
+        print(f"cold {name}: {medians[0]:.2f} s{beside(medians)}", flush=True)
 
 
-def main(data: Path, scratch: Path) -> None:
-    questions = [example.question for example in read_dataset(data).examples]
-    indexing(data, scratch)
-    warm(scratch / "0", questions)
-    cold(scratch / "0", questions[0])
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pdfs", type=Path)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--against", type=Path, help="its `search` is the measure for `find` too")
+    parser.add_argument("--keep", type=Path, help="a new folder for the workspaces")
+    parser.add_argument("--only", choices=["indexing", "questions"])
+    arguments = parser.parse_args()
+    checkouts = [HERE, *([arguments.against.resolve()] if arguments.against else [])]
+    with TemporaryDirectory() as folder:
+        scratch = (arguments.keep or Path(folder)).resolve()
+        if arguments.only != "indexing":
+            cold(checkouts, scratch)
+            warm(arguments.data.resolve(), checkouts, scratch)
+        if arguments.only != "questions":
+            indexing(arguments.pdfs.resolve(), checkouts, scratch)
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        main(Path(sys.argv[1]), Path(folder))
+    main()

@@ -37,26 +37,13 @@ from hoptrace.domain.reports import (
 )
 from hoptrace.domain.reviews import Review, ReviewCell, ReviewEstimate, SqlTable
 from hoptrace.domain.schema import NewTypes, Proposal, SchemaReport
-from hoptrace.ingest.file_states import changed_files
-from hoptrace.ingest.given_documents import paths_and_documents
-from hoptrace.ingest.metadata import checked_metadata
 from hoptrace.models.budget import cancelled_by_ctrl_c
-from hoptrace.operations import corrections
-from hoptrace.operations.attach import attach
 from hoptrace.operations.awaitable import awaitable
-from hoptrace.operations.browse.choices import options_of
-from hoptrace.operations.communities import open_community, rebuild_communities
 from hoptrace.operations.documents import id_of, text_of
-from hoptrace.operations.rebuild import rebuild
-from hoptrace.operations.remove import remove
-from hoptrace.operations.replay import replay
-from hoptrace.operations.status import status
 from hoptrace.settings import SettingKeywords, Settings, default_workspace, load_settings
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.stores.private_copy import is_read_only
-from hoptrace.tools.facts.lookup import entities_called, facts_about
 from hoptrace.tools.search.filters import matching
-from hoptrace.tools.search.search import BY_WORDS_ONLY, Bounds
 from hoptrace.wiring import Parts, Supplied
 
 if TYPE_CHECKING:
@@ -157,6 +144,8 @@ class Workspace:
         With `new_types="ask"`, `approve` rules on each new type; None leaves it waiting.
         """
         from hoptrace.graphs.run import run_index, run_index_with_approval
+        from hoptrace.ingest.given_documents import paths_and_documents
+        from hoptrace.ingest.metadata import checked_metadata
         from hoptrace.ingest.pipeline import receive_given, with_received
 
         parts, on_progress = self._parts, on_progress or ignore_progress
@@ -178,6 +167,8 @@ class Workspace:
 
         `purge` also clears all that was ever removed from the workspace's files, and deletes its threads.
         """
+        from hoptrace.operations.remove import remove
+
         given = _listed(document_ids)
         if not given and not purge:
             raise UsageError("Name what to remove: an id, or a file's path.")
@@ -187,6 +178,8 @@ class Workspace:
 
     def rebuild(self, *, on_progress: OnProgress | None = None) -> RebuildReport:
         """Makes the stores again from the ledger, and switches to the embedder that this was opened with."""
+        from hoptrace.operations.rebuild import rebuild
+
         parts = self._parts
         with parts.writing():
             if parts.ledger.recall("attached") and any(
@@ -204,6 +197,7 @@ class Workspace:
         self, sources: "Source | Document | Iterable[Source | Document]", *, encoding: str | None = None
     ) -> Estimate:
         """What `index` would likely spend on them. Makes no call, and adds nothing."""
+        from hoptrace.ingest.given_documents import paths_and_documents
         from hoptrace.wiring.index import estimate
 
         return estimate(self._parts, *paths_and_documents(sources), encoding)
@@ -223,6 +217,8 @@ class Workspace:
         drop: str | Iterable[str] = (),
     ) -> None:
         """Rules on proposed types, sets what becomes of new ones, or drops columns. Makes no call."""
+        from hoptrace.operations import corrections
+
         if new_types not in (None, *get_args(NewTypes)):
             raise UsageError(f"new_types must be auto, ask or frozen, not {new_types}.")
         rulings = dict.fromkeys(_listed(accept), True) | dict.fromkeys(_listed(reject), False)
@@ -235,15 +231,21 @@ class Workspace:
 
     def undo_merge(self, merge_id: str) -> None:
         """Splits it off, with its facts, and keeps it apart in later runs."""
+        from hoptrace.operations import corrections
+
         with self._parts.writing():
             corrections.undo_merge(self._parts, merge_id)
 
     def facts(self, entity: str) -> list[NamedFact]:
         """Every fact about the entities with this name or id, with its valid time and its quotes."""
+        from hoptrace.tools.facts.lookup import facts_about
+
         return facts_about(self._parts.ledger, entity)
 
     def mentions(self, entity: str) -> list[Mention]:
         """Each passage's use of the entities with this name or id."""
+        from hoptrace.tools.facts.lookup import entities_called
+
         ledger = self._parts.ledger
         return [
             use.mention
@@ -256,6 +258,8 @@ class Workspace:
 
     def retract(self, fact_id: str, *, reason: str = "") -> Correction:
         """Takes a fact out of the graph. Only a document of a later date can state it anew."""
+        from hoptrace.operations import corrections
+
         with self._correcting():
             return corrections.retract(self._parts, fact_id, reason)
 
@@ -270,6 +274,8 @@ class Workspace:
         reason: str = "",
     ) -> Correction:
         """The ends are names or ids of entities, which need not exist yet; or an attribute's value."""
+        from hoptrace.operations import corrections
+
         with self._correcting():
             return corrections.add_fact(
                 self._parts, (subject, relation, object), valid_from, valid_to, reason
@@ -277,11 +283,15 @@ class Workspace:
 
     def merge(self, first: str, second: str, *, reason: str = "") -> Correction:
         """Makes two entities one. Each is given by its name or its id."""
+        from hoptrace.operations import corrections
+
         with self._correcting():
             return corrections.merge(self._parts, first, second, reason)
 
     def split(self, entity: str, mentions: str | Iterable[str], *, reason: str = "") -> Correction:
         """Makes these mentions, with their facts, an entity of their own."""
+        from hoptrace.operations import corrections
+
         with self._correcting():
             return corrections.split(self._parts, entity, _listed(mentions), reason)
 
@@ -289,6 +299,8 @@ class Workspace:
         return self._parts.ledger.corrections.all()
 
     def undo_correction(self, correction_id: str) -> None:
+        from hoptrace.operations import corrections
+
         with self._correcting():
             corrections.undo(self._parts, correction_id)
 
@@ -313,6 +325,8 @@ class Workspace:
 
         Properties and patterns are learned from `sample` nodes of each label, and as many relationships.
         """
+        from hoptrace.operations.attach import attach
+
         if sample < 1:
             raise UsageError(f"sample must be at least 1, not {sample}.")
         with self._parts.writing():
@@ -349,6 +363,7 @@ class Workspace:
         """
         from hoptrace.graphs.run import run_graph
         from hoptrace.operations.ask_on_thread import ask_on_thread
+        from hoptrace.operations.browse.choices import options_of
 
         choice = documents if isinstance(documents, Choice) else None  # the page's: it holds `where` too
         given = {
@@ -377,6 +392,8 @@ class Workspace:
 
     def replay(self, answer: Answer | Mapping[str, Json]) -> Replay:
         """Runs an answer's witness again, and checks its quotes. It takes the answer's JSON too."""
+        from hoptrace.ingest.file_states import changed_files
+        from hoptrace.operations.replay import replay
         from hoptrace.wiring.ask import reruns
 
         saved = asdict(answer) if isinstance(answer, Answer) else answer
@@ -394,10 +411,14 @@ class Workspace:
 
     def community(self, community_id: str) -> OpenCommunity:
         """One community with its summary, which is written now if it has none."""
+        from hoptrace.operations.communities import open_community
+
         return open_community(self._parts, community_id)
 
     def rebuild_communities(self) -> None:
         """Finds the tree anew, where indexing updates it in place."""
+        from hoptrace.operations.communities import rebuild_communities
+
         with self._parts.writing():
             rebuild_communities(self._parts)
 
@@ -411,6 +432,8 @@ class Workspace:
         where: Mapping[str, Json] | None = None,
     ) -> list[Passage]:
         """The `k` passages that best answer `query` together, best first."""
+        from hoptrace.tools.search.search import BY_WORDS_ONLY, Bounds
+
         day = check_question(query, as_of=as_of)["as_of"]
         if k < 1:
             raise UsageError(f"k must be at least 1, not {k}.")
@@ -548,6 +571,8 @@ class Workspace:
 
     def status(self, *, check: bool = False) -> dict[str, Json]:
         """Counts, health, latency, usage and warnings. `check` adds `ok` and `checks`."""
+        from hoptrace.operations.status import status
+
         return status(self._parts, self._parts.settings.tenant, check)
 
     def _chosen(self, documents: object, where: object, as_of: str | date | None) -> list[Listing]:

@@ -28,7 +28,7 @@ class SplitPassage:
     subjects: tuple[Mention, ...]  # what it is about
 
 
-def embedded_text(passage: Passage) -> str:
+def headed_text(passage: Passage) -> str:
     return f"{passage.heading}\n{passage.text}" if passage.heading else passage.text
 
 

@@ -55,7 +55,9 @@ class Dispatcher:
                 sends.append(Send(move.tool, light | {"number": number, "is_repeat": is_repeat}))
             elif number in needed and number in done and done[number].was_made:
                 sends.append(Send("step_answerer", light | {"number": number, "findings": [done[number]]}))
-        return sends or ("answerer" if _has_news(state) else "verifier")
+        tools = self.desk.team(state).tools
+        storing = [send for send in sends if send.node in tools and tools[send.node].stores]
+        return storing or sends or ("answerer" if _has_news(state) else "verifier")
 
     def make(self, state: MoveState) -> Update:
         """A tool's node."""

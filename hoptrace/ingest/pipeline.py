@@ -4,12 +4,12 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hoptrace.domain.documents import Document, Failure, Metadata
-from hoptrace.domain.names import SplitPassage, content_of, embedded_text
+from hoptrace.domain.names import SplitPassage, content_of
 from hoptrace.domain.reports import IndexReport, OnProgress, Progress
 from hoptrace.ingest.discovery import find_files
 from hoptrace.ingest.file_states import outcome_of, state_of, unchanged_files
@@ -19,17 +19,17 @@ from hoptrace.ingest.left_out import remarks_on
 from hoptrace.ingest.missing_files import dropped_from_files, from_deleted_files, is_partial_read
 from hoptrace.ingest.moves import present_sources, remember_place
 from hoptrace.ingest.originals import read_with_original
-from hoptrace.ingest.processes import Processes
+from hoptrace.ingest.processes import on_all_cores
 from hoptrace.ingest.text_file import forced_encoding, is_utf8
 from hoptrace.ingest.workers import LocalWorkers, Workers
 from hoptrace.models.embedder import Vectors
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.files import FileState
+from hoptrace.text.condensed import condensed
 from hoptrace.text.passages import split_document
 
 CHARACTERS_PER_BATCH = 100_000
 CHARACTERS_FOR_ALL_CORES, BYTES_FOR_ALL_CORES = 3_000_000, 3_000_000
-MOST_PROCESSES = 8
 PASSAGES_PER_EMBEDDING = 100  # one request to a hosted embedder
 
 log = logging.getLogger(__name__)
@@ -72,7 +72,7 @@ class Pipeline:
             counts["unchanged"] += len(places)
             remarks += before[path].remarks
         to_read = [file for file in files if str(file) not in unchanged]
-        with self._workers_for(len(to_read), _size_of(to_read), BYTES_FOR_ALL_CORES) as workers:
+        with on_all_cores(self.workers, len(to_read), _size_of(to_read), BYTES_FOR_ALL_CORES) as workers:
             contents = workers.map(
                 _read_with_state, ((file, encoding, before.get(str(file))) for file in to_read)
             )
@@ -121,7 +121,7 @@ class Pipeline:
         documents, counts = self.ledger.documents, Counter[str]()
         batches = list(_batches(documents.waiting(), CHARACTERS_PER_BATCH))
         done, total = 0, sum(size for _, size in batches)
-        with self._workers_for(len(batches), total, CHARACTERS_FOR_ALL_CORES) as workers:
+        with on_all_cores(self.workers, len(batches), total, CHARACTERS_FOR_ALL_CORES) as workers:
             split = workers.map(_split, (documents.from_inbox(ids) for ids, _ in batches))
             for (ids, size), pieces in zip(batches, split, strict=True):
                 with self.ledger.write():
@@ -139,7 +139,7 @@ class Pipeline:
         numbers = passages.to_embed()
         batches = [numbers[at : at + size] for at in range(0, len(numbers), size)]
         texts = (
-            [embedded_text(own) for _, own in sorted(passages.by_number(batch).items())] for batch in batches
+            [condensed(own) for _, own in sorted(passages.by_number(batch).items())] for batch in batches
         )
         if numbers:
             on_progress(Progress("embed", 0, len(numbers)))
@@ -151,12 +151,6 @@ class Pipeline:
             on_progress(Progress("embed", at * size + len(batch), len(numbers)))
         passages.end_embedding()
         return len(numbers)
-
-    def _workers_for(self, tasks: int, size: int, worth_it: int) -> AbstractContextManager[Workers]:
-        """A process takes about a second to start, so small jobs stay in this one."""
-        cores = min(tasks, os.cpu_count() or 1, MOST_PROCESSES)
-        is_own = isinstance(self.workers, LocalWorkers) and cores > 1 and size >= worth_it
-        return closing(Processes(cores)) if is_own else nullcontext(self.workers)
 
 
 def _size_of(files: Sequence[Path]) -> int:

@@ -11,11 +11,21 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing, nullcontext
 from io import BufferedReader, FileIO
 from queue import SimpleQueue
 from typing import cast
 
-from hoptrace.ingest.workers import Item, LocalWorkers, Outcome, WorkerLost
+from hoptrace.ingest.workers import Item, LocalWorkers, Outcome, WorkerLost, Workers
+
+MOST_PROCESSES = 8
+
+
+def on_all_cores(workers: Workers, tasks: int, size: int, worth_it: int) -> AbstractContextManager[Workers]:
+    """A process takes about a second to start, so small jobs stay in this one."""
+    cores = min(tasks, os.cpu_count() or 1, MOST_PROCESSES)
+    is_own = isinstance(workers, LocalWorkers) and cores > 1 and size >= worth_it
+    return closing(Processes(cores)) if is_own else nullcontext(workers)
 
 
 class Processes(LocalWorkers):

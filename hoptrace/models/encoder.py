@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # What the graph gives: each token's vector; each token's score as start and as end; or one score in all.
 Head = Literal["embedding", "question answering", "reranking"]
-GRAPH_VERSION = 2
+GRAPH_VERSION = 3
 
 
 class Encoder:

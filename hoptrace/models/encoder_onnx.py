@@ -43,8 +43,13 @@ class _Builder:
 
     def build(self, head: Head) -> Any:
         hidden = self._embeddings()
-        for layer in range(self._config["num_hidden_layers"]):
-            hidden = self._layer(hidden, f"{self._root}encoder.layer.{layer}")
+        for layer in range(layers := self._config["num_hidden_layers"]):
+            # A reranker's score reads only the first token, so its last layer computes no other.
+            is_narrow = head == "reranking" and layer == layers - 1
+            wanted = (
+                self._op("Gather", hidden, self._constant(np.array([0], np.int64))) if is_narrow else hidden
+            )
+            hidden = self._layer(hidden, wanted, f"{self._root}encoder.layer.{layer}")
         scores = self._head(hidden, head)
         inputs = [
             helper.make_tensor_value_info(n, TensorProto.INT64, ["n"]) for n in ("ids", "places", "types")
@@ -58,13 +63,12 @@ class _Builder:
             return hidden
         if head == "question answering":
             return self._exact_dense(hidden, "qa_outputs")
-        first = self._op("Gather", hidden, self._constant(np.array([0], np.int64)))
         pooler, classifier = (
             (f"{self._root}pooler.dense", "classifier")
             if self._is_bert
             else ("classifier.dense", "classifier.out_proj")
         )
-        return self._exact_dense(self._op("Tanh", self._exact_dense(first, pooler)), classifier)
+        return self._exact_dense(self._op("Tanh", self._exact_dense(hidden, pooler)), classifier)
 
     def _exact_dense(self, hidden: str, prefix: str) -> str:
         product = self._op("MatMul", hidden, self._constant(self._tensor(f"{prefix}.weight").T))
@@ -83,12 +87,12 @@ class _Builder:
         total = self._op("Sum", *(self._op("Cast", row, to=TensorProto.FLOAT) for row in rows))
         return self._norm(total, f"{prefix}.LayerNorm")
 
-    def _layer(self, hidden: str, prefix: str) -> str:
+    def _layer(self, hidden: str, wanted: str, prefix: str) -> str:
         width, heads = self._config["hidden_size"], self._config["num_attention_heads"]
 
         def by_head(part: str, order: list[int]) -> str:
             shape = self._constant(np.array([-1, heads, width // heads], np.int64))
-            projected = self._dense(hidden, f"{prefix}.attention.self.{part}")
+            projected = self._dense(wanted if part == "query" else hidden, f"{prefix}.attention.self.{part}")
             return self._op("Transpose", self._op("Reshape", projected, shape), perm=order)
 
         scores = self._op("MatMul", by_head("query", [1, 0, 2]), by_head("key", [1, 2, 0]))
@@ -98,7 +102,7 @@ class _Builder:
             "Transpose", self._op("MatMul", attention, by_head("value", [1, 0, 2])), perm=[1, 0, 2]
         )
         mixed = self._op("Reshape", mixed, self._constant(np.array([-1, width], np.int64)))
-        hidden = self._residual(hidden, mixed, f"{prefix}.attention.output")
+        hidden = self._residual(wanted, mixed, f"{prefix}.attention.output")
         inner = self._op("Gelu", self._dense(hidden, f"{prefix}.intermediate.dense"))
         return self._residual(hidden, inner, f"{prefix}.output")
 

@@ -1,6 +1,5 @@
 """Slow work for a caller on an event loop."""
 
-import asyncio
 import threading
 from collections.abc import Callable, Coroutine
 from functools import wraps
@@ -17,6 +16,8 @@ def awaitable(work: Callable[_Arguments, _Result]) -> Callable[_Arguments, Corou
 
     @wraps(work)
     async def run(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        import asyncio
+
         stop = threading.Event()
 
         def stoppable() -> _Result:

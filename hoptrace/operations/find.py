@@ -11,7 +11,7 @@ from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.ledger.documents import Listing
 from hoptrace.text.patterns import as_regex, check_pattern, compiled
 from hoptrace.tools.evidence.quotes import citations_in
-from hoptrace.tools.find import scan
+from hoptrace.tools.occurrences import scan
 from hoptrace.tools.search.filters import matching
 
 AROUND = 100  # characters of its line on each side of a match

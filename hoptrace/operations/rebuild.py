@@ -1,12 +1,13 @@
 """Makes the stores again from the ledger, with another embedder if one was chosen."""
 
-from hoptrace.domain.names import content_of, embedded_text
+from hoptrace.domain.names import content_of
 from hoptrace.domain.reports import OnProgress, Progress, RebuildReport
 from hoptrace.ingest.pipeline import PASSAGES_PER_EMBEDDING
 from hoptrace.models.embedder import Embedder
 from hoptrace.operations.parts import WorkspaceParts
 from hoptrace.operations.settle import settle
 from hoptrace.stores.ledger import Ledger
+from hoptrace.text.condensed import condensed
 
 
 def rebuild(parts: WorkspaceParts, on_progress: OnProgress) -> RebuildReport:
@@ -37,7 +38,7 @@ def _stage_vectors(ledger: Ledger, embedder: Embedder, on_progress: OnProgress) 
     total, batches = ledger.upkeep.unstaged(embedder.name, PASSAGES_PER_EMBEDDING)
     done = 0
     for passages in batches:
-        vectors = embedder.embed([embedded_text(passage) for passage in passages])
+        vectors = embedder.embed([condensed(passage) for passage in passages])
         ledger.upkeep.stage(embedder.name, dict(zip(map(content_of, passages), vectors, strict=True)))
         done += len(passages)
         on_progress(Progress("embed", done, total))

@@ -1,6 +1,5 @@
 """The tool `find`: every occurrence of a text or a pattern. No occurrence is a result too."""
 
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
@@ -9,56 +8,21 @@ from pydantic import BaseModel
 
 from hoptrace.domain.answers import Hop
 from hoptrace.domain.documents import Span
-from hoptrace.domain.errors import UsageError
 from hoptrace.domain.graph import Json, Row
 from hoptrace.domain.moves import LeftOut, Observation, Result
 from hoptrace.domain.pages import page_at, written
-from hoptrace.models.budget import raise_if_cancelled
 from hoptrace.models.tokens import cautious_tokens
 from hoptrace.stores.ledger import Ledger
-from hoptrace.text.patterns import as_regex, check_pattern, compiled
+from hoptrace.text.patterns import as_regex, check_pattern
 from hoptrace.tools.evidence.evidence import Evidence
 from hoptrace.tools.library import Library, listings_again
+from hoptrace.tools.occurrences import Occurrences, scan
 from hoptrace.tools.tool import Tool
 
 MOST_LINES = 300  # that can be shown or listed
 LINE_TOKENS = 700  # of those shown at first
 PLACE_TOKENS = 30  # for the heading above a line
 PAGES_NAMED = 15  # for each document
-
-
-@dataclass(frozen=True)
-class Occurrences:
-    """In one document."""
-
-    count: int
-    spans: list[Span]  # of the first ones
-
-
-def scan(ledger: Ledger, ids: Sequence[str], regex: str, most: int, seconds: float) -> dict[str, Occurrences]:
-    """For the documents that have any. Each keeps at most `most` spans."""
-    pattern, deadline, found = compiled(regex), time.monotonic() + seconds, {}
-
-    def check_time() -> None:
-        if time.monotonic() > deadline:
-            raise UsageError(
-                f"Finding it took over {seconds:g} seconds. Narrow the text or the documents.",
-                "HOPTRACE_QUERY_SECONDS raises the limit.",
-            )
-
-    with ledger.read():
-        for id in ids:
-            count, spans = 0, []
-            raise_if_cancelled()
-            check_time()
-            for match in pattern.finditer(ledger.documents.text(id) or ""):
-                check_time()
-                start, end = match.span()
-                if start < end and (count := count + 1) <= most:
-                    spans.append(Span(id, start, end))
-            if count:
-                found[id] = Occurrences(count, spans)
-    return found
 
 
 @dataclass(frozen=True)

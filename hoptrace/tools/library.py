@@ -55,8 +55,12 @@ class Library:
 
     @cached_property
     def listings(self) -> list[Listing]:
-        ids = self.search.documents_within(self.filter) if self.filter else None
-        listings = self.ledger.documents.listings(ids)
+        documents, filter = self.ledger.documents, self.filter
+        listings = (
+            documents.listings(self.search.documents_within(filter))
+            if filter
+            else documents.shared_listings()
+        )
         return [item for item in listings if not self.as_of or (item.date or "") <= self.as_of]
 
     @property

@@ -46,6 +46,7 @@ class ReviewTool(Tool):
         ' For facts that chain or change over many documents, give relations ("who owns what").'
     )
     most_uses = 4
+    stores = True
 
     class Arguments(BaseModel):
         text: str | list[str] = ""

@@ -19,6 +19,7 @@ class Tool(ABC):
     description: str  # when to use it
     Arguments: type[BaseModel]
     most_uses: int | None = None  # for one question
+    stores: bool = False  # what other tools can read, so the other moves of its pass wait for it
 
     @property
     def subgraph(self) -> "CompiledStateGraph[Any, Any, Any, Any] | None":

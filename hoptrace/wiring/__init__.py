@@ -10,34 +10,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hoptrace.agents.construction.schema_expander import ChatSchemaExpander, SchemaExpander
-from hoptrace.agents.construction.summarizer import ChatSummarizer, Summarizer
-from hoptrace.agents.own import OwnAgentChat
 from hoptrace.domain.errors import WorkspaceError
 from hoptrace.domain.filters import Filter
 from hoptrace.domain.own_agents import Agent, Role
 from hoptrace.domain.schema import Schema
-from hoptrace.models.chat import Chat
 from hoptrace.models.embedder import Embedder, LangChainEmbedder, OnnxEmbedder
 from hoptrace.models.names import format_1_name_of
-from hoptrace.models.reranker import Reranker
-from hoptrace.offline.schema_expander import LocalSchemaExpander
-from hoptrace.offline.summarizer import LocalSummarizer
-from hoptrace.operations.status import Thresholds
 from hoptrace.settings import NO_MODEL, Settings
-from hoptrace.stores.anchors import AnchorIndex
 from hoptrace.stores.embedder_guard import GuardedEmbedder
 from hoptrace.stores.ledger import Ledger
 from hoptrace.stores.private_copy import is_read_only, private_copy
-from hoptrace.stores.projection import Projections
 from hoptrace.stores.tenants import tenant_folder
-from hoptrace.stores.write_lock import WriteLock
-from hoptrace.tools.communities.updater import CommunityUpdater
-from hoptrace.tools.cypher.similarity import Similarity
-from hoptrace.tools.cypher.source import GraphSource
-from hoptrace.tools.search.search import Search
-from hoptrace.wiring.cluster import Cluster
-from hoptrace.wiring.models import make_chat, make_embedder
 from hoptrace.wiring.once import once
 from hoptrace.wiring.stores import Stores
 
@@ -46,9 +29,20 @@ if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
+    from hoptrace.agents.construction.schema_expander import SchemaExpander
+    from hoptrace.agents.construction.summarizer import Summarizer
     from hoptrace.graphs.threads import Graph
+    from hoptrace.models.chat import Chat
     from hoptrace.models.runnables import ChatRunnable
+    from hoptrace.operations.status import Thresholds
+    from hoptrace.stores.projection import Projections
+    from hoptrace.stores.write_lock import WriteLock
+    from hoptrace.tools.communities.updater import CommunityUpdater
+    from hoptrace.tools.cypher.similarity import Similarity
+    from hoptrace.tools.cypher.source import GraphSource
+    from hoptrace.tools.search.search import Search
     from hoptrace.wiring.ask import AskParts
+    from hoptrace.wiring.cluster import Cluster
 
 
 @dataclass(frozen=True)
@@ -75,8 +69,13 @@ class Parts:
         self._files = Path(self._copy.name) if self._copy else folder
         self.ledger = Ledger(self._files)
         self.stores = Stores(self._files, self.ledger, settings, supplied.checkpointer)
-        self.lock = WriteLock(folder)
         self._one_writer = threading.Lock()
+
+    @once
+    def lock(self) -> "WriteLock":
+        from hoptrace.stores.write_lock import WriteLock
+
+        return WriteLock(self.folder)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -91,7 +90,7 @@ class Parts:
             self._copy.cleanup()
 
     @property
-    def projections(self) -> Projections:
+    def projections(self) -> "Projections":
         return self.stores.projections
 
     @property
@@ -106,6 +105,8 @@ class Parts:
 
     def chosen_embedder(self) -> Embedder:
         """The one that was asked for, else the one that the workspace was indexed with."""
+        from hoptrace.wiring.models import make_embedder
+
         stored, recipe = self.ledger.recall("embedder"), self.ledger.upkeep.recipe()
         own = self.supplied.embedder
         if own is not None and recipe and stored == format_1_name_of(own):
@@ -118,13 +119,17 @@ class Parts:
         return OnnxEmbedder(name, recipe) if is_stored else embedder
 
     @once
-    def chat(self) -> Chat | None:
+    def chat(self) -> "Chat | None":
         """The model that answers. None unless one is named."""
+        from hoptrace.wiring.models import make_chat
+
         settings = self.settings if self.supplied.index_model is None else self._unpriced
         return make_chat(settings, settings.model, self.supplied.model, self.ledger.replies)
 
     @once
-    def index_chat(self) -> Chat | None:
+    def index_chat(self) -> "Chat | None":
+        from hoptrace.wiring.models import make_chat
+
         if self.supplied.index_model is not None:
             return make_chat(self.settings, None, self.supplied.index_model, self.ledger.replies)
         if (name := self.settings.index_model) == NO_MODEL:
@@ -133,8 +138,10 @@ class Parts:
             return self.chat
         return make_chat(self.settings, name, None, self.ledger.replies)
 
-    def chat_named(self, name: str | None, default: Chat | None) -> Chat | None:
+    def chat_named(self, name: str | None, default: "Chat | None") -> "Chat | None":
         """The model that a run's context names."""
+        from hoptrace.wiring.models import make_chat
+
         if not name or (default and name == default.name):
             return default
         return None if name == NO_MODEL else make_chat(self._unpriced, name, None, self.ledger.replies)
@@ -144,7 +151,9 @@ class Parts:
         """For a model other than the one that the `price` setting is for."""
         return self.settings.model_copy(update={"price": None})
 
-    def own_agent(self, role: Role, model: Chat | None) -> Chat | None:
+    def own_agent(self, role: Role, model: "Chat | None") -> "Chat | None":
+        from hoptrace.agents.own import OwnAgentChat
+
         agent = self.supplied.agents.get(role)
         return None if agent is None else OwnAgentChat(role, agent, model)
 
@@ -160,7 +169,9 @@ class Parts:
 
         return None if self.settings.seed is None else load_schema(self.settings.seed)
 
-    def schema_expander(self, chat: Chat) -> SchemaExpander:
+    def schema_expander(self, chat: "Chat") -> "SchemaExpander":
+        from hoptrace.agents.construction.schema_expander import ChatSchemaExpander
+
         return ChatSchemaExpander(chat)
 
     def ask_parts(self) -> "AskParts":
@@ -169,16 +180,24 @@ class Parts:
         return ask_parts(self)
 
     @once
-    def cluster(self) -> Cluster | None:
+    def cluster(self) -> "Cluster | None":
+        from hoptrace.wiring.cluster import Cluster
+
         return Cluster(self.settings.ray, self.settings) if self.settings.ray else None
 
     @once
-    def search(self) -> Search:
+    def search(self) -> "Search":
+        from hoptrace.models.reranker import Reranker
+        from hoptrace.tools.search.search import Search
+
         reranker = None if self.settings.reranker == NO_MODEL else Reranker(self.settings.reranker)
         return Search(self.ledger, self.projections, self.embedder, reranker)
 
     @once
-    def graph_source(self) -> GraphSource:
+    def graph_source(self) -> "GraphSource":
+        from hoptrace.stores.anchors import AnchorIndex
+        from hoptrace.tools.cypher.source import GraphSource
+
         return GraphSource(self.stores.queryable(), AnchorIndex(self._files))
 
     def attach(self, url: str | None, sample: int) -> str:
@@ -188,27 +207,38 @@ class Parts:
         return address
 
     @once
-    def similarity(self) -> Similarity:
+    def similarity(self) -> "Similarity":
+        from hoptrace.tools.cypher.similarity import Similarity
+
         return Similarity(self.embedder)
 
     @property
-    def community_updater(self) -> CommunityUpdater:
+    def community_updater(self) -> "CommunityUpdater":
+        from hoptrace.tools.communities.updater import CommunityUpdater
+
         settings = self.settings
         return CommunityUpdater(self.ledger, self.embedder, settings.communities, settings.rebuild_share)
 
     @property
-    def summarizer(self) -> Summarizer:
+    def summarizer(self) -> "Summarizer":
         return self.summarizer_with(self.own_agent("summarizer", self.chat) or self.chat)
 
-    def summarizer_with(self, chat: Chat | None) -> Summarizer:
+    def summarizer_with(self, chat: "Chat | None") -> "Summarizer":
+        from hoptrace.agents.construction.summarizer import ChatSummarizer
+        from hoptrace.offline.summarizer import LocalSummarizer
+
         return LocalSummarizer() if chat is None else ChatSummarizer(chat, self.ledger)
 
     @property
-    def offline_schema_expander(self) -> SchemaExpander:
+    def offline_schema_expander(self) -> "SchemaExpander":
+        from hoptrace.offline.schema_expander import LocalSchemaExpander
+
         return LocalSchemaExpander()
 
     @property
-    def thresholds(self) -> Thresholds:
+    def thresholds(self) -> "Thresholds":
+        from hoptrace.operations.status import Thresholds
+
         settings = self.settings
         return Thresholds(
             settings.warn_stale_days, settings.warn_low_confidence, settings.warn_seconds, settings.warn_cost

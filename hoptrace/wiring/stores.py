@@ -13,16 +13,11 @@ from hoptrace.domain.errors import StoreError, UsageError, WorkspaceError
 from hoptrace.domain.hashing import content_id
 from hoptrace.domain.reports import Check
 from hoptrace.settings import Settings
-from hoptrace.stores.anchors import AnchorIndex
-from hoptrace.stores.graph.embedded import EmbeddedGraph
 from hoptrace.stores.graph.store import GraphStore, Limits
 from hoptrace.stores.ledger import Ledger
-from hoptrace.stores.projection import Projections
 from hoptrace.stores.stamped import Stamped
 from hoptrace.stores.thread_file import ThreadFile
 from hoptrace.stores.vacuum import vacuum_database
-from hoptrace.stores.vectors import EmbeddedVectors, ServerVectors, VectorIndex
-from hoptrace.tools.cypher.source import Queryable
 from hoptrace.wiring import addresses
 from hoptrace.wiring.addresses import EMBEDDED
 from hoptrace.wiring.once import once
@@ -34,6 +29,9 @@ if TYPE_CHECKING:
     from hoptrace.stores.graph.neo4j.attached import AttachedGraph
     from hoptrace.stores.graph.neo4j.connection import Connection
     from hoptrace.stores.history import History
+    from hoptrace.stores.projection import Projections
+    from hoptrace.stores.vectors import VectorIndex
+    from hoptrace.tools.cypher.source import Queryable
 
 log = logging.getLogger(__name__)
 
@@ -66,11 +64,13 @@ class Stores:
         return {"attached": attached} if (attached := self._ledger.recall("attached")) else dict(places)
 
     @once
-    def projections(self) -> Projections:
+    def projections(self) -> "Projections":
+        from hoptrace.stores.projection import Projections
+
         projections = Projections(self._ledger, self._folder, self._graph, self._vectors, self.limits)
         return self._open.enter_context(closing(projections))
 
-    def queryable(self) -> Queryable:
+    def queryable(self) -> "Queryable":
         """The graph that questions and Cypher go to."""
         if self._attached is None and (address := self._ledger.recall("attached")):
             addresses.check_login_is_for(address, self._settings)
@@ -135,6 +135,8 @@ class Stores:
 
     def side_file_checks(self, thorough: bool) -> list[Check]:
         """Unless `thorough`, each file is only opened."""
+        from hoptrace.stores.anchors import AnchorIndex
+
         is_read = thorough and self._thread_file.path.exists()
         return [
             Check("thread file", self._own_threads.damage() if is_read else self._thread_file.damage(False)),
@@ -216,7 +218,7 @@ class Stores:
         return self._chosen("graph_store", named, self._graph_at)
 
     @once
-    def _vectors(self) -> VectorIndex:
+    def _vectors(self) -> "VectorIndex":
         named = self._settings.vector_store
         address = named if named is None or named == EMBEDDED else addresses.chroma_address(named)
         return self._chosen("vector_store", address, self._vectors_at)
@@ -234,13 +236,17 @@ class Stores:
         return list(json.loads(self._ledger.recall(kind) or "[]")) or [EMBEDDED]
 
     def _graph_at(self, address: str) -> GraphStore:
+        from hoptrace.stores.graph.embedded import EmbeddedGraph
+
         if address == EMBEDDED:
             return EmbeddedGraph(self._folder / "graph")
         from hoptrace.stores.graph.neo4j.store import Neo4jStore
 
         return Neo4jStore(self._connection(address), self._owner)
 
-    def _vectors_at(self, address: str) -> VectorIndex:
+    def _vectors_at(self, address: str) -> "VectorIndex":
+        from hoptrace.stores.vectors import EmbeddedVectors, ServerVectors
+
         return (
             EmbeddedVectors(self._folder / "vectors")
             if address == EMBEDDED

@@ -53,7 +53,8 @@ def asked(indexed, reader=READER, **settings):
 
         def ask(question, *moves, cites=("Q1",), **options):
             server.requests.clear()
-            script.replies["AnswerReply"] = [*map(asking, moves), written("So many.", list(cites))]
+            passes = [asking(*own) if isinstance(own, list) else asking(own) for own in moves]
+            script.replies["AnswerReply"] = [*passes, written("So many.", list(cites))]
             answer = kb.ask(question, **options)
             assert answer.abstained or kb.replay(answer).holds
             return answer
@@ -107,6 +108,16 @@ def test_sql_subtracts_lists_and_a_second_question_pays_nothing_for_the_cells(in
             {"n": 11}
         ]
         assert names_read(requests) == ["added"] and not any(r.form == "ColumnsReply" for r in requests)
+
+
+def test_a_query_that_is_asked_for_with_a_review_waits_for_its_cells(indexed):
+    with asked(indexed) as (kb, ask, _):
+        kb.review({"cap": CAP, "minimum": MINIMUM}, documents=["deal-00"])
+        answer = ask(
+            "How many have a minimum and no cap?", [DIFFERENCE, review("cap", "minimum")], cites=["Q1"]
+        )
+
+    assert answer.tables[-1].rows == [{"n": 10}]
 
 
 def test_an_unsure_document_is_read_further(indexed):

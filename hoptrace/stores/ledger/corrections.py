@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from pydantic import TypeAdapter
-
 from hoptrace.domain.corrections import Correction, Ruling
 from hoptrace.domain.hashing import content_id
 from hoptrace.stores.ledger.database import Database
+from hoptrace.stores.ledger.json_forms import json_form
 
 # `subject` is the entity whose facts it last changed.
 SCHEMA = """
@@ -17,8 +16,6 @@ CREATE TABLE corrections (
     made_at TEXT NOT NULL, subject TEXT
 );
 """
-
-_AS_JSON = TypeAdapter(Ruling)
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ class Corrections:
         sql = "SELECT id, ruling, summary, reason, made_at FROM corrections ORDER BY rowid"
         found = []
         for id, stored, *said in self.database.rows(sql):
-            ruling, (summary, reason, made_at) = _AS_JSON.validate_json(stored), said
+            ruling, (summary, reason, made_at) = json_form(Ruling).validate_json(stored), said
             names = tuple(dict.fromkeys(end.name for end in ruling.ends))
             found.append(Correction(id, ruling.kind, summary, reason, made_at, names))
         return found
@@ -38,10 +35,13 @@ class Corrections:
     def rulings(self) -> dict[str, Ruling]:
         """By id, which is made from the ruling, so their order does not depend on when they were made."""
         sql = "SELECT id, ruling FROM corrections ORDER BY id"
-        return {id: _AS_JSON.validate_json(ruling) for id, ruling in self.database.rows(sql)}
+        return {id: json_form(Ruling).validate_json(ruling) for id, ruling in self.database.rows(sql)}
 
     def add(self, ruling: Ruling, summary: str, reason: str) -> str:
-        stored, now = _AS_JSON.dump_json(ruling).decode(), datetime.now(UTC).isoformat(timespec="seconds")
+        stored, now = (
+            json_form(Ruling).dump_json(ruling).decode(),
+            datetime.now(UTC).isoformat(timespec="seconds"),
+        )
         id = content_id(stored)[:10]
         self.database.run(
             "INSERT OR IGNORE INTO corrections VALUES (?, ?, ?, ?, ?, NULL)", id, stored, summary, reason, now

@@ -4,9 +4,8 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
-
-from pydantic import TypeAdapter
+from functools import lru_cache
+from secrets import token_hex
 
 from hoptrace.domain.documents import Document, Metadata
 from hoptrace.domain.hashing import content_id
@@ -14,6 +13,7 @@ from hoptrace.domain.key_text import key_text
 from hoptrace.stores.ledger.cells import Cells
 from hoptrace.stores.ledger.changes import NodeTable, log_changes
 from hoptrace.stores.ledger.database import IN_LIST, Database, as_list
+from hoptrace.stores.ledger.json_forms import json_form
 from hoptrace.stores.ledger.labels import Labels
 from hoptrace.stores.ledger.originals import Originals
 from hoptrace.stores.ledger.outlines import Outlines
@@ -39,7 +39,7 @@ CREATE TABLE document_metadata (
 CREATE TABLE given_metadata (document_id TEXT PRIMARY KEY, metadata TEXT NOT NULL);
 """
 
-# Changes with any document's name. The revision would also change with each cell that a review stores.
+# Changes with any document's listing. The revision would also change with each cell that a review stores.
 STAMP_SCHEMA = "INSERT INTO meta VALUES ('names stamp', '');" + "".join(
     f"CREATE TRIGGER stamp_names_{event} AFTER {event} ON documents BEGIN"
     " UPDATE meta SET value = hex(randomblob(8)) WHERE key = 'names stamp'; END;"
@@ -81,17 +81,13 @@ def _fingerprint(document: Document) -> str:
     return content_id(document.text, *parts, *map(key_text, optional))
 
 
-@cache
-def _as_json() -> TypeAdapter[Document]:
-    return TypeAdapter(Document)
-
-
 class Documents:
     def __init__(self, database: Database) -> None:
         self.database = database
         self._names_at = lru_cache(maxsize=1)(
             lambda stamp: display_names(database.rows("SELECT id, title, source FROM documents"))
         )
+        self._listings_at = lru_cache(maxsize=1)(lambda stamp: self.listings())
 
     def receive(self, documents: Iterable[Document], metadata: Metadata | None = None) -> Counter[str]:
         """Puts new and changed documents in the inbox. Counts the `added`, `changed` and `unchanged`.
@@ -104,7 +100,7 @@ class Documents:
                 document = replace(self._with_given(read, metadata or {}), original=None)
                 known = self.database.value("SELECT fingerprint FROM documents WHERE id = ?", document.id)
                 if known != _fingerprint(document):
-                    row = document.id, len(document.text), _as_json().dump_json(document).decode()
+                    row = document.id, len(document.text), json_form(Document).dump_json(document).decode()
                     connection.execute("REPLACE INTO inbox VALUES (?, ?, ?)", row)
                     originals.receive(document.id, read.original)
                     outcomes[document.id] = "changed" if known else "added"
@@ -158,7 +154,7 @@ class Documents:
 
     def from_inbox(self, ids: Sequence[str]) -> list[Document]:
         stored = self.database.column(f"SELECT document FROM inbox WHERE id {IN_LIST}", as_list(ids))
-        return list(map(_as_json().validate_json, stored))
+        return list(map(json_form(Document).validate_json, stored))
 
     def admit(self, document: Document) -> bool:
         """Moves a document out of the inbox. Returns whether it replaced an older version."""
@@ -186,6 +182,7 @@ class Documents:
         Outlines(self.database).replace(document)
         if Profiles(self.database).replace(document):
             Labels(self.database).replace(document)
+            self.database.remember("names stamp", token_hex(8))
 
     def remove(self, ids: Sequence[str]) -> None:
         with self.database.write():
@@ -237,6 +234,11 @@ class Documents:
             )
             for id, title, source, line, record, date, metadata, *profile in rows
         ]
+
+    def shared_listings(self) -> Sequence[Listing]:
+        """All of them, kept from one question to the next. Do not change them, nor hand them to a caller."""
+        with self.database.read():
+            return self._listings_at(self.database.recall("names stamp"))
 
     def dates(self, numbers: Iterable[int]) -> dict[int, tuple[str, str, str]]:
         """By row number: each one's date, its title, and its id."""

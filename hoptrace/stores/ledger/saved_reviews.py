@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from pydantic import TypeAdapter
-
 from hoptrace.domain.saved_reviews import SavedReview
 from hoptrace.stores.ledger.database import Database
+from hoptrace.stores.ledger.json_forms import json_form
 
 SCHEMA = "CREATE TABLE saved_reviews (id TEXT PRIMARY KEY, review TEXT NOT NULL);"
-
-_AS_JSON = TypeAdapter(SavedReview)
 
 
 @dataclass(frozen=True)
@@ -19,14 +16,16 @@ class SavedReviews:
     def all(self) -> dict[str, SavedReview]:
         """By id, the last changed first."""
         sql = "SELECT id, review FROM saved_reviews ORDER BY rowid DESC"
-        return {id: _AS_JSON.validate_json(review) for id, review in self.database.rows(sql)}
+        return {id: json_form(SavedReview).validate_json(review) for id, review in self.database.rows(sql)}
 
     def get(self, id: str) -> SavedReview | None:
         stored = self.database.value("SELECT review FROM saved_reviews WHERE id = ?", id)
-        return _AS_JSON.validate_json(stored) if stored else None
+        return json_form(SavedReview).validate_json(stored) if stored else None
 
     def put(self, id: str, review: SavedReview) -> None:
-        self.database.run("REPLACE INTO saved_reviews VALUES (?, ?)", id, _AS_JSON.dump_json(review).decode())
+        self.database.run(
+            "REPLACE INTO saved_reviews VALUES (?, ?)", id, json_form(SavedReview).dump_json(review).decode()
+        )
 
     def delete(self, id: str) -> None:
         self.database.run("DELETE FROM saved_reviews WHERE id = ?", id)

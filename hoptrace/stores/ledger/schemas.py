@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import starmap
 
-from pydantic import TypeAdapter
-
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.schema import (
     Growth,
@@ -19,6 +17,7 @@ from hoptrace.domain.schema import (
     TypeCount,
 )
 from hoptrace.stores.ledger.database import Database
+from hoptrace.stores.ledger.json_forms import json_form
 
 SCHEMA = """
 CREATE TABLE type_decisions (
@@ -36,8 +35,6 @@ CREATE TABLE asked_types (
 ) WITHOUT ROWID;
 """
 
-_AS_JSON, _TYPE_AS_JSON = TypeAdapter(Schema), TypeAdapter(SchemaType)
-
 
 @dataclass(frozen=True)
 class Schemas:
@@ -45,12 +42,12 @@ class Schemas:
 
     def seed(self) -> Schema | None:
         stored = self.database.recall("seed")
-        return _AS_JSON.validate_json(stored) if stored else None
+        return json_form(Schema).validate_json(stored) if stored else None
 
     def adopt(self, seed: Schema) -> None:
         with self.database.write():
             if seed != self.seed():
-                self.database.remember("seed", _AS_JSON.dump_json(seed).decode())
+                self.database.remember("seed", json_form(Schema).dump_json(seed).decode())
                 self.database.run("DELETE FROM type_decisions")
                 self._new_version(f"started from {seed.name}")
                 self._reconsider("SELECT passage FROM extractions")
@@ -70,12 +67,12 @@ class Schemas:
 
     def asked(self) -> list[SchemaType]:
         sql = "SELECT definition FROM asked_types ORDER BY kind, name"
-        return list(map(_TYPE_AS_JSON.validate_json, self.database.column(sql)))
+        return list(map(json_form(SchemaType).validate_json, self.database.column(sql)))
 
     def ask_for(self, types: Sequence[SchemaType]) -> None:
         with self.database.write():
             for type in types:
-                definition = _TYPE_AS_JSON.dump_json(type).decode()
+                definition = json_form(SchemaType).dump_json(type).decode()
                 self.database.run(
                     "INSERT OR IGNORE INTO asked_types VALUES (?, ?, ?)", type.kind, type.name, definition
                 )

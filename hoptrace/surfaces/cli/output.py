@@ -7,9 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from rich import box, progress
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from hoptrace.domain.graph import Rows
@@ -36,6 +34,9 @@ def print_json(value: object) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.table import Table
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in header:
         table.add_column(Text(inert(name)), overflow="fold")
@@ -85,6 +86,8 @@ def short_path(path: str) -> str:
 @contextmanager
 def progress_bars() -> Iterator[OnProgress]:
     """A bar for each step on a terminal; elsewhere, a line for each step as it starts."""
+    from rich import progress
+
     errors = console(stderr=True)
     columns = progress.TextColumn("{task.description}", markup=False), progress.BarColumn()
     timing = progress.TaskProgressColumn(), progress.TimeRemainingColumn(elapsed_when_finished=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hoptrace.domain.names import embedded_text
+from hoptrace.domain.names import headed_text
 from hoptrace.stores.ledger import Ledger
 
 # A word in lower case is no part of one: "HIV-1-infected" is about HIV-1.
@@ -28,7 +28,7 @@ def with_other_codes(question: str, numbers: Sequence[int], ledger: Ledger) -> l
     """For each of these passages, whether it has only variants of a code that another has as it is asked."""
     wanted = codes_in(question)
     passages = ledger.passages.by_number(numbers if wanted else ())
-    held = {number: codes_in(embedded_text(passage)) for number, passage in passages.items()}
+    held = {number: codes_in(headed_text(passage)) for number, passage in passages.items()}
     wanted &= set().union(*held.values())
     return [_are_variants(held.get(number, set()), wanted) for number in numbers]
 

@@ -11,7 +11,6 @@ import numpy as np
 from hoptrace.domain.chains import Chain
 from hoptrace.domain.documents import Passage
 from hoptrace.domain.filters import Filter
-from hoptrace.domain.names import embedded_text
 from hoptrace.models.embedder import Embedder, Vectors
 from hoptrace.models.reranker import Reranker
 from hoptrace.stores.ledger import Ledger
@@ -22,6 +21,7 @@ from hoptrace.tools.search.bm25 import Bm25, Mask, top, top_positive
 from hoptrace.tools.search.candidates import Candidates
 from hoptrace.tools.search.codes import with_other_codes
 from hoptrace.tools.search.document_match import LONG, match_documents, scaled
+from hoptrace.tools.search.excerpts import LONGEST_HEADING, excerpt
 from hoptrace.tools.search.filters import matching
 from hoptrace.tools.search.headings import headings_named
 from hoptrace.tools.search.label_match import labelled_by
@@ -38,6 +38,7 @@ SEEDS_PER_DOCUMENT = 20
 MOST_EXACT = 20_000  # passages within a filter that are compared one by one, and not through the index
 MOST_UNINDEXED = 5000
 RERANKED = 12
+HOPELESS = 5  # log odds behind the best passage, which the reranker seldom makes up
 NO_RERANKING = 0.75  # the share of the chains in the order, from which the reranker could not change it
 BY_WORDS_ONLY = (
     "Indexing has not ended, so search by meaning is not ready. All documents were searched by words."
@@ -162,9 +163,14 @@ class Search:
             return
         scores = fitted_ranking().scores(signals).round(5)
         best = sorted(range(len(scores)), key=lambda at: (-scores[at], signals.ids[at]))[:RERANKED]
+        best = [at for at in best if scores[at] > scores[best[0]] - HOPELESS]
         passages = self._ledger.passages.get([signals.ids[at] for at in best])
         if len(passages) == len(best) > 1:  # else one was removed meanwhile
-            texts = [embedded_text(passage) if with_headings else passage.text for passage in passages]
+            coverage, texts = self.lexicon.coverage(question), []
+            for passage in passages:
+                spans, at = self._ledger.passages.sentences(passage.id), passage.start
+                text = excerpt([passage.text[start - at : end - at] for start, end in spans], coverage)
+                texts.append(f"{passage.heading[-LONGEST_HEADING:]}\n{text}" if with_headings else text)
             read = self.reranker.scores(question, texts)
             signal = np.full(len(scores), np.percentile(read, 25))
             signal[best] = read
