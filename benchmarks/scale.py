@@ -1,4 +1,4 @@
-"""Ten times the passages or files, and a million triples: `python -m benchmarks.scale DATA_DIR`. It needs Linux.
+"""Ten times the passages or files, and a million triples: `python -m benchmarks.scale DATA_DIR`, on Linux.
 
 Nine copies of the corpus get names of their own, by shifting the letters of every capitalised word. So names
 grow with the corpus, as they do in real text, and the questions keep their answers.

@@ -90,9 +90,8 @@ def indexing(pdfs, checkouts, scratch):
         starts = ", ".join(f"{step} {start:.1f}" for step, start in runs[-1][0].items())
         print(f"{checkout}: peak {peak:,.0f} MB; seconds at which each step first reported: {starts}")
     (first, again), wholes = runs[0], [own[0]["whole"] for own in runs]
-    print(
-        f"can be asked after {first['embed']:.1f} s: {first['embed'] / floor:.1f} times pdftotext's {floor:.1f} s"
-    )
+    askable = first["embed"]
+    print(f"can be asked after {askable:.1f} s: {askable / floor:.1f} times pdftotext's {floor:.1f} s")
     print(f"wholly indexed after {wholes[0]:.0f} s{beside(wholes)}")
     print(f"unchanged: {again['whole']:.2f} s{beside([own[1]['whole'] for own in runs])},", end=" ")
     print(f"{again['whole'] / first['split']:.1%} of the first reading", flush=True)

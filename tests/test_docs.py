@@ -1,7 +1,9 @@
 """The examples in the README and the docs work as they are written."""
 
+import json
 import re
 import shlex
+import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from tests.support.chat_server import ChatServer
 from tests.support.commands import in_process
 from tests.support.library import write_labelled, write_triples
 from tests.support.needs import ROOT
+from tests.support.pdfs import text, write_pdf
 from tests.support.scripted_asker import Script
 from tests.support.scripted_builder import scripted_builder
 from tests.support.scripted_reviewer import cells_by, columns_like
@@ -41,6 +44,17 @@ def blocks(page, language):
 def commands(page):
     lines = (line for block in blocks(page, "sh|") for line in block.replace("\\\n", "").splitlines())
     return [line for line in lines if line.startswith("hoptrace ")]
+
+
+def shown_runs(page):
+    """The commands of its console blocks, each with the lines that it is shown to print."""
+    runs = (run for block in blocks(page, "console") for run in re.split(r"(?m)^\$ ", block)[1:])
+    return [(command, lines) for command, *lines in map(str.splitlines, runs)]
+
+
+def as_pattern(lines):
+    """Three dots stand for anything, and lines may be left out."""
+    return ".*".join(re.escape(" ".join(part.split())) for line in lines for part in line.split("..."))
 
 
 def arguments_of(command):
@@ -78,15 +92,14 @@ def test_every_command_has_flags_that_exist():
         "deployment",
         "models",
         "property-graphs",
-        "reviews",
         "serving",
-        "sql",
+        "reviews",
     ],
 )
 def test_a_pages_commands_run_in_order(name, tmp_path, capsys, monkeypatch):
-    for path, text in OWN_FILES.items():
+    for path, content in OWN_FILES.items():
         Path(path).parent.mkdir(exist_ok=True)
-        Path(path).write_text(text)
+        Path(path).write_text(content)
     write_triples(tmp_path)
     write_labelled(tmp_path)
     Path("columns.yaml").write_text(*blocks(ROOT / "docs" / "reviews.md", "yaml"))
@@ -95,6 +108,7 @@ def test_a_pages_commands_run_in_order(name, tmp_path, capsys, monkeypatch):
         CellsReply=cells_by(law="(Acme)", audit="audit", notice="notice"),
     )
     runnable = [command for command in commands(ROOT / "docs" / f"{name}.md") if not NOT_RUN.search(command)]
+    first = {"reviews": ["hoptrace review columns.yaml"], "property-graphs": ["hoptrace import triples.tsv"]}
 
     assert runnable
     with ChatServer(reviewer if name == "reviews" else scripted_builder) as server:
@@ -103,9 +117,43 @@ def test_a_pages_commands_run_in_order(name, tmp_path, capsys, monkeypatch):
             monkeypatch.setenv("HOPTRACE_MODEL", "scripted")
             monkeypatch.setenv("HOPTRACE_INDEX_MODEL", "none")
         monkeypatch.setenv("HOPTRACE_PRICE", "0.15,0.60")
-        for command in ["hoptrace index docs/", *runnable]:
+        for command in ["hoptrace index docs/", *first.get(name, []), *runnable]:
             outcome = in_process(capsys, *(an_id(command) if a == "ID" else a for a in arguments_of(command)))
             assert outcome.status == 0, f"{command}\n{outcome.err}"
+
+
+# These need a server or real extraction: see the tests of the page and of the trusted graph.
+@pytest.mark.parametrize(
+    "page",
+    [p for p in PAGES if shown_runs(p) and p.stem not in ("page", "corrections")],
+    ids=lambda p: p.name,
+)
+def test_a_page_opens_with_a_command_and_what_it_prints(page, tmp_path, capsys, monkeypatch, example):
+    shutil.copytree(ROOT / "examples", "examples")
+    Path("tickets.csv").write_text(OWN_FILES["docs/tickets.csv"])
+    write_triples(tmp_path)
+    write_pdf(
+        tmp_path / "offer.pdf", [text(50, 700, "The hall is booked.") + "1 g " + text(50, 600, "Unseen.")]
+    )
+    indexed = {"reviews": "examples/contracts", "sql": "tickets.csv"}.get(page.stem, "examples/computing")
+    in_process(capsys, "index", indexed)
+    reviewer = Script(
+        ColumnsReply=columns_like(law={"type": "entity"}),
+        CellsReply=cells_by(law="(Germany|New York|England)"),
+    )
+    with ChatServer(reviewer) as server:
+        if page.stem == "reviews":
+            monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+            monkeypatch.setenv("HOPTRACE_MODEL", "scripted")
+        for command, lines in shown_runs(page):
+            if command.startswith("curl"):
+                *_, address, _, body = shlex.split(command)
+                with serving(example) as client:
+                    printed = client.post(address.partition("8642")[2], json=json.loads(body)).text
+            else:
+                outcome = in_process(capsys, *arguments_of(command))
+                printed = outcome.out + outcome.err
+            assert re.search(as_pattern(lines), " ".join(printed.split())), f"{command}\n{printed}"
 
 
 def test_the_tutorial_runs_and_prints_what_it_shows(capsys, monkeypatch):
@@ -161,13 +209,19 @@ def test_every_member_of_the_workspace_is_listed():
 
 
 def test_every_link_leads_somewhere():
-    links = [
-        (page, link)
+    def anchors(page):
+        headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    broken = [
+        (page.name, path, anchor)
         for page in PAGES
-        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+        if not (target := page.parent / (path or page.name)).exists()
+        or (anchor and anchor not in anchors(target))
     ]
 
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+    assert broken == []
 
 
 def test_every_setting_is_listed():
