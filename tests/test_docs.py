@@ -140,6 +140,7 @@ def test_a_page_opens_with_a_command_and_what_it_prints(page, tmp_path, capsys, 
     reviewer = Script(
         ColumnsReply=columns_like(law={"type": "entity"}),
         CellsReply=cells_by(law="(Germany|New York|England)"),
+        ValuesReply={"groups": []},
     )
     with ChatServer(reviewer) as server:
         if page.stem == "reviews":
@@ -160,6 +161,7 @@ def test_the_tutorial_runs_and_prints_what_it_shows(capsys, monkeypatch):
     Path("examples").symlink_to(ROOT / "examples")
     page, printed = ROOT / "docs" / "tutorial.md", ""
     reviewer = Script(
+        ValuesReply={"groups": []},
         ColumnsReply=columns_like(
             law={"type": "entity"}, audit={"type": "boolean"}, notice={"type": "number"}
         ),

@@ -217,7 +217,8 @@ def _lines(
             if at - 1 not in groups and not is_inner:
                 path = [] if at + 1 in groups else path[: len(path) - is_open]
             is_level = below < indent + INDENT and not groups[at].endswith(":")
-            if is_level and (is_inner or (at + 1 in groups and REFERENCE.search(groups[at]))):
+            is_empty = at + 1 in groups or (at + 1 < len(body) and TOTAL.match(body[at + 1][0].text))
+            if is_level and (is_inner or (is_empty and REFERENCE.search(groups[at]))):
                 yield Line(number, groups[at])  # a row with no figures, or one that only points to a note
                 continue
             ends[len(path) :] = [indent + INDENT if below > indent + INDENT else 0.0]

@@ -31,7 +31,10 @@ def spoil(file, keep=0.0):
 @pytest.mark.parametrize(
     ("name", "keep"), [*((name, 0) for name in DATABASES + OTHERS), *((name, 0.1) for name in DATABASES)]
 )
-def test_a_store_with_junk_in_it_is_made_again_on_its_next_use(example, example_copy, caplog, name, keep):
+def test_a_store_with_junk_in_it_is_made_again_on_its_next_use(
+    example, example_copy, caplog, name, keep, monkeypatch
+):
+    monkeypatch.setattr("hoptrace.tools.search.search.MOST_UNINDEXED", 0)  # so that search uses the index
     spoil(example_copy / name, keep)
 
     with Workspace(example_copy) as kb:

@@ -115,17 +115,17 @@ def test_a_cancelled_upload_is_undone_or_says_what_went_in(replaces):
         assert texts(kb) == {"lease": "Later note 0." if state["report"]["changed"] else "The rent is 4,000."}
 
 
-def test_a_replace_that_fails_says_so_and_does_not_go_in_later():
+def test_a_replace_whose_embedding_fails_says_that_its_text_went_in():
     embedder = HeldEmbeddings()
     embedder.fails, _ = True, embedder.released.set()
     with Workspace("kb", embedder=embedder) as kb, serving(kb) as client:
         kb.index(notes(lease="The rent is 4,000."))
         state = send(client, ("new.txt", b"Later, it rose."), replaces="lease")
         embedder.fails = False
-        kb.index([])
 
-        assert "Nothing went in." in state["error"] and texts(kb) == {"lease": "The rent is 4,000."}
-        assert answer(client, state)["report"]["changed"] == 1
+        assert "went in, but is not wholly indexed" in state["error"]
+        assert texts(kb) == {"lease": "Later, it rose."}
+        assert kb.index([]).embedded == 1 and problems(kb) == {}
 
 
 def test_a_full_disk_is_not_blamed_on_the_client(kb):

@@ -8,6 +8,7 @@ from langchain_core.documents import Document
 
 from hoptrace import HoptraceError, Workspace
 from tests.support.needs import EXAMPLE
+from tests.support.typed_graph import WordEmbeddings
 
 MENTIONS = (
     "MATCH (s:Sentence)-[:MENTIONS]->(n:Name) RETURN s.text AS sentence,"
@@ -120,3 +121,17 @@ def test_langchain_documents_are_known_by_their_source_and_pieces_of_one_are_all
 
         assert (report.changed, workspace.status()["documents"]) == (1, 4)
         assert (workspace.text("a"), workspace.text("c#page=0")) == ("New.", "Page.")
+
+
+def test_linking_on_all_cores_gives_the_same_names(monkeypatch):
+    def mentions(folder):
+        with Workspace(folder, embedder=WordEmbeddings()) as kb:
+            kb.index(EXAMPLE)
+            query = "MATCH (s:Sentence)-[:MENTIONS]->(n:Name) RETURN s.id, n.name ORDER BY s.id, n.name"
+            return kb.cypher(query).rows
+
+    alone = mentions("alone")
+    monkeypatch.setattr("hoptrace.ingest.link.PASSAGES_PER_BATCH", 3)
+    monkeypatch.setattr("hoptrace.ingest.link.PASSAGES_FOR_ALL_CORES", 0)
+
+    assert len(alone) > 20 and mentions("shared") == alone

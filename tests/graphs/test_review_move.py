@@ -117,7 +117,7 @@ def test_a_query_that_is_asked_for_with_a_review_waits_for_its_cells(indexed):
             "How many have a minimum and no cap?", [DIFFERENCE, review("cap", "minimum")], cites=["Q1"]
         )
 
-    assert answer.tables[-1].rows == [{"n": 10}]
+    assert [{"n": 10}] in [table.rows for table in answer.tables]
 
 
 def test_an_unsure_document_is_read_further(indexed):

@@ -153,6 +153,7 @@ def test_the_ledger_keeps_the_outline_and_an_unchanged_document_gets_one_that_it
     with Workspace("kb") as kb:
         kb.index(path)
         kb._parts.ledger.database.run("DELETE FROM outlines")
+        kb._parts.ledger.database.run("UPDATE files SET reader = 0")  # as an older hoptrace left it
         assert kb.index(path).unchanged == 1
         whole = kb.text(str(path))
 

@@ -3,6 +3,7 @@ import pytest
 
 from hoptrace import Workspace
 from hoptrace.ingest.files import read_file
+from hoptrace.ingest.left_out import remarks_on
 from tests.support.pdfs import line, text, write_pdf
 
 SHOWN = text(50, 700, "The hall is booked.")
@@ -11,8 +12,8 @@ PICTURE = "q 500 0 0 {} 40 300 cm BI /W 2 /H 1 /BPC 8 /CS /G /F /AHx ID 20e0> EI
 
 
 def read(tmp_path, *pages, **options):
-    document, *failures = read_file(write_pdf(tmp_path / "a.pdf", pages, **options))
-    return document.text, [failure.reason for failure in failures]
+    [document] = read_file(write_pdf(tmp_path / "a.pdf", pages, **options))
+    return document.text, [remark.reason for remark in remarks_on([document])]
 
 
 def annotated(tmp_path, page, *notes):
@@ -138,9 +139,9 @@ def test_what_is_not_read_is_named(tmp_path):
         pdf.new_attachment("prices.xlsx").set_data(b"PK")
         pdf.save(tmp_path / "b.pdf")
 
-    _, failure = read_file(tmp_path / "b.pdf")
+    [remark] = remarks_on(read_file(tmp_path / "b.pdf"))
 
-    assert failure.reason == "read, but for pictures on page 1; the embedded file prices.xlsx."
+    assert remark.reason == "read, but for pictures on page 1; the embedded file prices.xlsx."
 
 
 @pytest.mark.parametrize("is_drawn_apart", [False, True])

@@ -137,3 +137,27 @@ def test_labels_and_values_have_no_header(rows, has_header):
 
     assert layout.columns == (rows[0] if has_header else ("", ""))
     assert len(layout.lines) == len(rows) - has_header
+
+
+def test_a_header_over_each_column_may_stand_well_above_the_rows(tmp_path):
+    page = row(700, "", "Tea", "Cake", "Soup") + row(658, "North", "1", "2", "3")
+
+    found = read(tmp_path, page + row(644, "East", "4", "5", "6"))
+
+    assert found == "North; Tea: 1; Cake: 2; Soup: 3\n\nEast; Tea: 4; Cake: 5; Soup: 6"
+
+
+def test_the_end_of_a_header_may_be_written_after_the_first_row(tmp_path):
+    page = row(700, "", "2031", "2030") + row(688, "North", "1", "2", "3") + right(460, 700, "2029")
+
+    found = read(tmp_path, page + row(676, "East", "4", "5", "6"))
+
+    assert found == "North; 2031: 1; 2030: 2; 2029: 3\n\nEast; 2031: 4; 2030: 5; 2029: 6"
+
+
+def test_a_pointer_to_a_note_is_no_group_for_the_total_under_it(tmp_path):
+    page = row(700, "", "2031", "2030") + row(684, "Loans", "1", "2") + row(668, "Pledges (Note 4)")
+
+    found = read(tmp_path, page + row(652, "Total debts", "1", "2"))
+
+    assert found.split("\n\n")[1:] == ["Pledges (Note 4)", "Total debts; 2031: 1; 2030: 2"]

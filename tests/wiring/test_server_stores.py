@@ -89,7 +89,8 @@ def test_a_store_is_used_only_when_named_and_is_then_remembered_without_its_pass
         assert documents(kb) == ["a", "b"]
 
 
-def test_a_server_that_was_emptied_is_filled_again(neo4j, chroma):
+def test_a_server_that_was_emptied_is_filled_again(neo4j, chroma, monkeypatch):
+    monkeypatch.setattr("hoptrace.tools.search.search.MOST_UNINDEXED", 0)  # so that search uses the index
     with open_kb(graph_store=neo4j.url, vector_store=chroma.url) as kb:
         kb.index(notes(a="Ada founded Acme.", b="Bob works for Acme."))
         for loss in ("MATCH (n) DETACH DELETE n", "MATCH (d:Document {id: 'a'}) DETACH DELETE d"):

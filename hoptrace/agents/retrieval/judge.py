@@ -6,6 +6,7 @@ from typing import Protocol
 from langgraph.config import get_stream_writer
 
 from hoptrace.agents.node import Update
+from hoptrace.agents.own import OwnAgentChat
 from hoptrace.agents.retrieval.answerer import NOTHING_FOUND
 from hoptrace.agents.retrieval.briefing import Briefing
 from hoptrace.agents.retrieval.moves import describe_tools, moves_in, with_moves
@@ -60,9 +61,9 @@ class ChatJudge:
         if reply.sufficient:
             return own
         missing = own.missing or reply.missing or "The evidence is not enough."
-        return Verdict(
-            False, missing, moves_in(reply, briefing.tools), not own.missing and bool(reply.missing)
-        )
+        # A user's own judge speaks for the user, so only a model's words are verified.
+        is_written = bool(reply.missing) and not (own.missing or isinstance(self.chat, OwnAgentChat))
+        return Verdict(False, missing, moves_in(reply, briefing.tools), is_written)
 
 
 def judge(judge: Judge, briefing: Briefing, draft: Draft) -> Update:

@@ -26,7 +26,7 @@ UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 def with_whole_lines(lines: list[Line]) -> list[Line]:
     """PDFium starts a new line at a raised mark or an accent; put such pieces together again."""
     whole: list[Line] = []
-    for line in _with_marks_in_place(lines):
+    for line in _with_ends_in_place(_with_marks_in_place(lines)):
         last = whole[-1] if whole else None
         size = max(last.size, line.size) if last else 0
         if not last or abs(last.baseline - line.baseline) > size * 0.6 or line.left - last.right < -size:
@@ -55,6 +55,18 @@ def with_whole_lines(lines: list[Line]) -> list[Line]:
         ends = replace(main, left=last.left, right=line.right, is_broken=line.is_broken)
         whole[-1] = replace(ends, text=" ".join(piece.text for piece in pieces), pieces=pieces)
     return whole
+
+
+def _with_ends_in_place(lines: list[Line]) -> list[Line]:
+    """The end of a line may be written after the line under it. A wrapped cell does not reach so far."""
+    lines = list(lines)
+    for at in range(2, len(lines)):
+        start, under, end = lines[at - 2 : at + 1]
+        is_level = abs(start.baseline - end.baseline) < end.size / 10 and start.size == end.size
+        is_under = 0.8 < (end.baseline - under.baseline) / end.size < 2 and len(under.pieces) > 1
+        if is_level and is_under and start.right - 1 < end.left and end.right < under.right + 1:
+            lines[at - 1 : at + 1] = end, under
+    return lines
 
 
 def _with_marks_in_place(lines: list[Line]) -> list[Line]:

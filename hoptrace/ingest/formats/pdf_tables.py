@@ -149,7 +149,9 @@ def _top(lines: list[Line], limit: int, first: int, figures: list[Extent]) -> tu
     start, top = body, max(line.baseline for line in lines[body : first + 1])
     for at in range(body - 1, limit - 1, -1):
         line = lines[at]
-        if line.baseline < row.baseline or line.baseline - top > 3.5 * row.size:
+        heads_each_column = start == body and len(line.pieces) >= len(figures) > 2
+        reach = MAX_ROW_GAP if heads_each_column else 3.5
+        if line.baseline < row.baseline or line.baseline - top > reach * row.size:
             break
         is_apart = line.left < edge and line.baseline - top > 2.6 * row.size
         if start < body and (is_apart or line.size > 1.15 * max(row.size, lines[start].size)):

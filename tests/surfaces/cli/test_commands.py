@@ -137,7 +137,8 @@ def test_a_failed_download_is_one_line_and_the_next_run_finishes(tmp_path, capsy
         failed = in_subprocess("index", EXAMPLE, HF_ENDPOINT=hub, HF_HUB_CACHE=str(tmp_path / "hub"))
 
     assert failed.status == 1 and "Could not download" in failed.complaint
-    assert in_process(capsys, "index", EXAMPLE, "--json").json["added"] == 11
+    report = in_process(capsys, "index", EXAMPLE, "--json").json
+    assert (report["unchanged"], report["embedded"]) == (11, 12)
 
 
 def test_the_version_is_that_of_the_package(capsys):

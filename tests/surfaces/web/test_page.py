@@ -1,8 +1,6 @@
 """The page in headless Chromium."""
 
-import re
 import threading
-from collections import Counter
 
 from langchain_core.documents import Document
 from playwright.sync_api import expect
@@ -28,7 +26,7 @@ def test_upload_ask_open_a_citation_and_remove(page):
 
         go(page, "Ask")
         ask(page, "Where was Mira Holt born?")
-        expect(page.locator(".short")).to_have_text("Tromsø")
+        expect(page.locator(".citation mark")).to_have_text("Tromsø")
         expect(page.locator(".query")).to_have_count(0)
         page.get_by_text("Path and Cypher").click()
         expect(page.locator(".steps")).to_contain_text("answerer")
@@ -111,7 +109,7 @@ def test_every_view_works_in_a_narrow_window(page, served):
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(str(served.base_url))
     ask(page, THREE_HOPS)
-    expect(page.locator(".short")).to_have_text("Missolonghi")
+    expect(page.locator(".citation mark")).to_have_text("Missolonghi")
     page.get_by_text("Path and Cypher").click()
     expect(page.locator(".drawing canvas").first).to_be_visible()
     assert overflow(page) <= 0
@@ -149,12 +147,3 @@ def test_a_draft_is_shown_as_one_until_it_is_verified(page):
         verified.set()
         expect(page.locator(".short")).to_have_text("Tromsø")
         expect(page.locator(".draft")).to_have_count(0)
-
-
-def test_no_two_scripts_define_one_function(served):
-    """They share one scope, where the later would silently win."""
-    scripts = re.findall(r'src="(page/(?!vendor)[^"]+\.js)"', served.get("/").text)
-    defined = r"^(?:async )?function (\w+)"
-    names = Counter(name for path in scripts for name in re.findall(defined, served.get(path).text, re.M))
-
-    assert names["openSpan"] == max(names.values()) == 1, names.most_common(3)

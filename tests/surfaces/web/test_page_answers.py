@@ -81,7 +81,10 @@ def test_coverage_and_related_passages_stand_apart_from_the_answer(page, tmp_pat
         expect(turn.locator(".abstention .related")).to_contain_text("not claimed to answer")
         turn.locator(".related .citation", has_text=INCOME).click()
         expect(page.locator("dialog.source")).to_contain_text("report.pdf")
-        assert "Which report a loss of income?" in model.requests[-1].user
+        assert (
+            "Which report a loss of income?"
+            in [r for r in model.requests if r.form == "AnswerReply"][-1].user
+        )
 
 
 def test_progress_shows_time_retries_and_rate_limits_and_a_double_click_cancels_nothing(page, tmp_path):
@@ -118,6 +121,6 @@ def test_stop_ends_a_question_and_a_model_that_fails_is_explained_without_its_se
         expect(page.locator("#next-turn")).to_contain_text("Stopped.")
 
         page.get_by_text("Try again").click()
-        cause = "The model m refused the key (HTTP 401: Wrong key). Whoever runs the server can change that."
+        cause = "The model m refused the key. Whoever runs the server can change that."
         expect(page.get_by_role("alert")).to_have_text(f"{cause}Try again")
         expect(page.locator("#conversations li")).to_have_count(0)

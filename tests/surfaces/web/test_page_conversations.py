@@ -29,9 +29,9 @@ def test_a_conversation_follows_up_outlives_the_server_and_is_renamed_and_delete
         quotes = answered(page, "What is Colossus?")
         expect(quotes).to_contain_text("Quotes only")
         born = answered(page, "Where was he born?")
-        expect(born.locator(".short")).to_have_text("Poplar")
+        expect(born.locator(".citation mark")).to_have_text("Poplar")
         expect(born).to_contain_text("Understood as: Where was Tommy Flowers born?")
-        expect(born).not_to_contain_text("Quotes only")
+        expect(born).to_contain_text("the mark is a guess")
         page.reload()
         expect(page.locator("#turns .turn")).to_have_count(2)
         address = page.url.partition("#")[2]
@@ -39,7 +39,7 @@ def test_a_conversation_follows_up_outlives_the_server_and_is_renamed_and_delete
     with Workspace(example_copy) as kb, serving(kb) as client:
         page.goto(f"{client.base_url}#{address}")
         expect(page.locator("#turns .turn")).to_have_count(2)
-        expect(answered(page, "When was he born?").locator(".short")).to_have_text("22 December 1905")
+        expect(answered(page, "When was he born?").locator(".citation mark")).to_have_text("22 December 1905")
         press(page, "Ask it as typed")
         expect(page.locator("#turn-4 .abstention")).to_contain_text("Who or what is meant by “he”")
 
@@ -124,7 +124,8 @@ def test_an_answer_is_copied_linked_and_saved_without_a_path_of_the_server(page,
             expect(turn.get_by_role("status")).to_contain_text(said)
             return page.evaluate("navigator.clipboard.readText()")
 
-        assert f"Sources:\n[1] lease.pdf, page 2: “{stated}”" in copied("Copy", "with its sources")
+        whole = copied("Copy", "with its sources")
+        assert whole.count(stated) == 1 and "Sources:\n[1] lease.pdf, page 2" in whole
         link = copied("Copy link", "Link copied")
         with page.expect_download() as download:
             turn.get_by_text("Save as HTML").click()

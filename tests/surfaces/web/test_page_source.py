@@ -74,11 +74,12 @@ def test_a_row_of_a_real_report_is_marked_on_its_page(page, shared_data, tmp_pat
 
 
 def test_a_quote_across_pages_one_that_is_not_found_and_a_file_that_has_changed(page, tmp_path):
-    lost = text(900, 400, "This stands beyond the edge of the paper.")
-    pages = [text(72, 100, "The lease ends when the harbour is"), text(72, 700, "closed for good.") + lost]
+    pages = [text(72, 100, "The lease ends when the harbour is"), text(72, 700, "closed for good.")]
     pdf = write_pdf(tmp_path / "lease.pdf", pages)
+    comment = "<</Type/Annot/Subtype/Text/Contents(This stands beside the paper.)/Rect[9 9 20 20]>>"
+    noted = write_pdf(tmp_path / "noted.pdf", pages[:1], entries="/Annots[7 0 R]", extra=[comment])
     with Workspace("kb", embedder=WordEmbeddings()) as kb, serving(kb) as client:
-        kb.index(pdf)
+        kb.index([pdf, noted])
         page.goto(str(client.base_url))
         go(page, "Documents")
         panel = page.locator("dialog.source")
@@ -88,17 +89,17 @@ def test_a_quote_across_pages_one_that_is_not_found_and_a_file_that_has_changed(
         panel.get_by_text("continues on page 2").click()
         expect(panel.locator("img[alt='Page 2'] + .spot")).to_be_in_viewport()
 
-        cite(page, kb, str(pdf), "This stands", "paper.")
-        expect(panel.get_by_alt_text("Page 2")).to_be_visible()
+        cite(page, kb, str(noted), "This stands", "paper.")
+        expect(panel.get_by_alt_text("Page 1")).to_be_visible()
         expect(panel).to_contain_text("could not be located")
         expect(panel.locator(".spot")).to_have_count(0)
 
-        write_pdf(pdf, [text(72, 700, "Void.")])
-        span = cite(page, kb, str(pdf), "This stands", "paper.")
+        write_pdf(noted, [text(72, 700, "Void.")])
+        span = cite(page, kb, str(noted), "This stands", "paper.")
         expect(panel).to_contain_text("The file has changed since it was indexed")
         expect(panel.locator("mark")).to_have_text(span["quote"])
 
-        kb.index(pdf)
+        kb.index(noted)
         page.keyboard.press("Escape")
         page.evaluate(OPEN, span)
         expect(panel).to_contain_text("has changed since it was quoted")

@@ -60,7 +60,7 @@ def test_an_upload_that_is_tried_again_adds_no_second_copy():
         send(client, ("a.txt", "Old."))
         faults.append(ConnectionError())
         failed = answer(client, send(client, ("a.txt", "New."), ("b.txt", "Other.")), replace={0: None})
-        assert "ConnectionError" in failed["error"] and texts(kb) == {"a.txt": "Old."}
+        assert "ConnectionError" in failed["error"] and "2 of its documents went in" in failed["error"]
 
         assert answer(client, failed)["stage"] == "done"
         assert texts(kb) == {"a.txt": "Old.", "a (2).txt": "New.", "b.txt": "Other."}
