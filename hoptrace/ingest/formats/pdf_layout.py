@@ -26,47 +26,53 @@ UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 def with_whole_lines(lines: list[Line]) -> list[Line]:
     """PDFium starts a new line at a raised mark or an accent; put such pieces together again."""
     whole: list[Line] = []
-    for line in _with_ends_in_place(_with_marks_in_place(lines)):
-        last = whole[-1] if whole else None
-        size = max(last.size, line.size) if last else 0
-        if not last or abs(last.baseline - line.baseline) > size * 0.6 or line.left - last.right < -size:
-            whole.append(line)
-            continue
-        gap = (line.left - last.right) / size
-        if last.table or line.table or last.is_sideways or line.is_sideways:
-            whole.append(line)
-            continue
-        if gap > CELL_GAP and (abs(last.baseline - line.baseline) > size / 5 or line.size != last.size):
-            whole.append(line)
-            continue
-        main = max(
-            last,
-            line,
-            key=lambda part: (
-                part.size > size * 0.9 or len(part.text) > MAX_MARK,
-                part.size * len(part.text),
-            ),
-        )
-        before, after = _as_set(last, line), _as_set(line, last)
-        if gap <= CELL_GAP:
-            text = before[-1].text + (" " if gap > 0.15 else "") + after[0].text
-            before, after = before[:-1], (Piece(text, before[-1].left, after[0].right), *after[1:])
-        pieces = before + after
-        ends = replace(main, left=last.left, right=line.right, is_broken=line.is_broken)
-        whole[-1] = replace(ends, text=" ".join(piece.text for piece in pieces), pieces=pieces)
+    for line in _with_marks_in_place(lines):
+        under = [whole.pop()] if len(whole) > 1 and _ends_late(whole[-2], whole[-1], line) else []
+        _add(whole, line)
+        whole += under
     return whole
 
 
-def _with_ends_in_place(lines: list[Line]) -> list[Line]:
-    """The end of a line may be written after the line under it. A wrapped cell does not reach so far."""
-    lines = list(lines)
-    for at in range(2, len(lines)):
-        start, under, end = lines[at - 2 : at + 1]
-        is_level = abs(start.baseline - end.baseline) < end.size / 10 and start.size == end.size
-        is_under = 0.8 < (end.baseline - under.baseline) / end.size < 2 and len(under.pieces) > 1
-        if is_level and is_under and start.right - 1 < end.left and end.right < under.right + 1:
-            lines[at - 1 : at + 1] = end, under
-    return lines
+def _ends_late(start: Line, under: Line, end: Line) -> bool:
+    """A line's end may be written after the row under it. Unlike a wrapped cell, that row reaches as far."""
+    return (
+        abs(start.baseline - end.baseline) < end.size / 10
+        and start.size == end.size
+        and len(under.pieces) > 1
+        and 0.8 < (end.baseline - under.baseline) / end.size < 2
+        and start.right - 1 < end.left
+        and end.right < under.right + 1
+    )
+
+
+def _add(whole: list[Line], line: Line) -> None:
+    last = whole[-1] if whole else None
+    size = max(last.size, line.size) if last else 0
+    if not last or abs(last.baseline - line.baseline) > size * 0.6 or line.left - last.right < -size:
+        whole.append(line)
+        return
+    gap = (line.left - last.right) / size
+    if last.table or line.table or last.is_sideways or line.is_sideways:
+        whole.append(line)
+        return
+    if gap > CELL_GAP and (abs(last.baseline - line.baseline) > size / 5 or line.size != last.size):
+        whole.append(line)
+        return
+    main = max(
+        last,
+        line,
+        key=lambda part: (
+            part.size > size * 0.9 or len(part.text) > MAX_MARK,
+            part.size * len(part.text),
+        ),
+    )
+    before, after = _as_set(last, line), _as_set(line, last)
+    if gap <= CELL_GAP:
+        text = before[-1].text + (" " if gap > 0.15 else "") + after[0].text
+        before, after = before[:-1], (Piece(text, before[-1].left, after[0].right), *after[1:])
+    pieces = before + after
+    ends = replace(main, left=last.left, right=line.right, is_broken=line.is_broken)
+    whole[-1] = replace(ends, text=" ".join(piece.text for piece in pieces), pieces=pieces)
 
 
 def _with_marks_in_place(lines: list[Line]) -> list[Line]:
