@@ -114,7 +114,7 @@ def test_a_query_that_is_asked_for_with_a_review_waits_for_its_cells(indexed):
     with asked(indexed) as (kb, ask, _):
         kb.review({"cap": CAP, "minimum": MINIMUM}, documents=["deal-00"])
         answer = ask(
-            "How many have a minimum and no cap?", [DIFFERENCE, review("cap", "minimum")], cites=["Q1"]
+            "How many have a minimum and no cap?", [DIFFERENCE, review("cap", "minimum")], cites=["Q3"]
         )
 
     assert [{"n": 10}] in [table.rows for table in answer.tables]

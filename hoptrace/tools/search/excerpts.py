@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from hoptrace.text.words import size
 
-LONGEST_EXCERPT = 320  # characters, unless one sentence is longer
+LONGEST_EXCERPT = 400  # characters, unless one sentence is longer
 LONGEST_HEADING = 120
 
 
