@@ -195,6 +195,17 @@ def _typed(columns: list[list[Cell]]) -> list[list[Cell]]:
     return typed
 
 
+def _unbounded(body: Sequence[Row], groups: dict[int, str], indents: Sequence[float]) -> Iterator[int]:
+    """Of three or more labels in a stack, the inner ones whose end no indent and no total shows."""
+    for end in (at + 1 for at in groups if at + 1 not in groups and at + 1 < len(body)):
+        first = end
+        while first - 1 in groups and abs(indents[first - 1] - indents[end]) < INDENT:
+            first -= 1
+        if end - first > 2:
+            totals = " ".join(row[0].text for row in body[end:] if TOTAL.match(row[0].text)).casefold()
+            yield from (at for at in range(first + 1, end) if groups[at].rstrip(":").casefold() not in totals)
+
+
 def _lines(
     numbers: Sequence[int],
     names: Sequence[str],
@@ -205,6 +216,7 @@ def _lines(
     path: list[str] = []
     ends: list[float] = []  # for each group of the path, the indent short of which a row is not in it
     is_open = False  # the innermost group has had no total yet
+    unbounded = set(_unbounded(body, groups, [indents[number] for number in numbers])) if indents else ()
     for at, (number, row) in enumerate(zip(numbers, body, strict=True)):
         indent = indents[number] if indents else 0.0
         if indents and (at in groups or row[0].text) and not TOTAL.match(row[0].text):
@@ -218,7 +230,7 @@ def _lines(
                 path = [] if at + 1 in groups else path[: len(path) - is_open]
             is_level = below < indent + INDENT and not groups[at].endswith(":")
             is_empty = at + 1 in groups or (at + 1 < len(body) and TOTAL.match(body[at + 1][0].text))
-            if is_level and (is_inner or (is_empty and REFERENCE.search(groups[at]))):
+            if at in unbounded or (is_level and (is_inner or (is_empty and REFERENCE.search(groups[at])))):
                 yield Line(number, groups[at])  # a row with no figures, or one that only points to a note
                 continue
             ends[len(path) :] = [indent + INDENT if below > indent + INDENT else 0.0]

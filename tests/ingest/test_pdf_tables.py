@@ -161,3 +161,80 @@ def test_a_pointer_to_a_note_is_no_group_for_the_total_under_it(tmp_path):
     found = read(tmp_path, page + row(652, "Total debts", "1", "2"))
 
     assert found.split("\n\n")[1:] == ["Pledges (Note 4)", "Total debts; 2031: 1; 2030: 2"]
+
+
+@pytest.mark.parametrize("is_whole_first", [True, False])
+def test_a_row_drawn_in_two_bands_is_read_once(tmp_path, is_whole_first):
+    whole = row(684, "North", "7.6", "48.5", "$740")
+    part = whole.replace("(7.6) Tj", "[(7) -278 (6)] TJ").replace("(48.5) Tj", "[(48) -278 (5)] TJ")
+    bands = whole + part if is_whole_first else part + "1 g 40 680 500 8 re f 0 g\n" + whole
+    page = row(700, "", "Wet", "Yield", "Income") + bands + text(50, 684, "No")
+
+    found = read(tmp_path, page + row(668, "East", "7.7", "50.1", "$751"))
+
+    assert found.split("\n\n")[0] == "North; Wet: 7.6; Yield: 48.5; Income: $740"
+
+
+def test_headers_with_no_line_between_them_head_their_own_columns(tmp_path):
+    page = "".join(line(50, y, 450, y) for y in (700, 682, 664, 646, 628))
+    page += "".join(line(x, 628, x, 682 if 130 < x < 450 else 700) for x in range(50, 451, 80))
+    page += centred(210, 688, "Spring") + centred(370, 688, "Autumn")
+    for y, cells in ((670, "Town Sum Share Sum Share"), (652, "York 1 2 3 4"), (634, "Hull 5 6 7 8")):
+        page += "".join(text(54 + 80 * at, y, cell) for at, cell in enumerate(cells.split()))
+
+    assert "York; Spring Sum: 1; Spring Share: 2; Autumn Sum: 3; Autumn Share: 4" in read(tmp_path, page)
+
+
+def test_a_group_of_a_ruled_table_ends_with_its_indent(tmp_path):
+    rows = [("", "2031", "2030"), ("Homes:", "", ""), ("", "1", "2"), ("Cars", "3", "4")]
+
+    found = read(tmp_path, ruled(rows) + text(62, 652, "Flats"))
+
+    assert found == "Homes > Flats; 2031: 1; 2030: 2\n\nCars; 2031: 3; 2030: 4"
+
+
+def test_a_header_beside_a_wrapped_one_keeps_to_its_column(tmp_path):
+    page = ""
+    for x in (290, 450):
+        page += centred(x, 720, "Rate") + centred(x + 80, 727.5, "Fixed") + centred(x + 80, 713, "fee")
+    page += row(698, "Town", "each", "a day", "each", "a day")
+
+    found = read(tmp_path, page + row(684, "York", *"1234") + row(670, "Hull", *"5678"))
+
+    assert "York; Rate each: 1; Fixed fee a day: 2; Rate each: 3; Fixed fee a day: 4" in found
+
+
+def test_the_first_of_the_labels_on_the_right_is_no_header(tmp_path):
+    page = text(500, 700, "Output") + row(686, "", *"123") + text(500, 686, "Farms")
+
+    found = read(tmp_path, page + row(672, "", *"456") + text(500, 672, "Mills"))
+
+    assert found.split("\n\n") == ["Output", "1; 2; 3; Farms", "4; 5; 6; Mills"]
+
+
+def test_the_bars_of_a_chart_are_no_cells(tmp_path):
+    page = line(100, 560, 100, 720) + line(100, 560, 400, 560) + text(250, 708, "Members")
+    for at, value in enumerate((14, 9, 21, 5, 17, 26, 12, 29)):
+        page += f"100 {686 - 18 * at} {value * 10} 18 re S\n"
+        page += text(104 + value * 10, 691 - 18 * at, f"{value}.5")
+
+    found = read(tmp_path, page)
+
+    assert ":" not in found
+    assert found.count("9.5") == 2
+
+
+def test_stacked_labels_with_no_indent_or_total_are_no_groups(tmp_path):
+    rows = [("Equity:",), ("Shares:",), ("Allowed (900)",), ("Issued", "1", "2"), ("Reserves", "3", "4")]
+    page = "".join(row(684 - 16 * at, *cells) for at, cells in enumerate(rows))
+
+    found = read(tmp_path, row(700, "", "2031", "2030") + page)
+
+    assert found.split("\n\n")[-1] == "Equity > Reserves; 2031: 3; 2030: 4"
+    assert "Allowed (900)" in found
+
+
+def test_a_per_cent_sign_may_head_a_column(tmp_path):
+    page = row(700, "", "Tons", "%", "%") + row(684, "North", *"123") + row(668, "East", *"456")
+
+    assert "North; Tons: 1; %: 2; %: 3" in read(tmp_path, page)

@@ -165,7 +165,8 @@ class _Writer:
         rows, before = table.rows, self._ruled if opens_page and not table.has_bold_top else None
         if before and table.has_columns_of(before) and not any(row in before.rows for row in rows[:3]):
             header = before.rows
-            self.outline.table(header + rows, self._caption, len(header), is_exact=True)
+            indents = [0.0] * len(header) + table.indents
+            self.outline.table(header + rows, self._caption, len(header), is_exact=True, indents=indents)
         else:
             titles = count_titles(rows)
             known = int(table.has_bold_top and not titles and not any(is_amount(c.text) for c in rows[0]))
@@ -175,7 +176,7 @@ class _Writer:
                 c.text for row in header[-1:] for at, c in enumerate(row) if not any(r[at].text for r in body)
             )
             self.outline.paragraphs(dict.fromkeys(unused))
-            self.outline.table(rows, self._caption, known or None)
+            self.outline.table(rows, self._caption, known or None, indents=table.indents)
         self._since_table, self._header, self._last = [], [], None
         self._ruled = replace(table, rows=header)
 

@@ -99,7 +99,7 @@ def column_headers(
     upper = sorted((h for h in headings if h not in lowest), key=lambda heading: heading.bottom)
     first = next(index for index, column in enumerate(columns) if column.right > edge)
     places = [_widened(column, lowest) for column in columns]
-    for _, tier in groupby(upper, lambda heading: round(heading.bottom / 2)):
+    for tier in _tiers(upper):
         row = sorted(tier, key=lambda heading: heading.extent)
         ruled = _ruled_spans(row, columns, first) or _repeated_spans(row, columns, first, bottom_row)
         for text, span in ruled or _spans(row, places, first):
@@ -108,6 +108,19 @@ def column_headers(
     if is_shifted or any(map(NO_HEADER.search, header[first:])):
         return given, [], [" ".join(line.text for line in head)]
     return columns, header, list(dict.fromkeys(note.text for note in notes))
+
+
+def _tiers(upper: list[_Heading]) -> list[list[_Heading]]:
+    """From the lowest. A heading of one line may stand half a line over a wrapped one beside it."""
+    tiers: list[list[_Heading]] = []
+    for _, group in groupby(upper, lambda heading: round(heading.bottom / 2)):
+        level = list(group)
+        is_near = tiers and level[0].bottom - tiers[-1][0].bottom < 0.8 * level[0].size
+        if is_near and all(overlap(a.extent, b.extent) < 0 for a in level for b in tiers[-1]):
+            tiers[-1] += level
+        else:
+            tiers.append(level)
+    return tiers
 
 
 def _in_order(lowest: list[_Heading], columns: list[Extent], edge: float) -> dict[Extent, _Heading]:
@@ -169,12 +182,13 @@ def _repeated_spans(
 def _headings(head: list[Line]) -> list[_Heading]:
     """The header's cells. The lines of a wrapped cell follow each other in the file."""
     found: list[_Heading] = []
-    for line in head:
+    for above, line in zip([None, *head], head, strict=False):
+        reach = 1.6 if above and len(above.pieces) == len(line.pieces) == 1 else 1.4
         for piece in line.pieces:
             last = found[-1] if found else None
             text = piece.text + "-" * (line.is_broken and piece is line.pieces[-1])
             rule = _rule_under(piece, line)
-            is_next = last and 0 < last.bottom - line.baseline < 1.4 * line.size
+            is_next = last and 0 < last.bottom - line.baseline < reach * line.size
             if last and is_next and _lines_up(piece, last) and not _is_ruled_off(last):
                 last.text += text if last.text.endswith("-") else f" {text}"
                 last.extent, last.bottom = columns_of([piece, last.extent])[0], line.baseline

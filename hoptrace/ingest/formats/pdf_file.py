@@ -13,6 +13,7 @@ import pypdfium2.raw as raw
 
 from hoptrace.ingest.formats.pdf_annotations import Annotations
 from hoptrace.ingest.formats.pdf_characters import TextPage, text_of
+from hoptrace.ingest.formats.pdf_copies import drop_copies
 from hoptrace.ingest.formats.pdf_drawing import Drawing, Rect, turn_upright
 from hoptrace.ingest.formats.pdf_hidden import hidden_characters, sampled
 from hoptrace.ingest.formats.pdf_line_numbers import without_line_numbers
@@ -84,7 +85,9 @@ def _add_page(content: PdfContent, index: int, page: pdfium.PdfPage) -> None:
         characters = stack.enter_context(closing(page.get_textpage()))
         if turn := turn_upright(page, characters):
             characters = stack.enter_context(closing(page.get_textpage()))
-        drawing, notes, text = Drawing(page), Annotations(page, characters, turn), text_of(characters)
+        if drop_copies(page, characters, drawing := Drawing(page)):
+            characters = stack.enter_context(closing(page.get_textpage()))
+        notes, text = Annotations(page, characters, turn), text_of(characters)
         hidden = hidden_characters(page, characters, text, drawing)
         has_hidden_words = any(text[at].isalnum() for at in hidden)
         if changes := symbols_in(characters, text, sampled(drawing)) | hidden:

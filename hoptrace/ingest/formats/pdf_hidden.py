@@ -88,7 +88,7 @@ def _is_plain(drawing: Drawing, runs: list[TextRun]) -> bool:
     return (
         drawing.render_modes <= {raw.FPDF_TEXTRENDERMODE_FILL}
         and all(opacity and sum(colour) < LIGHT - 3 * FAINT for *colour, opacity in colours)
-        and not any(map(_is_in_layer, filter(calls.count_marks, objects)))
+        and not any(map(is_in_layer, filter(calls.count_marks, objects)))
     )
 
 
@@ -119,7 +119,7 @@ def _in_doubt(page: pdfium.PdfPage, drawing: Drawing, runs: list[TextRun]) -> It
     box_of_page: Rect = page.get_bbox()
     doubts |= ~_overlaps(rects, np.array([box_of_page]), 0)[:, 0]
     if any(map(calls.count_marks, objects := [item for item, _, _ in items])):
-        doubts |= [bool(calls.count_marks(item)) and _is_in_layer(item) for item in objects]
+        doubts |= [bool(calls.count_marks(item)) and is_in_layer(item) for item in objects]
     yield from compress(objects, doubts & (rects[:, 3] > rects[:, 1]))
 
 
@@ -140,7 +140,7 @@ def _is_clear(item: int) -> bool:
     )
 
 
-def _is_in_layer(item: int) -> bool:
+def is_in_layer(item: int) -> bool:
     name, length, own = (ctypes.c_ushort * 3)(), ctypes.c_ulong(), calls.handle(item)
     for index in range(calls.count_marks(item)):
         raw.FPDFPageObjMark_GetName(raw.FPDFPageObj_GetMark(own, index), name, len(LAYER), length)

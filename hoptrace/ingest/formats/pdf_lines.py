@@ -21,6 +21,7 @@ class RuledTable:
     rows: list[list[Cell]]  # a merged cell is one object in each place that it covers
     edges: list[float]  # of its columns
     has_bold_top: bool
+    indents: list[float]  # of each row, in type sizes
 
     def has_columns_of(self, other: "RuledTable") -> bool:
         """Facing pages may have different margins."""

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise, product
+from statistics import median
 
 from hoptrace.domain.tables import Cell
-from hoptrace.ingest.formats.pdf_columns import Extent
+from hoptrace.ingest.formats.pdf_columns import Extent, columns_of
 from hoptrace.ingest.formats.pdf_drawing import SNAP, Drawing, Rule
 from hoptrace.ingest.formats.pdf_layout import with_whole_lines
 from hoptrace.ingest.formats.pdf_lines import Line, Piece, RuledTable
@@ -71,6 +72,11 @@ class _Grid:
             self.xs, _centre(piece)
         ) - 1
 
+    def count_short_posts(self) -> int:
+        """Of the `xs`, those at which lines run for only a small part of the height."""
+        lengths = (sum(r.end - r.start for r in self._upright if abs(r.at - x) <= 2 * SNAP) for x in self.xs)
+        return sum(length < (self.ys[-1] - self.ys[0]) / 4 for length in lengths)
+
     def cells(self) -> dict[Place, Place]:
         """For each place, the top left one of its cell."""
         xs, ys = self.xs, self.ys[::-1]
@@ -131,6 +137,11 @@ def _table(grid: _Grid, inside: list[Line], page: list[Line]) -> RuledTable | No
     if listed := {owner for owner, lines in held.items() if _is_list(grid, owner, owners, lines)}:
         owners = {place: (place[0], own[1]) if own in listed else own for place, own in owners.items()}
         held = _held(grid, owners, inside)
+    if _is_chart(grid, held):
+        return None
+    if parted := {p: o for own, lines in held.items() for p, o in _unmerged(grid, own, owners, lines)}:
+        owners |= parted
+        held = _held(grid, owners, inside)
     used_rows, used_columns = {row for row, _ in held}, {column for _, column in held}
     cells = {owner for owner in owners.values() if owner[0] in used_rows and owner[1] in used_columns}
     crowded = sum(_has_columns(line) for lines in held.values() for line in lines)
@@ -138,7 +149,8 @@ def _table(grid: _Grid, inside: list[Line], page: list[Line]) -> RuledTable | No
         return None
     if crowded > max(1, len(used_rows) / 5):
         return None
-    rows = [row for row in _rows(grid, owners, held) if any(cell.text for cell in row)]
+    found = [(row, indent) for row, indent in _rows(grid, owners, held) if any(cell.text for cell in row)]
+    rows = [row for row, _ in found]
     if any(_is_frame(lines) for lines in held.values()) and len(rows) < 2 * len(grid.ys):
         return None
     light = {row for (row, _), lines in held.items() if not all(line.is_bold for line in lines)}
@@ -147,7 +159,7 @@ def _table(grid: _Grid, inside: list[Line], page: list[Line]) -> RuledTable | No
     is_headless = max(over, default=0) > 1 and not count_header_rows(rows[count_titles(rows) :])
     if not has_bold_top and (is_headless or sum(over) >= max(3, len(used_columns))):
         return None  # its header stands over the frame
-    return RuledTable(rows, grid.xs, has_bold_top)
+    return RuledTable(rows, grid.xs, has_bold_top, [indent for _, indent in found])
 
 
 def _held(grid: _Grid, owners: dict[Place, Place], inside: list[Line]) -> dict[Place, list[Line]]:
@@ -160,6 +172,30 @@ def _held(grid: _Grid, owners: dict[Place, Place], inside: list[Line]) -> dict[P
         for owner, pieces in parts.items():
             held[owner].append(_with_pieces(line, pieces))
     return {owner: _in_order(lines) for owner, lines in held.items()}
+
+
+def _is_chart(grid: _Grid, held: dict[Place, list[Line]]) -> bool:
+    """Each bar ends at a place of its own, and has a figure beside it."""
+    if len(grid.xs) < max(6, len(held) / 2) or grid.count_short_posts() * 3 < len(grid.xs) * 2:
+        return False
+    return sum(is_figure(lines[0].text) for lines in held.values()) * 3 > len(held) * 2
+
+
+def _unmerged(
+    grid: _Grid, owner: Place, owners: dict[Place, Place], lines: list[Line]
+) -> Iterator[tuple[Place, Place]]:
+    """Words far apart in a wide cell are cells with no line between them: the new owner of each place."""
+    row, first = owner
+    if not first or owners.get((row, first + 1)) != owner or owners.get((row + 1, first)) == owner:
+        return
+    parts = columns_of(piece for line in lines for piece in line.pieces)
+    if len(parts) < 2 or any(b.left - a.right < 2 * lines[0].size for a, b in pairwise(parts)):
+        return
+    columns = [at for at in range(first, len(grid.xs) - 1) if owners[row, at] == owner]
+    middles = [bisect_left(grid.xs, sum(part) / 2) - 1 for part in parts]
+    width, rest = divmod(len(columns), len(parts))
+    if not rest and all((middle - first) // width == at for at, middle in enumerate(middles)):
+        yield from (((row, at), (row, at - (at - first) % width)) for at in columns)
 
 
 def _is_list(grid: _Grid, owner: Place, owners: dict[Place, Place], lines: list[Line]) -> bool:
@@ -186,18 +222,24 @@ def _is_frame(lines: list[Line]) -> bool:
     return len(lines) > MAX_CELL_LINES
 
 
-def _rows(grid: _Grid, owners: dict[Place, Place], held: dict[Place, list[Line]]) -> Iterator[list[Cell]]:
+def _rows(
+    grid: _Grid, owners: dict[Place, Place], held: dict[Place, list[Line]]
+) -> Iterator[tuple[list[Cell], float]]:
+    """The cells of each row, and its indent in type sizes."""
+    size = median(lines[0].size for lines in held.values())
     cells = {owner: Cell(_text(held.get(owner, []))) for owner in set(owners.values())}
     columns = [Extent(*pair) for pair in pairwise(grid.xs)]
     for row in range(len(grid.ys) - 1):
         own = [owners[row, column] for column in range(len(columns))]
         band = [held[owner] for owner in dict.fromkeys(own) if owner in held and owner[0] == row]
         if not _is_many_rows(band):
-            yield [cells[owner] for owner in own]
+            left = held[own[0]][0].left if own[0] in held else grid.xs[1]
+            yield [cells[owner] for owner in own], left / size
             continue
         lines = [line for lines in band for line in lines]
-        for texts, _ in rows_of(lines, columns, columns[0].right):
-            yield [cells[o] if o[0] < row else Cell(text) for o, text in zip(own, texts, strict=True)]
+        for texts, indent in rows_of(lines, columns, columns[0].right):
+            parted = [cells[o] if o[0] < row else Cell(text) for o, text in zip(own, texts, strict=True)]
+            yield parted, indent * lines[0].size / size
 
 
 def _is_many_rows(band: list[list[Line]]) -> bool:

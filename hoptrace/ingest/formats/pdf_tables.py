@@ -94,7 +94,7 @@ def with_signs_attached(line: Line) -> Line:
         return line
     pieces: list[Piece] = []
     for piece in line.pieces:
-        if pieces and (pieces[-1].text in "$€£¥" or CLOSING_SIGN.fullmatch(piece.text)):
+        if pieces and (pieces[-1].text in "$€£¥" or _closes(pieces[-1], piece, line.size)):
             before = pieces.pop()
             piece = Piece(before.text + " " * piece.text.isalpha() + piece.text, before.left, piece.right)
         elif pieces and NOTE_MARK.fullmatch(piece.text) and FIGURE.fullmatch(pieces[-1].text):
@@ -102,6 +102,13 @@ def with_signs_attached(line: Line) -> Line:
             piece = before._replace(text=f"{before.text} {piece.text}")
         pieces.append(piece)
     return line if len(pieces) == len(line.pieces) else replace(line, pieces=tuple(pieces))
+
+
+def _closes(before: Piece, sign: Piece, size: float) -> bool:
+    """A sign far from a word is the header of a column."""
+    if not CLOSING_SIGN.fullmatch(sign.text):
+        return False
+    return sign.left - before.right < 2 * size or is_figure(before.text)
 
 
 @lru_cache(maxsize=1024)  # a row is looked at several times
@@ -221,7 +228,10 @@ def _grid(head: list[Line], body: list[Line], figures: list[Extent]) -> Grid | N
     if len(columns) < 2:
         return None
     columns, header, notes = column_headers(head, columns, figures[0].left)
-    if any(header) and any(_shares_a_column(line, figures) for line in body):
+    # Where the labels stand on the right, that of the first group is no header.
+    named = [column for column, name in zip(columns, header, strict=False) if name]
+    is_label = len(named) == 1 < len(figures) and named[0].left > figures[-1].right
+    if is_label or (named and any(_shares_a_column(line, figures) for line in body)):
         header, notes = [], [" ".join(line.text for line in head)]
     while len(body) > 1 and NOTE.fullmatch(body[0].text):  # the units, under the header
         notes.append(body.pop(0).text)
