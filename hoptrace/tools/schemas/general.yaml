@@ -19,7 +19,8 @@ relations:
   spouse_of: {from: Person, to: Person, synonyms: married_to}
   sibling_of: {from: Person, to: Person}
   studied_at: {from: Person, to: Organization, synonyms: educated_at}
-  works_for: {from: Person, to: [Organization, Person], synonyms: employed_by}
+  # Not to a person: a model would file managers here, and a new one would not end the last one's term.
+  works_for: {from: Person, to: Organization, synonyms: employed_by}
   member_of:
   led_by: {description: its one head or ruler, to: Person, one_at_a_time: true}
   founded_by: {to: [Person, Organization]}
