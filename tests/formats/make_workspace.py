@@ -23,6 +23,7 @@ from tests.support.chat_server import ChatServer
 from tests.support.needs import ROOT
 from tests.support.pdfs import text, write_pdf
 from tests.support.scripted_builder import scripted_builder
+from tests.support.scripted_reviewer import cells_by, columns_like
 from tests.support.serving import serving
 from tests.support.typed_graph import notes
 
@@ -36,6 +37,8 @@ FILES = {
     '{"id": "ben", "title": "Ben Okri", "text": "Ben Okri is an engineer. He was born in Minna."}\n',
 }
 RENT = "The rent is 900 euros."
+DEALS = {"alder": "Ada Byron founded Acme. It is under the law of Ohio.", "birch": "Ben Okri founded Birch."}
+LAW = {"law": "Which law governs?"}
 # Its own prompt, so that the agents' prompts can improve without a new format.
 ASKED_ONCE = Prompt("geographer", "Name the town.", "Ben Okri was born in Minna.", ("ben",))
 
@@ -50,6 +53,7 @@ def archive_of(version):
 
 def model(request):
     own = {"Summaries": harbour.summaries, "Town": lambda _: {"name": "Minna"}}
+    own |= {"ColumnsReply": columns_like(law={"type": "entity"}), "CellsReply": cells_by(law=r"law of (\w+)")}
     same = partial(scripted_builder, same=lambda *names: set(names) == {"A. Byron", "Ada Byron"})
     return own.get(request.form, same)(request)
 
@@ -82,6 +86,21 @@ def fill(folder, scratch):
         client.post("/api/documents", files={"files": (lease.name, lease.read_bytes())}).raise_for_status()
         asked = {"question": "What is the rent?", "choice": {"documents": [lease.name]}}
         client.post("/api/conversations/kept/turns", json=asked).raise_for_status()
+    review_and_correct(folder)
+
+
+def review_and_correct(folder):
+    with (
+        ChatServer(model) as server,
+        Workspace(folder, tenant="Review", model="scripted", base_url=server.url) as kb,
+        serving(kb) as client,
+    ):
+        kb.index(notes(**DEALS))
+        kb.review(LAW)
+        kb.correct("birch", "law", "Texas")
+        kb.retract(kb.facts("Birch")[0].id, reason="He only worked there.")
+        saved = {"name": "Deals", "columns": [{"name": "law", "question": LAW["law"]}]}
+        client.put("/api/reviews/ab", json=saved).raise_for_status()
 
 
 def without_owner(member):

@@ -14,7 +14,9 @@ from hoptrace.domain.documents import Document
 from hoptrace.stores.ledger.database import FORMAT_VERSION
 from tests.formats.make_workspace import (
     ASKED_ONCE,
+    DEALS,
     FILES,
+    LAW,
     RENT,
     SHELF,
     Town,
@@ -131,10 +133,31 @@ def test_its_conversation_and_its_uploaded_original_are_there(unpacked):
 
 def test_its_tenant_is_there_and_apart(capsys, unpacked):
     tenants = in_process(capsys, "tenants", "--workspace", "kb", "--json").json
-    assert tenants == (["North", "Page"] if unpacked > 1 else ["North"])
+    assert tenants == ["North", "Page", "Review"][:unpacked]
     with Workspace("kb", tenant="North") as kb:
         assert [passage.document_id for passage in kb.search("Who founded Acme?")] == ["north"]
         assert problems(kb) == {}
+
+
+@pytest.mark.parametrize("unpacked", range(3, FORMAT_VERSION + 1), indirect=True)
+def test_its_review_and_its_corrections_stand():
+    with (
+        ChatServer(model) as server,
+        Workspace("kb", tenant="Review", model="scripted", base_url=server.url) as kb,
+        serving(kb) as client,
+    ):
+        assert kb.index(notes(**DEALS)).unchanged == 2
+        alder, birch = (row.cells["law"] for row in kb.review(LAW).rows)
+
+        assert (alder.value, birch.value) == ("Ohio", "Texas")
+        assert alder.citations[0].quote == "It is under the law of Ohio."
+        assert client.get("/api/reviews").json() == [{"id": "ab", "name": "Deals", "columns": 1}]
+        assert server.requests == [] and problems(kb) == {}
+
+        [retraction] = kb.corrections()
+        assert retraction.reason == "He only worked there." and "Birch" not in str(facts(kb))
+        kb.undo_correction(retraction.id)
+        assert ("Birch", "founded_by", "Ben Okri") in facts(kb)
 
 
 def test_its_terms_are_those_of_a_new_workspace(tmp_path):

@@ -10,7 +10,8 @@ LONGEST_HEADING = 120
 
 def excerpt(sentences: Sequence[str], coverage: Callable[[str], float]) -> str:
     """The sentences that hold most of the question, in their own order."""
-    room, chosen = LONGEST_EXCERPT, []
+    room = LONGEST_EXCERPT
+    chosen: list[int] = []
     for at in sorted(range(len(sentences)), key=lambda at: -coverage(sentences[at])):
         if (room := room - size(sentences[at])) < 0 and chosen:
             break
