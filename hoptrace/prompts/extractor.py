@@ -32,7 +32,7 @@ the fact with valid_to "now".
 - Where two entities have one name, write each as Name (what tells it apart), in facts too.
 - In a nested list, an item belongs under the nearest one above it that is indented less.
 - Stretch no type or relation: a new one is better. Name a new relation from the side that has only \
-one, as in born_in."""
+one, as in born_in, and put it in new_types too."""
 ONLY_LISTED = """\
 Extract from each numbered passage only the facts of the relations below, with their entities. Make no new \
 type, whatever is said below."""

@@ -53,6 +53,18 @@ def test_entities_wait_for_their_type_too(server):
         assert (learned(kb), len(facts(kb))) == ({"Ship": 2}, 2)
 
 
+@pytest.mark.parametrize(("hedge", "admitted"), [("", {"sponsors": 2, "Ship": 2}), (", reportedly", {})])
+def test_a_type_that_the_model_does_not_describe_is_as_sure_as_its_facts(hedge, admitted):
+    said = ["Acme sponsors Rovers", "Bolt sponsors United", "Ahab sails Pequod", "Jason sails Argo"]
+
+    def describing_none(request):
+        return scripted_builder(request) | {"new_types": []}
+
+    with ChatServer(describing_none) as server, workspace("kb", server) as kb:
+        kb.index(notes(**{sentence[:4]: f"{sentence}{hedge}." for sentence in said}))
+        assert learned(kb) == admitted
+
+
 def test_a_synonym_is_folded_into_the_known_type(server):
     with workspace("kb", server) as kb:
         kb.index(FIRST + SECOND)
