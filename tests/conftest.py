@@ -70,14 +70,20 @@ def chroma():
 
 
 @pytest.fixture(scope="session")
-def example_folder(tmp_path_factory) -> Path:
-    """A workspace of the example corpus. Tests that change it must take a copy."""
+def untouched_example(tmp_path_factory) -> Path:
+    """A workspace of the example corpus, which is only ever copied."""
     from hoptrace import Workspace
 
     folder = tmp_path_factory.mktemp("example")
     with Workspace(folder) as workspace:
         workspace.index(EXAMPLE)
     return folder
+
+
+@pytest.fixture(scope="session")
+def example_folder(untouched_example, tmp_path_factory) -> Path:
+    """Tests share it, and leave their conversations in it. One that changes its documents takes a copy."""
+    return Path(shutil.copytree(untouched_example, tmp_path_factory.mktemp("shared") / "kb"))
 
 
 @pytest.fixture(scope="session")
@@ -89,5 +95,5 @@ def example(example_folder):
 
 
 @pytest.fixture
-def example_copy(example_folder, tmp_path) -> Path:
-    return Path(shutil.copytree(example_folder, tmp_path / "copy"))
+def example_copy(untouched_example, tmp_path) -> Path:
+    return Path(shutil.copytree(untouched_example, tmp_path / "copy"))

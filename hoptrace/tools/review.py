@@ -42,8 +42,8 @@ class ReviewTool(Tool):
     name = "review"
     description = (
         'for "which" or "how many" of many documents: puts each of text, a simple question on one document,'
-        " to them all, as a column for sql. Dear. It reads likely passages, unless whole."
-        ' For facts that chain or change over many documents, give relations ("who owns what").'
+        " no wider than the user's, to them all, as a column for sql. Dear. It reads likely passages, unless"
+        ' whole. For facts that chain or change over many documents, give relations ("who owns what").'
     )
     most_uses = 4
     stores = True

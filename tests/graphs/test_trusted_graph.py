@@ -224,18 +224,18 @@ def test_an_item_of_a_nested_list_is_tied_only_to_what_it_stands_under():
         "passage": 1,
         "entities": [{"name": line.strip("- "), "type": "Person"} for line in chart.splitlines()],
         "facts": [
-            {"subject": a, "relation": "works_for", "object": b, "sentence": n, "confidence": 1}
+            {"subject": a, "relation": "reports_to", "object": b, "sentence": n, "confidence": 1}
             for a, b, n in said
         ],
     }
     with indexed([]) as kb:
         kb.script.replies["ExtractionReply"] = {"passages": [passage]}
         kb.index(memo("chart", None, chart))
-        answer = asked(kb, follow("Cy Eden", "works_for"))
+        answer = asked(kb, follow("Cy Eden", "reports_to"))
 
         assert "<3> (indent 4) - Cy Eden" in kb.requests[0].user
         assert [(a, b) for a, _, b in facts(kb)] == [own[:2] for own in said[:2]]
         assert (
             quotes(answer) == ["- Bea Cole\n    - Cy Eden"]
-            and "1 facts of works_for did not pass" in answer.text
+            and "1 facts of reports_to did not pass" in answer.text
         )

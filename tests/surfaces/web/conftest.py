@@ -10,9 +10,9 @@ LOCAL = ("http://127.0.0.1:", "blob:http://127.0.0.1:", "file:")
 
 
 @pytest.fixture(scope="session")
-def served(example_folder, tmp_path_factory):
+def served(untouched_example, tmp_path_factory):
     """A client of a server over the example corpus. Tests must leave its documents as they are."""
-    folder = shutil.copytree(example_folder, tmp_path_factory.mktemp("served") / "kb")
+    folder = shutil.copytree(untouched_example, tmp_path_factory.mktemp("served") / "kb")
     with Workspace(folder) as workspace, serving(workspace) as client:
         yield client
 
