@@ -1,5 +1,6 @@
 """Exact text and regular expressions, on RE2, whose time is linear in the text."""
 
+import re
 from typing import Any
 
 import re2
@@ -11,6 +12,8 @@ LONGEST_PATTERN = 1000  # characters
 LARGEST_PROGRAM = 20_000  # instructions; the time for each character may grow with them
 _SPACE = r"[\t-\r\x1c-\x20\x85\p{Z}]+"  # what `str.split` splits at; RE2's \s is only ASCII
 _ALIKE = {mark: f"[{marks}]" for marks in ("'‘’", '"“”', "-‐‑–—") for mark in marks}
+_BAR = r"(?:\s*\|\s*|; [^;\n]*?: )"  # itself, or what stands between two cells of a stored row
+_ESCAPE_CLASS_OR_BAR = re.compile(r"\\[^|]|\[(?:\\.|[^]\\])*]|(?P<bar> ?\\\| ?(?![*+?{]))")
 
 
 def as_regex(text: str, any_marks: bool = False) -> str:
@@ -18,6 +21,13 @@ def as_regex(text: str, any_marks: bool = False) -> str:
     alike = _ALIKE if any_marks else {}
     words = ("".join(alike.get(sign) or re2.escape(sign) for sign in word) for word in text.split())
     return "(?i)" + _SPACE.join(words)
+
+
+def as_shown(text: str, is_regex: bool) -> str:
+    """The regex for what a model looks for. It is shown a table's rows with bars between their cells."""
+    if is_regex:
+        return "(?i)" + _ESCAPE_CLASS_OR_BAR.sub(lambda found: _BAR if found["bar"] else found[0], text)
+    return _BAR.join(as_regex(part, any_marks=True) for part in text.split("|"))
 
 
 def check_pattern(text: str) -> None:

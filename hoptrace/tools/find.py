@@ -13,7 +13,7 @@ from hoptrace.domain.moves import LeftOut, Observation, Result
 from hoptrace.domain.pages import page_at, written
 from hoptrace.models.tokens import cautious_tokens
 from hoptrace.stores.ledger import Ledger
-from hoptrace.text.patterns import as_regex, check_pattern
+from hoptrace.text.patterns import as_shown, check_pattern
 from hoptrace.tools.evidence.evidence import Evidence
 from hoptrace.tools.library import Library, listings_again
 from hoptrace.tools.occurrences import Occurrences, scan
@@ -40,7 +40,7 @@ class FindTool(Tool):
 
     def run(self, arguments: Arguments, library: Library, room: int) -> Observation:
         check_pattern(arguments.text)
-        regex = f"(?i){arguments.text}" if arguments.regex else as_regex(arguments.text, any_marks=True)
+        regex = as_shown(arguments.text, arguments.regex)
         names = {item.id: item.name for item in library.named(arguments.documents)}
         found = scan(self.ledger, list(names), regex, MOST_LINES, self.seconds)
         total = sum(own.count for own in found.values())

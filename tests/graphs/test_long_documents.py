@@ -2,9 +2,11 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from langchain_core.documents import Document
+from markdown_it import MarkdownIt
 
 from hoptrace import Workspace
 from tests.support.chat_server import ChatServer
@@ -93,6 +95,32 @@ def test_find_gives_counts_pages_and_lines_within_the_filter(ask):
 
     assert 'Q1.1 "BIRCHFARM_2020.pdf" | 2 | "3-4"' in prompts[1] and "ALDER" not in prompts[1]
     assert answer.citations[0].page == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "regex", "count"),
+    [
+        ("Net sales |", False, 1),
+        ("net sales | 120 | 90", False, 1),
+        ("Net sales | 90", False, 0),
+        ("a || b", False, 1),
+        (r"(net|gross) sales \| \d+", True, 2),
+        (r"a [\|]+ b", True, 1),
+        (r"a \|+ b", True, 1),
+    ],
+)
+def test_find_takes_a_row_as_the_model_is_shown_it(text, regex, count):
+    table = "| Line | 2021 | 2020 |\n|---|---|---|\n| Net sales | 120 | 90 |\n| Gross sales | 130 | 95 |"
+    Path("sales.html").write_text(MarkdownIt().enable("table").render(f"{table}\n\nIt is a || b, not a; b."))
+    with (
+        ChatServer(Script(AnswerReply=[move("find", text=text, regex=regex), asking()])) as server,
+        workspace("kb", server, index_model="none", reranker="none") as kb,
+    ):
+        kb.index("sales.html")
+        kb.ask("What were net sales?")
+
+    assert "Net sales | 120 | 90" in server.requests[0].user
+    assert f": {count} times" in server.requests[1].user
 
 
 def test_many_occurrences_are_counted_shown_in_part_and_listed_by_code(ask):
