@@ -18,7 +18,7 @@ from hoptrace.evaluation import metrics
 from hoptrace.evaluation.native import read_dataset
 from hoptrace.evaluation.subject import EvaluatedWorkspace
 from hoptrace.offline.answerer import LocalAnswerer
-from hoptrace.offline.confidence import WEIGHTS_FILE, Confidence, Logistic, highest, is_unread
+from hoptrace.offline.confidence import WEIGHTS_FILE, Confidence, Logistic, fitted, highest, is_unread
 
 QUOTE = ("reranker", "rank", "words", "length", "unread", "unread_words")
 FOUND = ("reranker", "unread", "unread_words")
@@ -152,6 +152,10 @@ def main(work, count, folders, write):
         cells = "".join(f"{f'{sum(given(own, level))}/{len(given(own, level))}':>10}" for level in shown)
         abstentions = sum(not (case["quotes"] and confidence.has_found(signals_of(case))) for case in own)
         print(f"{name:14}{len(own):5}{cells}{abstentions:6}")
+    in_use = fitted()
+    shorts = [case["short"] for case in cases if case["short"]]
+    marked = [right for signals, _, right in shorts if in_use.short.chance(signals) >= in_use.least_for_short]
+    print(f"With the weights in use, which is not cross-validated: {sum(marked)}/{len(marked)}")
     if write:
         WEIGHTS_FILE.write_text(json.dumps(asdict(confidence), indent=2) + "\n")
 

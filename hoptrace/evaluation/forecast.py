@@ -7,7 +7,7 @@ from hoptrace.evaluation.datasets import Example
 from hoptrace.models.chat import Chat
 from hoptrace.prompts import grader
 
-# Calls and tokens allowed for one question. The second is above the mean of each set in docs/figures.md.
+# Calls and tokens allowed for one question. The second is above the means in docs/figures.md, reviews apart.
 FAST, THOROUGH = (1.0, 2300), (5.8, 10_100)
 # Assumed, not measured.
 OUTPUT_SHARE = 0.1
