@@ -27,13 +27,18 @@ os.environ |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="add servers, Ray, the browser and a benchmark")
+    parser.addoption("--all", action="store_true", help="add servers, Ray, the browser and the slow tests")
 
 
 def pytest_configure(config):
     needs.everyday_only = not (config.getoption("--all") or needs.IN_CI)
     # A shell's background job ignores Ctrl-C, and so would the programs that the tests interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow"):
+        needs.beyond_everyday()
 
 
 @pytest.fixture(autouse=True)

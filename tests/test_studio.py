@@ -12,6 +12,8 @@ from tests.support.scripted_asker import Script, cite, written
 from tests.support.scripted_builder import scripted_builder
 from tests.support.servers import Studio
 
+pytestmark = pytest.mark.slow
+
 NOTES = [
     {"page_content": "The Harbour lease ends in 2031.", "id": "lease", "metadata": {"team": "legal"}},
     {"page_content": "The Harbour boiler was fitted in 2019.", "id": "boiler", "metadata": {"team": "works"}},

@@ -8,6 +8,8 @@ import pytest
 from tests.support.contents import contents, problems
 from tests.support.typed_graph import workspace
 
+pytestmark = pytest.mark.slow
+
 PEOPLE = ["Ada Byron", "Ben Okri", "Cy Twombly", "Di Marsh"]
 FIRMS = ["Acme", "Acme Inc", "Borealis", "Cobalt Works"]
 SENTENCES = [

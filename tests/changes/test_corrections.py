@@ -162,6 +162,7 @@ KINDS = st.sampled_from(["index", "remove", "import", "retract", "add", "merge",
     st.lists(DOCUMENTS, min_size=2, max_size=4),
     st.lists(st.tuples(KINDS, DOCUMENTS, PEOPLE, PEOPLE), min_size=4, max_size=9),
 )
+@pytest.mark.slow
 def test_after_any_changes_the_graph_is_that_of_a_fresh_index_with_the_standing_corrections(first, changes):
     held, is_imported = {own.id: own for own in first}, False
     for folder in ("grown", "fresh"):

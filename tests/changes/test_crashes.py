@@ -20,7 +20,7 @@ from tests.support.needs import PATIENCE_SECONDS
 from tests.support.scripted_builder import scripted_builder
 from tests.support.typed_graph import notes, workspace
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it forks")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="it forks")]
 
 
 @pytest.fixture(scope="module")

@@ -13,6 +13,8 @@ from tests.support.library import write_triples
 from tests.support.scripted_asker import Script, asking, cite, lacking, written
 from tests.support.scripted_builder import is_extraction, scripted_builder
 
+pytestmark = pytest.mark.slow
+
 FOUNDERS = [
     {"id": "a", "text": "Ada Byrne founded Acme."},
     {"id": "b", "text": "Tom Reed sponsors Globex."},

@@ -282,6 +282,7 @@ def test_each_ablation_takes_its_part_out(triples, ask):
     }
 
 
+@pytest.mark.slow
 def test_a_hub_never_floods_the_prompt(tmp_path, ask):
     edges = [f"Grand Hub\trelation {n % 300}\tspoke {n}\n" for n in range(20_000)]
     (tmp_path / "hub.tsv").write_text("subject\trelation\tobject\n" + "".join(edges))

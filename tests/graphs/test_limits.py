@@ -103,6 +103,7 @@ moves = st.one_of(
     st.sampled_from(["auto", "deep"]),
     st.integers(0, 999).map(random.Random),
 )
+@pytest.mark.slow
 def test_for_any_moves_prompts_fit_ids_hold_and_only_what_was_shown_was_read(
     folder, passes, context, effort, dice
 ):

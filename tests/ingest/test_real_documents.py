@@ -1,9 +1,12 @@
 from bisect import bisect_right
 
+import pytest
+
 from hoptrace.ingest.files import read_file
 from hoptrace.ingest.records import read_records
 
 
+@pytest.mark.slow
 def test_every_expected_phrase_and_refusal_holds(shared_data):
     for expected in read_records(shared_data / "documents/expected.jsonl"):
         found, *_ = read_file(shared_data / "documents/files" / expected.text("file"))

@@ -16,6 +16,8 @@ from hoptrace.wiring.models import make_chat, make_embedder
 from tests.support.chat_server import ChatServer, Raw
 from tests.support.needs import PATIENCE_SECONDS
 
+pytestmark = pytest.mark.slow
+
 CHAT_MODELS = ["test", "azure_openai:test", "anthropic:claude-haiku-4-5", "google_genai:test", "ollama:test"]
 CALLERS = [*CHAT_MODELS, "embed", "embed_query"]
 

@@ -12,7 +12,7 @@ everyday_only = False  # conftest.py sets it; the benchmarks start servers too
 
 
 def beyond_everyday():
-    """Call it before starting a server, Ray, the browser or a benchmark. Only `--all` or CI goes on."""
+    """Call it before starting a server, Ray or the browser. Only `--all` or CI goes on."""
     if everyday_only:
         pytest.skip("not an everyday test: add --all")
 

@@ -87,6 +87,7 @@ texts = st.lists(st.sampled_from(SENTENCES), min_size=1, max_size=3).map(" ".joi
 
 @settings(max_examples=60)
 @given(st.lists(st.tuples(st.sampled_from("abcde"), st.none() | texts | texts), min_size=3, max_size=12))
+@pytest.mark.slow
 def test_any_sequence_of_changes_equals_a_fresh_index(tmp_path_factory, steps):
     with opened(tmp_path_factory.mktemp("kb")) as changed, opened(tmp_path_factory.mktemp("kb")) as fresh:
         for id, text in steps:

@@ -130,6 +130,7 @@ def test_a_workspace_with_nothing_in_it_says_so(tmp_path, capsys):
         assert outcome.status == 1 and "hoptrace index" in outcome.complaint
 
 
+@pytest.mark.slow
 def test_a_failed_download_is_one_line_and_the_next_run_finishes(tmp_path, capsys):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

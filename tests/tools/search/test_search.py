@@ -4,7 +4,6 @@ from langchain_core.documents import Document
 from hoptrace import HoptraceError, Workspace
 from hoptrace.tools.search.search import Bounds
 from tests.support.commands import in_process
-from tests.support.needs import beyond_everyday
 
 
 def test_a_link_brings_in_the_passage_that_shares_no_rare_word_with_the_question(example):
@@ -34,8 +33,8 @@ def test_a_search_as_of_a_date_leaves_out_later_documents():
         assert [passage.document_id for passage in workspace.search("fare", as_of="2022-06")] == ["2021"]
 
 
+@pytest.mark.slow
 def test_recall_on_real_data_meets_its_target_and_beats_the_baselines(shared_data, capsys):
-    beyond_everyday()
     systems = in_process(capsys, "eval", shared_data / "2wiki_dev", "--search-only", "--json").json["systems"]
 
     assert systems["hoptrace"]["recall_at_5"] >= 98
