@@ -52,13 +52,14 @@ def _lower_words(question: str) -> str:
 def _sections_meant(
     question: str, numbered: list[tuple[str, str, str]], sections: list[OutlineSection]
 ) -> Iterator[OutlineSection]:
-    for section in sections:
-        if opening := _OPENING.match(section.title.lower()):
-            for _, word, number in numbered:
-                if number == opening[2] and (
-                    word == opening[1] or (word in _PARTS and opening[1] in (None, *_PARTS))
-                ):
-                    yield section
+    openings = [(own, found) for own in sections if (found := _OPENING.match(own.title.lower()))]
+    # "Note 7" is a place where there is a "Note 1". "Fiscal 2023" and "Windows 11" are subjects.
+    series = {opening[1] for _, opening in openings if opening[2].partition(".")[0] in ("1", "i", "a")}
+    for section, opening in openings:
+        for _, word, number in numbered:
+            is_part = word in _PARTS and opening[1] in (None, *_PARTS)
+            if number == opening[2] and (is_part or (word == opening[1] and word in series)):
+                yield section
     said = padded(question)
     for section in sections:
         title = padded(

@@ -245,3 +245,27 @@ def test_a_document_longer_than_the_context_is_summarised_part_by_part(ask, budg
     assert "tally is too long to read whole" in prompts[1] and "Unfounded" not in prompts[2]
     assert len(answer.citations) == answer.text.count("- Hay was weighed.") > (budget > 9000)
     assert (len(set(read)) == 900) == (budget > 9000) == ("were not summarised" not in answer.text)
+
+
+@pytest.mark.parametrize(
+    ("question", "route", "quoted"),
+    [
+        ("What was the tax rate in fiscal 2023?", "search", "18%"),
+        ("Which port does Windows 11 need?", "search", "443"),
+        ("What does note 2 say?", "read", "Leases run"),
+    ],
+)
+def test_a_word_and_a_number_name_a_section_only_where_sections_are_numbered_so(question, route, quoted):
+    sections = {
+        "Fiscal 2023 highlights": "We opened a shop.",
+        "Windows 11 licences": "We bought ten.",
+        "Note 1: Taxes": "The tax rate was 18% in fiscal 2023.",
+        "Note 2: Leases": "Leases run for five years.",
+        "Network": "Windows 11 needs port 443.",
+    }
+    Path("report.md").write_text("\n\n".join(f"## {title}\n\n{text}" for title, text in sections.items()))
+    with Workspace("kb") as kb:
+        kb.index("report.md")
+        answer = kb.ask(question)
+
+    assert answer.route == route and quoted in answer.text
