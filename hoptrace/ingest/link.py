@@ -43,8 +43,8 @@ def _sentences(ledger: Ledger, numbers: list[int]) -> dict[int, dict[str, str]]:
     """By passage number and sentence id."""
     return {
         number: {
-            sentence_id(passage.id, ordinal): passage.text[start - passage.start : end - passage.start]
-            for ordinal, (start, end) in enumerate(ledger.passages.sentences(passage.id))
+            sentence_id(passage.id, ordinal): text
+            for ordinal, text in enumerate(ledger.passages.sentence_texts(passage))
         }
         for number, passage in ledger.passages.by_number(numbers).items()
     }

@@ -11,16 +11,14 @@ from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver, empty_checkpoint
-from pydantic import TypeAdapter
 
 from hoptrace.domain.answers import Answer
 from hoptrace.domain.conversations import LONGEST_TITLE, Exchange
 from hoptrace.domain.errors import UsageError
 from hoptrace.domain.reports import Thread
 from hoptrace.stores.checkpoints import EXCHANGES, TITLE, Checkpoints, UnreadableThread, place, saved_at
+from hoptrace.stores.ledger.json_forms import json_form
 from hoptrace.stores.shared_checkpoints import NamespacedSaver
-
-_EXCHANGE = TypeAdapter(Exchange)
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,10 @@ class History:
         """The oldest first. Of a turn that was run on the graph itself, only the messages are known."""
         try:
             saved = [own.checkpoint["channel_values"] for own in self.saver.list(place(thread, EXCHANGES))]
-            found = [(own["messages"], _EXCHANGE.validate_json(own["exchange"])) for own in reversed(saved)]
+            found = [
+                (own["messages"], json_form(Exchange).validate_json(own["exchange"]))
+                for own in reversed(saved)
+            ]
         except (ValueError, NotImplementedError) as error:
             raise UnreadableThread("This conversation is damaged, and can only be deleted.") from error
         whole, asked = {count for count, _ in found}, ""
@@ -75,7 +76,7 @@ class History:
 
     def add(self, thread: str, exchange: Exchange, messages: int) -> None:
         """`messages` is how many the thread held once it was answered, which gives it its place."""
-        stored = _EXCHANGE.dump_json(exchange).decode()
+        stored = json_form(Exchange).dump_json(exchange).decode()
         self.put(place(thread, EXCHANGES), {"exchange": stored, "messages": messages})
         if self._values(thread, TITLE) == {"title": ""}:  # so that a list of threads need not read them
             self.rename(thread, self.title(thread))

@@ -184,6 +184,10 @@ class Passages:
             passage_id,
         )
 
+    def sentence_texts(self, passage: Passage) -> list[str]:
+        at = passage.start
+        return [passage.text[start - at : end - at] for start, end in self.sentences(passage.id)]
+
     def line_at(self, passage: Passage, offset: int) -> int | None:
         """The line of the source file that holds `offset`, where lines correspond."""
         for line, record_line, is_record in self.database.rows(

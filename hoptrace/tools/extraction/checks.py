@@ -53,7 +53,7 @@ def check_findings(findings: Findings, excerpt: Excerpt, seed: Schema) -> Extrac
         excerpt.passage.id,
         tuple(map(check.mention, check.entities)),
         tuple(dict.fromkeys(check.statements)),
-        tuple(_proposal(kind, name, findings, check) for kind, name in sorted(check.unknown_types)),
+        tuple(check.proposal(kind, name, findings) for kind, name in sorted(check.unknown_types)),
         dict(sorted(Counter(reason for _, reason in check.dropped).items())),
         dropped_items=tuple((_tidy(item)[: 3 * LONGEST_NAME], reason) for item, reason in check.dropped),
     )
@@ -61,15 +61,6 @@ def check_findings(findings: Findings, excerpt: Excerpt, seed: Schema) -> Extrac
 
 def _tidy(text: str) -> str:
     return " ".join(text.replace("\x00", "").split())
-
-
-def _proposal(kind: Kind, name: str, findings: Findings, check: "_Check") -> Proposal:
-    for new in findings.new_types:
-        if new and type_name(kind, new.name) == name:
-            return Proposal(kind, name, _tidy(new.description)[:LONGEST_DESCRIPTION], new.confidence)
-    # Models often use a new type and do not describe it. It is then as sure as the surest of its facts.
-    using = (own.confidence for own in check.statements if name in check.types_in(own))
-    return Proposal(kind, name, confidence=max(using, default=0.0))
 
 
 class _Check:
@@ -169,7 +160,15 @@ class _Check:
         )
         return None
 
-    def types_in(self, statement: Statement) -> set[str]:
+    def proposal(self, kind: Kind, name: str, findings: Findings) -> Proposal:
+        for new in findings.new_types:
+            if new and type_name(kind, new.name) == name:
+                return Proposal(kind, name, _tidy(new.description)[:LONGEST_DESCRIPTION], new.confidence)
+        # Models often use a new type and do not describe it. It is then as sure as the surest of its facts.
+        using = (own.confidence for own in self.statements if name in self._types_in(own))
+        return Proposal(kind, name, confidence=max(using, default=0.0))
+
+    def _types_in(self, statement: Statement) -> set[str]:
         ends = (self.entities[at].type for at in (statement.subject, statement.object) if at is not None)
         return {statement.relation, *ends}
 

@@ -168,8 +168,7 @@ class Search:
         if len(passages) == len(best) > 1:  # else one was removed meanwhile
             coverage, texts = self.lexicon.coverage(question), []
             for passage in passages:
-                spans, at = self._ledger.passages.sentences(passage.id), passage.start
-                text = excerpt([passage.text[start - at : end - at] for start, end in spans], coverage)
+                text = excerpt(self._ledger.passages.sentence_texts(passage), coverage)
                 texts.append(f"{passage.heading[-LONGEST_HEADING:]}\n{text}" if with_headings else text)
             read = self.reranker.scores(question, texts)
             signal = np.full(len(scores), np.percentile(read, 25))
