@@ -559,6 +559,8 @@ class Workspace:
         ran = run_sql(
             self._parts.ledger, self._chosen(documents, where, as_of), query, self._parts.stores.limits
         )
+        for caution in ran.cautions():
+            logging.getLogger(__name__).warning(caution)
         return Rows(ran.rows, ran.capped)
 
     def cypher(self, query: str, parameters: Mapping[str, Json] | None = None) -> Rows:

@@ -236,3 +236,20 @@ def test_the_command_line_and_http_list_and_query_tables(capsys):
             {"n": 9}
         ]
         assert client.post("/api/sql", json={"query": "DROP TABLE tickets"}).status_code == 400
+
+
+def test_a_sum_warns_of_the_cells_that_it_leaves_out(kb, caplog):
+    kb.sql("SELECT sum(Cost) FROM tickets")
+    assert caplog.messages == []
+
+    assert kb.sql("SELECT sum(Cost) AS cost FROM t_order WHERE Item != 'Total'").rows == [{"cost": 20}]
+    assert "hold no number count as empty" in caplog.text and "to follow" in caplog.text
+
+
+def test_full_width_figures_are_numbers():
+    Path("costs.csv").write_text(
+        "Item,Cost\npump,１，２００．５\nfan,80\nrefund,（３０）\n", encoding="utf-8"
+    )
+    with Workspace("kb", embedder=WordEmbeddings()) as kb:
+        kb.index("costs.csv")
+        assert kb.sql("SELECT sum(Cost) AS cost FROM costs").rows == [{"cost": 1250.5}]

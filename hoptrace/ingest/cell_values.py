@@ -23,12 +23,14 @@ NUMBER = {
 }
 MONTH = r"\b(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 DATE = re.compile(rf"\d{{4}}[-/.年]\d\d?[-/.月]\d.*|\d\d?[-/.]\d\d?[-/.]\d{{4}}.*|.*{MONTH}.*\d{{4}}")
+# Full-width digits and signs. NFKC would also make a digit of a raised note mark.
+NARROW = str.maketrans("０１２３４５６７８９．，％（）＋－＄￥", "0123456789.,%()+-$¥")
 LONGEST_VALUE = 40
 MOST_DIGITS = 18  # more is an identifier, and would not fit 64 bits
 
 
 def figure(text: str) -> re.Match[str] | None:
-    match = FIGURE.fullmatch(text) if len(text) <= LONGEST_VALUE else None
+    match = FIGURE.fullmatch(text.translate(NARROW)) if len(text) <= LONGEST_VALUE else None
     return match if match and _decimal_marks(match["digits"]) else None
 
 

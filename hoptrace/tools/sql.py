@@ -1,6 +1,6 @@
 """The tool `sql`: counts, sums, rankings and differences, over files' tables and stored cells."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -96,7 +96,7 @@ class SqlTool(Tool):
             ),
             **_quotes(ran, [places[: MOST_ROW_CITATIONS + 1] for places in behind]),
             grid=grid,
-            caution=" ".join([*_cautions(ran), *([UNTRACED] if ran.behind is None else [])]),
+            caution=" ".join([*ran.cautions(), *([UNTRACED] if ran.behind is None else [])]),
             shows_quotes=False,
             first_rows=ROWS_SHOWN,
             is_computed=True,
@@ -174,9 +174,3 @@ def _quotes(ran: Ran, behind: Sequence[Sequence[tuple[int, int]]]) -> dict[str, 
         "row_spans": tuple(tuple(span for _, span in pairs) for pairs in rows),
         "span_columns": tuple(tuple(column for column, _ in pairs) for pairs in rows),
     }
-
-
-def _cautions(ran: Ran) -> Iterator[str]:
-    for at, (source, read) in enumerate(zip(ran.sources, ran.reads, strict=True)):
-        groups = ([row for table, row in places if table == at] for places in ran.behind or ())
-        yield from source.cautions(read or (), [row for rows in groups if rows[1:] for row in rows])

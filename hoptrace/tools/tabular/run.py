@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rapidfuzz import process
@@ -27,6 +27,11 @@ class Ran:
     loaded: list[Loaded]
     reads: list[set[str] | None]  # the columns that it used of each source; None where it used no row
     behind: list[list[tuple[int, int]]] | None  # for each row: places among the sources, and in their rows
+
+    def cautions(self) -> Iterator[str]:
+        for at, (source, read) in enumerate(zip(self.sources, self.reads, strict=True)):
+            groups = ([row for table, row in places if table == at] for places in self.behind or ())
+            yield from source.cautions(read or (), [row for rows in groups if rows[1:] for row in rows])
 
 
 def run_sql(
